@@ -1,0 +1,30 @@
+find_path(POOLC_UTHASH_INCLUDE_DIR uthash.h)
+if(NOT POOLC_UTHASH_INCLUDE_DIR)
+  message(FATAL_ERROR "uthash.h was not found. Install uthash (Debian: uthash-dev), "
+                      "or set POOLC_UTHASH_INCLUDE_DIR to its folder.")
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS src/*.c)
+
+function(poolc_runtime_library target)
+  add_library(${target} ${ARGN} ${sources})
+  poolc_own_target(${target})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  target_include_directories(${target} SYSTEM PRIVATE ${POOLC_UTHASH_INCLUDE_DIR})
+  set_target_properties(${target} PROPERTIES
+    C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON DEFINE_SYMBOL POOLC_BUILDING_SHARED)
+endfunction()
+
+poolc_runtime_library(poolc_runtime)
+add_library(poolc::runtime ALIAS poolc_runtime)
+set_target_properties(poolc_runtime PROPERTIES OUTPUT_NAME poolc EXPORT_NAME runtime)
+
+# The compiler also uses the runtime's private headers, whose symbols a shared library hides.
+add_library(poolc_runtime_private INTERFACE)
+target_include_directories(poolc_runtime_private INTERFACE src)
+if(BUILD_SHARED_LIBS)
+  poolc_runtime_library(poolc_runtime_static STATIC EXCLUDE_FROM_ALL)
+  target_link_libraries(poolc_runtime_private INTERFACE poolc_runtime_static)
+else()
+  target_link_libraries(poolc_runtime_private INTERFACE poolc_runtime)
+endif()

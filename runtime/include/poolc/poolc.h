@@ -1,0 +1,301 @@
+// poolc: object pools for games, loaded from a blob that the poolc compiler wrote.
+//
+// C11 that also compiles as C++. There is no global state: managers are independent, and one thread
+// uses a manager at a time. Every call accepts a NULL manager or pool, and then does nothing.
+#ifndef POOLC_POOLC_H
+#define POOLC_POOLC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define POOLC_VERSION "0.1.0"
+
+#if defined(_WIN32) && defined(POOLC_BUILDING_SHARED)
+#define POOLC_API __declspec(dllexport)
+#elif defined(__GNUC__) && defined(POOLC_BUILDING_SHARED)
+#define POOLC_API __attribute__((visibility("default")))
+#else
+#define POOLC_API
+#endif
+
+#ifdef __GNUC__
+#define POOLC_ALWAYS_INLINE static inline __attribute__((always_inline, unused))
+#else
+#define POOLC_ALWAYS_INLINE static inline
+#endif
+
+// The library also exports each inline function, for other languages to bind.
+#ifndef POOLC_INLINE
+#define POOLC_INLINE POOLC_ALWAYS_INLINE
+#endif
+
+#ifdef __cplusplus
+#define POOLC_ALIGNOF alignof
+extern "C" {
+#else
+#define POOLC_ALIGNOF _Alignof
+#endif
+
+// ---- Types ----
+
+typedef struct poolc_manager poolc_manager; ///< The PoolManager. It owns every pool and instance.
+typedef struct poolc_pool poolc_pool;       ///< Valid until poolc_unload, across reloads.
+typedef uint64_t poolc_handle;              ///< One life of one instance. 0 is never valid.
+typedef uint64_t poolc_key;                 ///< The hash of a pool's name.
+
+typedef enum {
+    POOLC_OK,
+    POOLC_FULL,          ///< The pool is at maxCount and may not evict anything.
+    POOLC_STALE,         ///< The handle's life has ended, or never began.
+    POOLC_NOT_FOUND,     ///< The pool is NULL or was removed, or the group is unknown.
+    POOLC_DISABLED,      ///< The pool has `maxCount: disabled`.
+    POOLC_CREATE_FAILED, ///< on_create returned false.
+    POOLC_BUSY,          ///< Not possible until a running hook or clear has finished.
+    POOLC_NO_MEMORY,
+    POOLC_BAD_BLOB,
+    POOLC_BAD_VERSION, ///< The blob is from a later poolc.
+    POOLC_BAD_PREFAB,  ///< A prefab is unbound or malformed, or would change a pool's type.
+    POOLC_BAD_ARGUMENT,
+    POOLC_IO_ERROR
+} poolc_result;
+
+typedef enum { POOLC_RELEASED, POOLC_EVICTED, POOLC_EXPIRED, POOLC_CLEARED } poolc_reason;
+typedef enum { POOLC_EVICT_OLDEST, POOLC_EVICT_NONE, POOLC_EVICT_PRIORITY } poolc_eviction;
+
+/// Wherever a call takes one of these, NULL sends the message to the log instead.
+typedef struct {
+    poolc_result code;
+    char message[512];
+} poolc_error;
+
+typedef struct {
+    void *instance;       ///< NULL unless `result` is POOLC_OK.
+    poolc_handle handle;  ///< 0 unless `result` is POOLC_OK.
+    poolc_handle evicted; ///< The life that ended to make room, or 0.
+    poolc_result result;
+} poolc_acquired;
+
+/// `live` and `idle` are counts as of now; the rest run from the load. `refused` counts POOLC_FULL.
+typedef struct {
+    uint64_t live, idle, peak, acquired, evicted, refused, expired, created, destroyed;
+} poolc_stats;
+
+#define POOLC_UNLIMITED UINT32_MAX
+#define POOLC_MAX_PRIORITY 7
+
+/// What the pool file says about a pool.
+typedef struct {
+    const char *name;
+    const char *prefab;
+    const char *const *groups;
+    poolc_key key;
+    uint64_t lifetime_ns;     ///< 0: never.
+    uint64_t idle_timeout_ns; ///< 0: never.
+    uint32_t max_count;       ///< 0: disabled. POOLC_UNLIMITED: it grows.
+    uint32_t prewarm;
+    uint32_t group_count;
+    poolc_eviction eviction;
+} poolc_definition;
+
+/// What a hook is told. Valid until the hook returns.
+typedef struct {
+    poolc_manager *manager;
+    poolc_pool *pool;
+    void *instance;
+    poolc_handle handle; ///< 0 in on_create and on_destroy.
+    poolc_reason reason; ///< on_release only.
+    void *arg;           ///< on_acquire only: from poolc_acquire_with.
+    void *user;          ///< The prefab's.
+} poolc_event;
+
+/// What the game's code says about a prefab id. Only `id` is required.
+/// Hooks may acquire and release in any pool. They must not unload, throw or longjmp.
+typedef struct {
+    const char *id;
+    const char *type; ///< The instance's type name, which finds check.
+    size_t size;      ///< 0 to 1 GiB.
+    size_t align;     ///< A power of two, or 0: enough for any standard type of that size.
+    const void
+        *initial; ///< Copied over the instance before each on_acquire. Must outlive the manager.
+    bool (*on_create)(const poolc_event *);  ///< Once, on zeroed storage. False: it failed.
+    void (*on_acquire)(const poolc_event *); ///< Each life, whether new, reused or evicted.
+    void (*on_release)(const poolc_event *); ///< Each life's end. The handle is already stale.
+    void (*on_destroy)(const poolc_event *); ///< Once for each successful on_create.
+    void *user;
+} poolc_prefab;
+
+/// Fills type, size and align: `{.id = "bullets/player_a", POOLC_TYPE(Bullet)}`.
+#define POOLC_TYPE(T) .type = #T, .size = sizeof(T), .align = POOLC_ALIGNOF(T)
+
+enum {
+    POOLC_DEFER_PREWARM = 1, ///< Leave prewarming to poolc_prewarm, after reloads too.
+    POOLC_LIFT_LIMITS = 2    ///< Every enabled pool grows, so that a trace shows true demand.
+};
+
+/// Zero in any field means its default. These callbacks must not call into the manager.
+typedef struct {
+    const poolc_prefab *prefabs;
+    size_t prefab_count;
+    /// Asked once for each id that an enabled pool uses and `prefabs` lacks. False: unknown.
+    struct {
+        bool (*resolve)(void *user, const char *id, poolc_prefab *out);
+        void *user;
+    } resolver;
+    /// Blocks must be aligned to 8 bytes; sizes are multiples of 16. An arena may leave
+    /// `deallocate` NULL. Default: malloc and free.
+    struct {
+        void *(*allocate)(void *user, size_t size);
+        void (*deallocate)(void *user, void *block, size_t size);
+        void *user;
+    } allocator;
+    /// One line a call, with no newline. Default: stderr.
+    struct {
+        void (*write)(void *user, const char *message);
+        void *user;
+    } log;
+    /// Records play for `poolc tune`. Returning false stops the recording.
+    struct {
+        bool (*write)(void *user, const void *bytes, size_t size);
+        void *user;
+    } trace;
+    uint32_t flags;
+} poolc_options;
+
+/// A loop over a pool's live instances. Only `instance` is for the caller to read.
+typedef struct {
+    void *instance;
+    poolc_handle handle_;
+    uint64_t unvisited_;
+    const struct poolc_block *block_;
+    const poolc_pool *pool_;
+    uint32_t next_block_, block_count_;
+} poolc_iter;
+
+// ---- Loading ----
+
+/// A new manager, or NULL and an error. The blob needs no alignment. It and the options may be
+/// freed on return, except what `initial` and `user` point to.
+POOLC_API poolc_manager *poolc_load(const void *blob, size_t size, const poolc_options *options,
+                                    poolc_error *error);
+
+/// poolc_load from a UTF-8 path. The file is held in one more block of the allocator meanwhile.
+POOLC_API poolc_manager *poolc_load_file(const char *path, const poolc_options *options,
+                                         poolc_error *error);
+
+/// The sum of the sizes that poolc_load would ask its allocator for, or 0 and an error.
+/// Calls the resolver but no hook, and takes its own scratch memory from malloc.
+POOLC_API size_t poolc_load_size(const void *blob, size_t size, const poolc_options *options,
+                                 poolc_error *error);
+
+/// Takes new definitions, matched by name. Surviving instances keep their handles, addresses and
+/// deadlines. A failure changes nothing. POOLC_BUSY from a hook.
+POOLC_API poolc_result poolc_reload(poolc_manager *manager, const void *blob, size_t size,
+                                    poolc_error *error);
+POOLC_API poolc_result poolc_reload_file(poolc_manager *manager, const char *path,
+                                         poolc_error *error);
+
+/// Clears every pool, destroys every instance, ends the trace and frees the manager.
+POOLC_API void poolc_unload(poolc_manager *manager);
+
+/// Creates up to `most_creates` of the instances that POOLC_DEFER_PREWARM left, and returns how
+/// many remain. From a hook it creates nothing.
+POOLC_API size_t poolc_prewarm(poolc_manager *manager, size_t most_creates);
+
+// ---- Finding pools ----
+
+/// NULL and a log line if the name is unknown or the pool holds another type. `type` NULL: any.
+POOLC_API poolc_pool *poolc_find(poolc_manager *manager, const char *name, const char *type);
+POOLC_API poolc_pool *poolc_find_key(poolc_manager *manager, poolc_key key, const char *type);
+
+/// The usual way, with a key from the generated header: `POOLC_FIND(m, POOL_Coin, Coin)`.
+#define POOLC_FIND(manager, key, T) ((void)sizeof(T), poolc_find_key((manager), (key), #T))
+
+POOLC_API poolc_key poolc_key_of(const char *name);
+
+/// These write up to `capacity` pools, in the order declared, and return how many exist.
+POOLC_API size_t poolc_pools(poolc_manager *manager, poolc_pool **out, size_t capacity);
+POOLC_API size_t poolc_group_pools(poolc_manager *manager, const char *group, poolc_pool **out,
+                                   size_t capacity);
+
+// ---- Instances ----
+
+/// An idle instance, else a new one, else the eviction policy's victim. O(1).
+POOLC_INLINE poolc_acquired poolc_acquire(poolc_pool *pool);
+
+/// `priority` is 0-7, and only `priority` pools heed it. `arg` goes to on_acquire.
+POOLC_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, void *arg);
+
+/// The instance behind a handle, or NULL once its life has ended. O(1).
+/// The address is stable, but belongs to this handle only while it is live.
+POOLC_INLINE void *poolc_get(const poolc_manager *manager, poolc_handle handle);
+
+/// Ends a life and keeps the instance for reuse. A stale handle changes nothing. O(1).
+POOLC_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handle handle);
+
+/// Releases, then destroys the instance: for an object that the engine has already destroyed.
+POOLC_API poolc_result poolc_discard(poolc_manager *manager, poolc_handle handle);
+
+/// Makes an instance the newest, so that a pool evicts the least recently used.
+POOLC_API poolc_result poolc_touch(poolc_manager *manager, poolc_handle handle);
+
+/// A pinned instance is never evicted. Pins do not nest, and unpinning makes it the newest.
+POOLC_API poolc_result poolc_pin(poolc_manager *manager, poolc_handle handle, bool pinned);
+
+/// These release every live instance, pinned or not, with POOLC_CLEARED.
+POOLC_API void poolc_release_all(poolc_pool *pool);
+POOLC_API poolc_result poolc_release_group(poolc_manager *manager, const char *group);
+
+/// `for (poolc_iter it = poolc_each(pool); poolc_next(&it);) use(it.instance);`
+/// The order is unspecified. The body may acquire, release, discard, touch and pin.
+POOLC_INLINE poolc_iter poolc_each(const poolc_pool *pool);
+POOLC_INLINE bool poolc_next(poolc_iter *it);
+
+/// The instance's handle as of poolc_next.
+POOLC_INLINE poolc_handle poolc_iter_handle(const poolc_iter *it);
+
+// ---- Time ----
+
+/// Moves the clock by `dt` seconds, rounded to whole nanoseconds, and runs the timers that are due.
+/// `dt` is not negative, and the clock ends at 146 years. POOLC_BUSY from a hook.
+POOLC_API poolc_result poolc_advance(poolc_manager *manager, double dt);
+
+/// Replaces this life's deadline, the pool's lifetime included. INFINITY cancels it. O(log n).
+POOLC_API poolc_result poolc_release_after(poolc_manager *manager, poolc_handle handle,
+                                           double seconds);
+
+/// Seconds until the deadline: INFINITY without one, and -1 for a stale handle.
+POOLC_API double poolc_time_left(const poolc_manager *manager, poolc_handle handle);
+
+// ---- Looking inside ----
+
+POOLC_API poolc_stats poolc_pool_stats(const poolc_pool *pool);
+
+/// Its strings last until the next reload. A removed pool reads as disabled, with prefab "".
+POOLC_API poolc_definition poolc_pool_definition(const poolc_pool *pool);
+
+/// The instance that the pool would evict first, full or not. 0 if it may evict none.
+POOLC_API poolc_handle poolc_next_victim(const poolc_pool *pool);
+
+/// NULL for a stale handle.
+POOLC_API poolc_pool *poolc_pool_of(const poolc_manager *manager, poolc_handle handle);
+
+/// The enumerator's name, such as "POOLC_FULL". A static string.
+POOLC_API const char *poolc_result_name(poolc_result result);
+
+// ---- Tracing ----
+
+/// Hands the buffered records to the trace writer. POOLC_IO_ERROR once a write has failed.
+POOLC_API poolc_result poolc_flush_trace(poolc_manager *manager);
+
+/// A trace writer for a FILE opened with "wb": `.trace = {poolc_write_to_file, file}`.
+/// Close the file after poolc_unload.
+POOLC_API bool poolc_write_to_file(void *file, const void *bytes, size_t size);
+
+#include "poolc_inline.h"
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

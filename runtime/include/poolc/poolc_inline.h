@@ -1,0 +1,227 @@
+// The inline calls of poolc.h and the state that they need. Nothing here is for games to use, and
+// it changes between versions: compile against the header of the library that you link.
+#ifndef POOLC_POOLC_INLINE_H
+#define POOLC_POOLC_INLINE_H
+
+#ifdef __GNUC__
+#define POOLC_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#else
+#define POOLC_LIKELY(condition) (condition)
+#endif
+
+// A slot is one place for an instance. It has two numbers: `slot`, within its pool, which the links
+// use, and `id`, within the manager, which is the low half of its handles. Both are a block's
+// number times 64 plus the place in that block.
+#define POOLC_BLOCK_SLOTS 64u
+#define POOLC_NO_SLOT UINT32_MAX
+
+// Up to 64 slots. A block never moves and lasts until the unload, and so do its generations.
+struct poolc_block {
+    uint64_t live; // One bit a slot.
+    unsigned char *instances;
+    size_t stride;
+    poolc_pool *pool;
+    uint32_t first_id, first_slot;
+    uint32_t generations[POOLC_BLOCK_SLOTS]; // Of each slot's latest life.
+};
+
+// The start of every poolc_pool.
+struct poolc_pool_core {
+    uint32_t detours;  // Nonzero while the pool needs more than the inline calls do.
+    uint32_t recycles; // Nonzero if an acquire that finds no idle instance simply evicts.
+    uint32_t idle;     // The top of the idle stack.
+    uint32_t oldest;   // The head of the ring of live slots, in eviction order.
+    uint32_t *next, *prev;
+    struct poolc_block **blocks;
+    // `recycled` counts evictions that ended one life and began the next; the other two leave those
+    // out. So begun - ended are live, and each call has one counter to write.
+    uint64_t begun, ended, recycled, peak;
+    uint32_t block_count;
+};
+
+// The start of every poolc_manager. Block 0 is always empty, so no live handle is 0.
+struct poolc_manager_core {
+    struct poolc_block **blocks;
+    uint32_t block_count;
+};
+
+POOLC_API poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg);
+POOLC_API poolc_result poolc_impl_release(struct poolc_block *block, uint32_t slot);
+
+POOLC_ALWAYS_INLINE uint64_t poolc_impl_bit(uint32_t slot) {
+    return (uint64_t)1 << (slot % POOLC_BLOCK_SLOTS);
+}
+
+POOLC_ALWAYS_INLINE uint32_t poolc_impl_lowest_bit(uint64_t bits) {
+#ifdef __GNUC__
+    return (uint32_t)__builtin_ctzll(bits);
+#else
+    uint32_t index = 0;
+    for (uint32_t width = 32; width > 0; width /= 2) {
+        if ((bits >> index) << (64 - width) == 0) {
+            index += width;
+        }
+    }
+    return index;
+#endif
+}
+
+POOLC_ALWAYS_INLINE void *poolc_impl_instance(const struct poolc_block *block, uint32_t slot) {
+    return block->instances + slot % POOLC_BLOCK_SLOTS * block->stride;
+}
+
+POOLC_ALWAYS_INLINE poolc_handle poolc_impl_handle(const struct poolc_block *block, uint32_t slot) {
+    uint32_t place = slot % POOLC_BLOCK_SLOTS;
+    return (poolc_handle)block->generations[place] << 32 | (block->first_id + place);
+}
+
+// True, with its block, if the handle is live. The bit is tested first because a short block has
+// generations only for the slots that it holds.
+POOLC_ALWAYS_INLINE bool poolc_impl_locate(const poolc_manager *manager, poolc_handle handle,
+                                           struct poolc_block **block) {
+    const struct poolc_manager_core *core =
+        (const struct poolc_manager_core *)(const void *)manager;
+    uint32_t number = (uint32_t)handle / POOLC_BLOCK_SLOTS;
+    uint32_t place = (uint32_t)handle % POOLC_BLOCK_SLOTS;
+    if (!POOLC_LIKELY(core && number < core->block_count)) {
+        return false;
+    }
+    *block = core->blocks[number];
+    return POOLC_LIKELY((*block)->live >> place & 1) &&
+           POOLC_LIKELY((*block)->generations[place] == (uint32_t)(handle >> 32));
+}
+
+POOLC_ALWAYS_INLINE uint32_t poolc_impl_slot(const struct poolc_block *block, poolc_handle handle) {
+    return block->first_slot + (uint32_t)handle % POOLC_BLOCK_SLOTS;
+}
+
+// A ring has no sentinel, so moving its head to the back is just `*head = next[*head]`.
+POOLC_ALWAYS_INLINE void poolc_impl_ring_append(uint32_t *next, uint32_t *prev, uint32_t *head,
+                                                uint32_t slot) {
+    uint32_t first = *head;
+    if (POOLC_LIKELY(first != POOLC_NO_SLOT)) {
+        uint32_t last = prev[first];
+        next[slot] = first;
+        prev[slot] = last;
+        next[last] = prev[first] = slot;
+    } else {
+        *head = next[slot] = prev[slot] = slot;
+    }
+}
+
+POOLC_ALWAYS_INLINE void poolc_impl_ring_remove(uint32_t *next, uint32_t *prev, uint32_t *head,
+                                                uint32_t slot) {
+    uint32_t after = next[slot];
+    uint32_t before = prev[slot];
+    if (!POOLC_LIKELY(*head != slot)) {
+        *head = after == slot ? POOLC_NO_SLOT : after;
+    }
+    next[before] = after;
+    prev[after] = before;
+}
+
+POOLC_ALWAYS_INLINE void poolc_impl_count_life(struct poolc_pool_core *core) {
+    uint64_t live = ++core->begun - core->ended;
+    if (!POOLC_LIKELY(live <= core->peak)) {
+        core->peak = live;
+    }
+}
+
+POOLC_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, void *arg) {
+    struct poolc_pool_core *core = (struct poolc_pool_core *)(void *)pool;
+    poolc_acquired got = {NULL, 0, 0, POOLC_OK};
+    if (POOLC_LIKELY(core && (unsigned)priority <= POOLC_MAX_PRIORITY && !core->detours)) {
+        uint32_t slot = core->idle;
+        if (slot != POOLC_NO_SLOT) {
+            struct poolc_block *block = core->blocks[slot / POOLC_BLOCK_SLOTS];
+            core->idle = core->next[slot];
+            poolc_impl_ring_append(core->next, core->prev, &core->oldest, slot);
+            poolc_impl_count_life(core);
+            block->live |= poolc_impl_bit(slot);
+            block->generations[slot % POOLC_BLOCK_SLOTS]++;
+            got.handle = poolc_impl_handle(block, slot);
+            got.instance = poolc_impl_instance(block, slot);
+            return got;
+        }
+        if (POOLC_LIKELY(core->recycles)) {
+            slot = core->oldest;
+            struct poolc_block *block = core->blocks[slot / POOLC_BLOCK_SLOTS];
+            core->oldest = core->next[slot];
+            core->recycled++;
+            got.evicted = poolc_impl_handle(block, slot);
+            got.handle = got.evicted + ((poolc_handle)1 << 32);
+            block->generations[slot % POOLC_BLOCK_SLOTS] = (uint32_t)(got.handle >> 32);
+            got.instance = poolc_impl_instance(block, slot);
+            return got;
+        }
+    }
+    // Through a second variable, so that `got` has no address and stays in registers above.
+    poolc_acquired called = poolc_impl_acquire(pool, priority, arg);
+    got.instance = called.instance;
+    got.handle = called.handle;
+    got.evicted = called.evicted;
+    got.result = called.result;
+    return got;
+}
+
+POOLC_INLINE poolc_acquired poolc_acquire(poolc_pool *pool) {
+    return poolc_acquire_with(pool, 0, NULL);
+}
+
+POOLC_INLINE void *poolc_get(const poolc_manager *manager, poolc_handle handle) {
+    struct poolc_block *block = NULL;
+    return poolc_impl_locate(manager, handle, &block) ? poolc_impl_instance(block, (uint32_t)handle)
+                                                      : NULL;
+}
+
+POOLC_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handle handle) {
+    struct poolc_block *block = NULL;
+    if (!poolc_impl_locate(manager, handle, &block)) {
+        return POOLC_STALE;
+    }
+    struct poolc_pool_core *core = (struct poolc_pool_core *)(void *)block->pool;
+    uint32_t slot = poolc_impl_slot(block, handle);
+    if (!POOLC_LIKELY(!core->detours)) {
+        return poolc_impl_release(block, slot);
+    }
+    block->live &= ~poolc_impl_bit((uint32_t)handle);
+    core->ended++;
+    poolc_impl_ring_remove(core->next, core->prev, &core->oldest, slot);
+    core->next[slot] = core->idle;
+    core->idle = slot;
+    return POOLC_OK;
+}
+
+POOLC_INLINE poolc_iter poolc_each(const poolc_pool *pool) {
+    const struct poolc_pool_core *core = (const struct poolc_pool_core *)(const void *)pool;
+    // Blocks added during the loop are left out, so that a loop that acquires still ends.
+    poolc_iter it = {NULL, 0, 0, NULL, pool, 0, core ? core->block_count : 0};
+    return it;
+}
+
+POOLC_INLINE bool poolc_next(poolc_iter *it) {
+    for (;;) {
+        while (POOLC_LIKELY(it->unvisited_)) {
+            uint32_t place = poolc_impl_lowest_bit(it->unvisited_);
+            it->unvisited_ &= it->unvisited_ - 1;
+            // The loop's body may have released it since the block was entered.
+            if (POOLC_LIKELY(it->block_->live >> place & 1)) {
+                it->instance = poolc_impl_instance(it->block_, place);
+                it->handle_ = poolc_impl_handle(it->block_, place);
+                return true;
+            }
+        }
+        if (it->next_block_ == it->block_count_) {
+            return false;
+        }
+        it->block_ =
+            ((const struct poolc_pool_core *)(const void *)it->pool_)->blocks[it->next_block_++];
+        it->unvisited_ = it->block_->live;
+    }
+}
+
+POOLC_INLINE poolc_handle poolc_iter_handle(const poolc_iter *it) {
+    return it->handle_;
+}
+
+#endif

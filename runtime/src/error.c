@@ -1,0 +1,62 @@
+#include "error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+// Messages quote paths and names from the game, which must not reach a terminal as commands.
+POOLC_PRINTF(3, 0)
+static void format_line(char *line, size_t size, const char *format, va_list args) {
+    (void)vsnprintf(line, size, format, args);
+    for (unsigned char *at = (unsigned char *)line; *at; at++) {
+        if (at[0] == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0) {
+            at[0] = at[1] = '?';
+        } else if (*at < 0x20 || *at == 0x7F) {
+            *at = '?';
+        }
+    }
+}
+
+bool poolc_fail(poolc_error *error, poolc_result code, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    error->code = code;
+    format_line(error->message, sizeof error->message, format, args);
+    va_end(args);
+    return false;
+}
+
+void poolc_log(const poolc_options *options, const char *format, ...) {
+    char line[640];
+    va_list args;
+    va_start(args, format);
+    format_line(line, sizeof line, format, args);
+    va_end(args);
+    if (options && options->log.write) {
+        options->log.write(options->log.user, line);
+    } else {
+        (void)fprintf(stderr, "poolc: %s\n", line);
+    }
+}
+
+poolc_result poolc_report(const poolc_options *options, const poolc_error *outcome,
+                          poolc_error *out) {
+    if (out) {
+        *out = *outcome;
+    } else if (outcome->code != POOLC_OK) {
+        poolc_log(options, "%s", outcome->message);
+    }
+    return outcome->code;
+}
+
+const char *poolc_result_name(poolc_result result) {
+#define NAME(code) [code] = #code
+    static const char *const names[] = {
+        NAME(POOLC_OK),          NAME(POOLC_FULL),       NAME(POOLC_STALE),
+        NAME(POOLC_NOT_FOUND),   NAME(POOLC_DISABLED),   NAME(POOLC_CREATE_FAILED),
+        NAME(POOLC_BUSY),        NAME(POOLC_NO_MEMORY),  NAME(POOLC_BAD_BLOB),
+        NAME(POOLC_BAD_VERSION), NAME(POOLC_BAD_PREFAB), NAME(POOLC_BAD_ARGUMENT),
+        NAME(POOLC_IO_ERROR),
+    };
+#undef NAME
+    return (size_t)result < sizeof names / sizeof *names ? names[result] : "unknown result";
+}

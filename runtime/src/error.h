@@ -1,0 +1,22 @@
+#ifndef POOLC_ERROR_H
+#define POOLC_ERROR_H
+
+#include <poolc/poolc.h>
+
+#ifdef __GNUC__
+#define POOLC_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#else
+#define POOLC_PRINTF(text, first)
+#endif
+
+/// Fills `error` and returns false, for `return poolc_fail(...)`.
+POOLC_PRINTF(3, 4) bool poolc_fail(poolc_error *error, poolc_result code, const char *format, ...);
+
+/// Writes a line to the log that `options` names.
+POOLC_PRINTF(2, 3) void poolc_log(const poolc_options *options, const char *format, ...);
+
+/// Hands the outcome of a public call to its caller: in `out`, or else in the log if it failed.
+poolc_result poolc_report(const poolc_options *options, const poolc_error *outcome,
+                          poolc_error *out);
+
+#endif

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+add_library(poolc_compiler STATIC ${sources})
+poolc_own_target(poolc_compiler)
+target_include_directories(poolc_compiler PUBLIC .)
+target_link_libraries(poolc_compiler PUBLIC poolc_runtime_private)

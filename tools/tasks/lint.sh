@@ -1,0 +1,18 @@
+# Check formatting, run the linters, and compile with gcc and clang, warnings as errors.
+need_to_test git clang clang-format clang-tidy shellcheck flake8
+cd "$root"
+
+tracked() {
+    git ls-files -z --cached --others --exclude-standard -- "$@" ':!tests/data'
+}
+
+tracked '*.c' '*.h' '*.cpp' '*.hpp' '*.cs' | xargs -0 clang-format --dry-run --Werror
+shellcheck tools/dev .ci/run
+# Tasks run inside tools/dev, which sets their variables (SC2154) and `set -e` (SC2164).
+shellcheck --shell=bash --exclude=SC2154,SC2164 tools/tasks/*.sh
+tracked '*.py' | xargs -0 -r flake8
+build strict-gcc
+build strict-clang
+tracked '*.c' '*.cpp' | xargs -0 -n 4 -P "$jobs" clang-tidy -p build/strict-clang --quiet \
+    2> >(grep -v 'warnings\? generated' >&2)
+echo "lint: clean"

@@ -1,0 +1,5 @@
+# Build and run the tests under AddressSanitizer and UBSan. Arguments go to ctest.
+need_to_test
+build test
+cd "$root"
+ctest --preset test --parallel "$jobs" "$@"
