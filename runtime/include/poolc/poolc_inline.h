@@ -27,7 +27,7 @@ struct poolc_block {
 
 // The start of every poolc_pool.
 struct poolc_pool_core {
-    uint32_t detours;  // Nonzero while the pool needs more than the inline calls do.
+    uint64_t detours;  // Nonzero while the pool needs more than the inline calls do.
     uint32_t recycles; // Nonzero if an acquire that finds no idle instance simply evicts.
     uint32_t idle;     // The top of the idle stack.
     uint32_t oldest;   // The head of the ring of live slots, in eviction order.

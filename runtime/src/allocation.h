@@ -1,0 +1,33 @@
+// The game's allocator, and laying out several arrays in one block.
+#ifndef POOLC_ALLOCATION_H
+#define POOLC_ALLOCATION_H
+
+#include <poolc/poolc.h>
+
+// Sizes are 64-bit even where size_t is not, so that no sum of them can wrap.
+
+/// What the allocator is asked for when the runtime needs `size`.
+static inline uint64_t allocation_size(uint64_t size) {
+    return (size + 15) / 16 * 16;
+}
+
+void *poolc_allocate(const poolc_options *options, uint64_t size);
+void poolc_deallocate(const poolc_options *options, void *block, uint64_t size);
+
+/// Fills `error` for an allocation that failed, and returns false.
+bool poolc_out_of_memory(poolc_error *error, uint64_t size);
+
+// Run the same code twice: with `base` NULL to measure, then with the block to fill it.
+typedef struct {
+    unsigned char *base;
+    uint64_t used;
+} region;
+
+/// The next `size` bytes, or NULL when measuring. A region's own alignment is 8.
+static inline void *carve(region *from, uint64_t size, size_t align) {
+    unsigned char *start = from->base ? from->base + from->used : NULL;
+    from->used += (size + (align > 8 ? align - 8 : 0) + 7) / 8 * 8;
+    return start ? start + (0 - (uintptr_t)start) % align : NULL;
+}
+
+#endif

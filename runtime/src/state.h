@@ -1,0 +1,133 @@
+// The whole state of a manager, beyond the cores that the inline calls use.
+//
+// A slot is always in one of four states, and `next` and `prev` link it accordingly:
+//   vacant   no instance: in the `vacant` ring, or in a slab that is not yet opened
+//   idle     created and unused: on the idle stack
+//   live     in the eviction ring of its rank, or in none while it is pinned
+//   held     not live, and one of its hooks is running: in no list
+#ifndef POOLC_STATE_H
+#define POOLC_STATE_H
+
+#include "heap.h"
+#include "table.h"
+
+#include <poolc/poolc.h>
+
+typedef struct {
+    struct poolc_block core;
+    uint64_t pinned, queued, scheduled; // One bit a slot. A timer is in a queue or in the heap.
+    // `capacity` timers, then as many ranks. Plain pools never touch them, so they cost address
+    // space alone. NULL, like `core.instances`, while a grown block has given its storage back.
+    slot_timer *timers;
+    uint8_t capacity;
+    uint8_t occupied; // Slots that are not vacant.
+    bool grown;       // It and its storage are allocations of their own, not part of a slab.
+} slot_block;
+
+// A prefab as the game bound it, with copies of its strings. It lasts until the unload.
+typedef struct {
+    table_entry entry;
+    poolc_prefab prefab;
+    size_t stride;
+} binding;
+
+typedef struct {
+    uint32_t first, last;
+} timer_queue;
+
+// Bits of `core.detours`. Below them it counts pins, timers, clears and running creates or
+// destroys.
+#define DETOUR_HOOKS (UINT64_C(1) << 63)
+#define DETOUR_SETTINGS (UINT64_C(1) << 62)
+
+struct poolc_pool {
+    struct poolc_pool_core core;
+    poolc_manager *manager;
+    const binding *binding;   // NULL only while the pool is disabled or removed.
+    struct hook_frame *frame; // The innermost of its hooks that is running.
+    uint32_t limit;           // maxCount as it applies: POOLC_LIFT_LIMITS makes it unlimited.
+    uint32_t occupied, held;  // Slots that are not vacant, and those of them that are held.
+    uint32_t clears;          // Clears under way.
+    uint64_t evicted, refused, expired, created, destroyed;
+    poolc_definition definition;
+
+    uint32_t ranked[POOLC_MAX_PRIORITY]; // The rings of ranks 1-7. Rank 0 is `core.oldest`.
+
+    timer_queue lives; // Lifetimes, soonest first.
+    timer_queue idles; // With an idleTimeout, the idle stack from the bottom up.
+    slot_timer alarm;  // Stands in the heap for both queues. It may be early but never late.
+
+    uint32_t vacant;         // Slots with storage come before those without.
+    uint32_t backed;         // Slots with storage, unopened ones included.
+    uint32_t planned_blocks; // Unopened ones included.
+    uint32_t link_capacity;
+    struct slab *slabs; // Those with unopened blocks.
+    bool owns_links;
+
+    bool removed;
+    uint32_t number;       // Names the pool in a trace.
+    uint32_t prewarm_owed; // Instances still to be created.
+    const binding *layout; // Its first binding, which fixes its type for good.
+    poolc_key found_as;    // Without one: the hash of the type that a find asked for, or 0.
+};
+
+struct poolc_manager {
+    struct poolc_manager_core core;
+    uint32_t hook_depth;
+    struct recorder *recorder; // NULL without a trace writer.
+    struct catalog *catalog;   // The pools and groups of the latest blob.
+    table_entry *bindings;
+    poolc_options options;
+
+    uint64_t now; // Nanoseconds.
+    timer_heap heap;
+    bool advancing, reloading;
+
+    uint64_t planned_blocks, planned_slots, planned_pools;
+    size_t block_capacity, heap_capacity;
+    struct batch *batches;
+
+    size_t prewarm_owed;
+    uint32_t prewarm_cursor; // No pool before this one in the catalog is owed anything.
+    slot_block empty_block;
+};
+
+static inline slot_block *block_of(const poolc_pool *pool, uint32_t slot) {
+    return (slot_block *)pool->core.blocks[slot / POOLC_BLOCK_SLOTS];
+}
+
+static inline uint32_t id_of(const slot_block *block, uint32_t slot) {
+    return block->core.first_id + slot % POOLC_BLOCK_SLOTS;
+}
+
+static inline uint32_t live_count(const poolc_pool *pool) {
+    return (uint32_t)(pool->core.begun - pool->core.ended);
+}
+
+// A live instance, as the files here pass it around.
+typedef struct {
+    poolc_pool *pool;
+    slot_block *block;
+    uint32_t slot;
+} life;
+
+static inline life life_at(poolc_pool *pool, uint32_t slot) {
+    return (life){pool, block_of(pool, slot), slot};
+}
+
+/// False if the handle is stale.
+static inline bool find_life(const poolc_manager *manager, poolc_handle handle, life *found) {
+    struct poolc_block *block = NULL;
+    if (!poolc_impl_locate(manager, handle, &block)) {
+        return false;
+    }
+    *found = (life){block->pool, (slot_block *)block, poolc_impl_slot(block, handle)};
+    return true;
+}
+
+/// The instance that a loop has just reached.
+static inline life life_in_hand(const poolc_iter *it) {
+    return life_at(it->block_->pool, poolc_impl_slot(it->block_, it->handle_));
+}
+
+#endif

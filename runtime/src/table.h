@@ -1,0 +1,29 @@
+// uthash, set up to use the game's allocator and to report failure where it would exit.
+// A table is a pointer to its first entry, and NULL when empty. Embed the entry as a first member.
+#ifndef POOLC_TABLE_H
+#define POOLC_TABLE_H
+
+#include <poolc/poolc.h>
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+typedef struct {
+    UT_hash_handle hh;
+    poolc_key key;
+} table_entry;
+
+/// `entry->key` must be new to the table. `expected` sizes it on the first call.
+bool poolc_table_add(const poolc_options *options, table_entry **table, table_entry *entry,
+                     size_t expected, poolc_error *error);
+
+table_entry *poolc_table_find(table_entry *table, poolc_key key);
+size_t poolc_table_count(const table_entry *table);
+
+/// Removes and returns the entry that was added last.
+table_entry *poolc_table_pop(const poolc_options *options, table_entry **table);
+
+/// Frees the table, but not its entries.
+void poolc_table_clear(const poolc_options *options, table_entry **table);
+
+#endif
