@@ -1,0 +1,56 @@
+// Arenas and growing buffers. The compiler has nothing to save, so running out of memory ends it.
+#ifndef POOLC_BASE_MEMORY_H
+#define POOLC_BASE_MEMORY_H
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdio.h>
+
+#if defined(__MINGW32__)
+#define PRINTF_LIKE(at, first) __attribute__((format(__MINGW_PRINTF_FORMAT, at, first)))
+#elif defined(__GNUC__)
+#define PRINTF_LIKE(at, first) __attribute__((format(printf, at, first)))
+#else
+#define PRINTF_LIKE(at, first)
+#endif
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+_Noreturn void out_of_memory(void);
+
+/// Passes on the result of an allocation, unless it is NULL.
+static inline void *allocated(void *block) {
+    if (!block) {
+        out_of_memory();
+    }
+    return block;
+}
+
+/// Zero is empty. A copy of the struct marks a point that arena_rewind can go back to.
+typedef struct {
+    struct arena_chunk *chunk;
+    size_t used, capacity;
+} arena;
+
+/// Not zeroed. Aligned to 8 bytes.
+void *arena_allocate(arena *memory, size_t size);
+char *arena_text(arena *memory, const char *text, size_t length);
+void arena_rewind(arena *memory, arena mark);
+void arena_free(arena *memory);
+
+/// Zero is empty. After any addition, even of nothing, `data` ends in a NUL that `size` leaves out.
+typedef struct {
+    char *data;
+    size_t size, capacity;
+} buffer;
+
+/// Room for `size` more bytes, which the caller may fill and add to `out->size`.
+char *buffer_reserve(buffer *out, size_t size);
+void buffer_add(buffer *out, const char *bytes, size_t size);
+void buffer_text(buffer *out, const char *text);
+void buffer_repeat(buffer *out, char byte, size_t times);
+PRINTF_LIKE(2, 3) void buffer_format(buffer *out, const char *format, ...);
+PRINTF_LIKE(2, 0) void buffer_vformat(buffer *out, const char *format, va_list arguments);
+void buffer_free(buffer *out);
+
+#endif

@@ -1,0 +1,31 @@
+// A hash table from names to pointers. It borrows the names.
+#ifndef POOLC_BASE_NAME_MAP_H
+#define POOLC_BASE_NAME_MAP_H
+
+#include <poolc/poolc.h>
+
+typedef struct {
+    poolc_key key;
+    const char *name; ///< NULL in an unused slot.
+    void *value;
+} name_slot;
+
+/// Zero is empty.
+typedef struct {
+    name_slot *slots;
+    size_t count, capacity;
+    bool by_key; ///< Names with one hash share a slot, as they would in the runtime.
+} name_map;
+
+/// The name's slot, which is added with a NULL value if need be. Valid until the next addition.
+name_slot *name_map_add(name_map *map, const char *name);
+
+/// The name's value, or NULL.
+void *name_map_get(const name_map *map, const char *name);
+
+/// The name in the map that `name` is most likely a misspelling of, or NULL. O(capacity).
+const char *name_map_nearest(const name_map *map, const char *name);
+
+void name_map_free(name_map *map);
+
+#endif

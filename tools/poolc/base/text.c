@@ -1,0 +1,211 @@
+#include "base/text.h"
+
+typedef struct {
+    uint32_t first, last;
+} range;
+
+static const range invisible[] = {
+    {0x20, 0x20},     {0xA0, 0xA0},     {0xAD, 0xAD},     {0x34F, 0x34F},   {0x61C, 0x61C},
+    {0x115F, 0x1160}, {0x1680, 0x1680}, {0x180E, 0x180E}, {0x2000, 0x200F}, {0x202A, 0x202F},
+    {0x205F, 0x206F}, {0x3000, 0x3000}, {0x3164, 0x3164}, {0xFEFF, 0xFEFF}, {0xFFA0, 0xFFA0}};
+
+static const range combining[] = {
+    {0x300, 0x36F},   {0x483, 0x489},   {0x591, 0x5BD},   {0x64B, 0x65F},   {0xE31, 0xE31},
+    {0xE34, 0xE3A},   {0xE47, 0xE4E},   {0x1160, 0x11FF}, {0x1AB0, 0x1AFF}, {0x1DC0, 0x1DFF},
+    {0x20D0, 0x20FF}, {0x3099, 0x309A}, {0xFE00, 0xFE0F}, {0xFE20, 0xFE2F}};
+
+static const range wide[] = {{0x1100, 0x115F},   {0x2E80, 0x303E},   {0x3041, 0xA4CF},
+                             {0xAC00, 0xD7A3},   {0xF900, 0xFAFF},   {0xFE30, 0xFE6F},
+                             {0xFF01, 0xFF60},   {0xFFE0, 0xFFE6},   {0x1F300, 0x1F64F},
+                             {0x1F680, 0x1F6FF}, {0x1F900, 0x1FAFF}, {0x20000, 0x3FFFD}};
+
+// What input methods and word processors put in place of ASCII.
+static const struct {
+    range characters;
+    const char *name;
+} lookalikes[] = {
+    {{0xA0, 0xA0}, "a no-break space"},          {{0x2010, 0x2015}, "a typographic dash"},
+    {{0x2018, 0x201F}, "a curly quote"},         {{0x2022, 0x2022}, "a bullet"},
+    {{0x2212, 0x2212}, "a typographic minus"},   {{0x3000, 0x3000}, "a full-width space"},
+    {{0xFF0C, 0xFF0C}, "a full-width comma"},    {{0xFF1A, 0xFF1A}, "a full-width colon"},
+    {{0xFF01, 0xFF5E}, "a full-width character"}};
+
+// The ranges are in order.
+static bool in_ranges(uint32_t character, const range *ranges, size_t count) {
+    for (size_t i = 0; i < count && character >= ranges[i].first; i++) {
+        if (character <= ranges[i].last) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool starts_with(span text, const char *prefix) {
+    size_t length = strlen(prefix);
+    return span_size(text) >= length && memcmp(text.at, prefix, length) == 0;
+}
+
+const char *span_find(span text, const char *needle) {
+    for (; (text.at = memchr(text.at, needle[0], span_size(text))); text.at++) {
+        if (starts_with(text, needle)) {
+            break;
+        }
+    }
+    return text.at;
+}
+
+span trimmed(span text) {
+    while (text.at < text.end && (*text.at == ' ' || *text.at == '\t')) {
+        text.at++;
+    }
+    while (text.at < text.end && (text.end[-1] == ' ' || text.end[-1] == '\t')) {
+        text.end--;
+    }
+    return text;
+}
+
+uint32_t take_character(span *text) {
+    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
+    uint32_t lead = (unsigned char)*text->at++;
+    if (lead < 0x80) {
+        return lead;
+    }
+    size_t more = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1;
+    bool valid = lead >= 0xC0 && lead < 0xF8 && span_size(*text) >= more;
+    uint32_t character = lead & (0x3FU >> more);
+    for (size_t i = 0; valid && i < more; i++) {
+        valid = (text->at[i] & 0xC0) == 0x80;
+        character = character << 6 | (text->at[i] & 0x3F);
+    }
+    if (!valid || character < least[more] || character >= NOT_UTF8 ||
+        (character >= 0xD800 && character <= 0xDFFF)) {
+        return NOT_UTF8 + lead;
+    }
+    text->at += more;
+    return character;
+}
+
+bool is_control(uint32_t character) {
+    return character < 0x20 || (character >= 0x7F && character < 0xA0) || character == 0x2028 ||
+           character == 0x2029;
+}
+
+bool is_invisible(uint32_t character) {
+    return in_ranges(character, invisible, COUNT_OF(invisible));
+}
+
+size_t display_width(span text) {
+    size_t width = 0;
+    while (text.at < text.end) {
+        uint32_t character = take_character(&text);
+        if (!in_ranges(character, combining, COUNT_OF(combining))) {
+            width += in_ranges(character, wide, COUNT_OF(wide)) ? 2 : 1;
+        }
+    }
+    return width;
+}
+
+void add_terminal_text(buffer *out, span text) {
+    buffer_text(out, "");
+    while (text.at < text.end) {
+        const char *start = text.at;
+        unsigned character = take_character(&text);
+        if (character >= NOT_UTF8) {
+            buffer_format(out, "<0x%02X>", character - NOT_UTF8);
+        } else if (is_control(character) || (character != ' ' && is_invisible(character))) {
+            buffer_format(out, "<U+%04X>", character);
+        } else {
+            buffer_add(out, start, (size_t)(text.at - start));
+        }
+    }
+}
+
+void add_json_string(buffer *out, const char *text) {
+    buffer_text(out, "\"");
+    for (span rest = span_of(text); rest.at < rest.end;) {
+        const char *start = rest.at;
+        unsigned character = take_character(&rest);
+        if (is_control(character) || (character != ' ' && is_invisible(character))) {
+            buffer_format(out, "\\u%04x", character);
+        } else {
+            buffer_repeat(out, '\\', character == '"' || character == '\\');
+            buffer_add(out, start, (size_t)(rest.at - start));
+        }
+    }
+    buffer_text(out, "\"");
+}
+
+void add_c_identifier(buffer *out, span text) {
+    while (text.at < text.end) {
+        unsigned character = take_character(&text);
+        bool letter = (character | 0x20) >= 'a' && (character | 0x20) <= 'z';
+        bool digit = character >= '0' && character <= '9';
+        if (character >= 0x80) {
+            buffer_format(out, "u%04X", character);
+        } else {
+            *buffer_reserve(out, 1) = (char)(letter || digit ? character : '_');
+            out->size++;
+        }
+    }
+}
+
+phrase say(const char *format, ...) {
+    phrase said;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(said.text, sizeof said.text, format, arguments);
+    va_end(arguments);
+    return said;
+}
+
+phrase quote(span text) {
+    enum { LONGEST = 160 };
+    buffer shown = {0};
+    buffer_text(&shown, "");
+    while (text.at < text.end && shown.size < LONGEST) {
+        const char *start = text.at;
+        take_character(&text);
+        add_terminal_text(&shown, (span){start, text.at});
+    }
+    phrase quoted = say("'%s%s'", shown.data, text.at < text.end ? "..." : "");
+    buffer_free(&shown);
+    return quoted;
+}
+
+phrase quote_name(const char *name) {
+    return quote(span_of(name));
+}
+
+static const char *lookalike_name(uint32_t character) {
+    for (size_t i = 0; i < COUNT_OF(lookalikes); i++) {
+        if (in_ranges(character, &lookalikes[i].characters, 1)) {
+            return lookalikes[i].name;
+        }
+    }
+    return is_invisible(character) ? "an invisible character" : NULL;
+}
+
+phrase describe_character(uint32_t character) {
+    const char *name = character == ' '        ? "a space"
+                       : character == '\t'     ? "a tab, which is a control character"
+                       : character == '\n'     ? "a line break, which is a control character"
+                       : character < 0xA0      ? "a control character"
+                       : is_control(character) ? "a line separator"
+                                               : lookalike_name(character);
+    return say("%s (U+%04X)", name ? name : "a character", (unsigned)character);
+}
+
+uint32_t find_lookalike(span text) {
+    while (text.at < text.end) {
+        uint32_t character = take_character(&text);
+        if (character >= 0x80 && lookalike_name(character)) {
+            return character;
+        }
+    }
+    return 0;
+}
+
+phrase with_commas(uint64_t number) {
+    unsigned low = (unsigned)(number % 1000);
+    return number < 1000 ? say("%u", low) : say("%s,%03u", with_commas(number / 1000).text, low);
+}

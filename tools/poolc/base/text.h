@@ -1,0 +1,76 @@
+// UTF-8, and users' text made safe for a terminal, JSON or C.
+#ifndef POOLC_BASE_TEXT_H
+#define POOLC_BASE_TEXT_H
+
+#include "base/memory.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+/// Borrowed bytes, which may hold NULs.
+typedef struct {
+    const char *at, *end;
+} span;
+
+static inline span span_of(const char *text) {
+    return (span){text, text + strlen(text)};
+}
+
+static inline size_t span_size(span text) {
+    return (size_t)(text.end - text.at);
+}
+
+bool starts_with(span text, const char *prefix);
+
+/// The first site where `needle` stands, or NULL.
+const char *span_find(span text, const char *needle);
+
+/// Without spaces and tabs at either end.
+span trimmed(span text);
+
+/// A byte that is not UTF-8 is read as this plus its value.
+enum { NOT_UTF8 = 0x110000 };
+
+/// Takes the first character off `text`, which must not be empty.
+uint32_t take_character(span *text);
+
+/// A control character or a line separator.
+bool is_control(uint32_t character);
+
+/// A space of any kind, or a character that draws nothing.
+bool is_invisible(uint32_t character);
+
+/// Terminal columns. East Asian characters take two, and combining marks none.
+size_t display_width(span text);
+
+/// Spells out controls, invisible characters and broken UTF-8: `<U+200B>`, `<0xC0>`.
+void add_terminal_text(buffer *out, span text);
+
+/// With its quotes. The text must be UTF-8.
+void add_json_string(buffer *out, const char *text);
+
+/// ASCII that C forbids becomes `_`, and any other character `uXXXX`.
+void add_c_identifier(buffer *out, span text);
+
+/// Part of a message, returned by value so that it can be an argument: `quote(name).text`.
+typedef struct {
+    char text[512];
+} phrase;
+
+PRINTF_LIKE(1, 2) phrase say(const char *format, ...);
+
+/// Terminal text in single quotes, cut short if it is long.
+phrase quote(span text);
+phrase quote_name(const char *name);
+
+/// "a no-break space (U+00A0)", for a control, invisible or look-alike character.
+phrase describe_character(uint32_t character);
+
+/// The first character that passes for ASCII syntax, or for nothing, and is neither. 0 if none.
+uint32_t find_lookalike(span text);
+
+/// 16777216 gives "16,777,216".
+phrase with_commas(uint64_t number);
+
+#endif

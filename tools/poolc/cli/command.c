@@ -1,0 +1,220 @@
+#include "cli/command.h"
+
+#include "base/words.h"
+#include "cli/files.h"
+#include "cli/system.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+
+static const command *const commands[] = {
+    &compile_command,
+    &check_command,
+};
+
+static const option_spec common_options[] = {
+    {.name = "diagnostics-format",
+     .value = "FORM",
+     .help = "gcc (file:line:column) or msvc (file(line,column))"},
+    {.name = "help", .help = "show this help", .letter = 'h'},
+};
+
+struct given_option {
+    const char *name, *value;
+};
+
+// A command's own options and then the common ones. NULL past the end.
+static const option_spec *option_at(const command *chosen, size_t index) {
+    size_t own = 0;
+    while (own < MOST_OPTIONS && chosen->options[own].name) {
+        own++;
+    }
+    return index < own                              ? &chosen->options[index]
+           : index - own < COUNT_OF(common_options) ? &common_options[index - own]
+                                                    : NULL;
+}
+
+const char *option_nth(const invocation *call, const char *name, size_t nth) {
+    for (size_t i = 0; i < call->option_count; i++) {
+        if (strcmp(call->options[i].name, name) == 0 && nth-- == 0) {
+            return call->options[i].value;
+        }
+    }
+    return NULL;
+}
+
+exit_code usage_error(invocation *call, const char *format, ...) {
+    buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&text, format, arguments);
+    va_end(arguments);
+    print_message(&call->errors, SEVERITY_ERROR, NULL, "%s", text.data);
+    fprintf(stderr, "See 'poolc %s%s--help'.\n", call->command ? call->command->name : "",
+            call->command ? " " : "");
+    buffer_free(&text);
+    return EXIT_BAD_USAGE;
+}
+
+static phrase spell(const option_spec *option, bool briefly) {
+    phrase name =
+        briefly && option->letter ? say("-%c", option->letter) : say("--%s", option->name);
+    return option->value ? say("%s %s", name.text, option->value) : name;
+}
+
+static exit_code print_overview(invocation *call) {
+    buffer out = {0};
+    buffer_text(&out, "usage: poolc COMMAND [ARGUMENT...]\n\n"
+                      "Compiles YAML object pools into a blob for the poolc runtime.\n\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        buffer_format(&out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    }
+    buffer_text(
+        &out,
+        "\n'poolc COMMAND --help' lists a command's options, and 'poolc --version' the version.\n"
+        "Exit codes: 0 done, 1 bad input, 2 bad usage, 3 a file could not be read or written.\n");
+    return print_result(call, &out);
+}
+
+static exit_code print_help(invocation *call) {
+    const command *chosen = call->command;
+    buffer out = {0};
+    buffer_format(&out, "usage: poolc %s%s%s", chosen->name, chosen->most ? " " : "",
+                  chosen->most ? chosen->operands : "");
+    const option_spec *option;
+    for (size_t i = 0; (option = option_at(chosen, i)) != common_options; i++) {
+        buffer_format(&out, option->required ? " %s%s" : " [%s]%s", spell(option, true).text,
+                      option->repeats ? "..." : "");
+    }
+    buffer_format(&out, "\n\n%s\n%s\n", chosen->summary, chosen->details ? chosen->details : "");
+    for (size_t i = 0; (option = option_at(chosen, i)); i++) {
+        phrase letter = option->letter ? say("-%c,", option->letter) : say(" ");
+        buffer_format(&out, "  %-3s %-26s %s\n", letter.text, spell(option, false).text,
+                      option->help);
+    }
+    return print_result(call, &out);
+}
+
+static exit_code refuse_option(invocation *call, const char *typed) {
+    phrase name = say("%.*s", (int)strcspn(typed, "="), typed);
+    suggestion nearest = {.typed = name.text + strspn(name.text, "-")};
+    const option_spec *option;
+    for (size_t i = 0; (option = option_at(call->command, i)); i++) {
+        suggestion_offer(&nearest, option->name);
+    }
+    return usage_error(call, "unknown option %s%s", quote_name(typed).text,
+                       did_you_mean(nearest.best ? say("--%s", nearest.best).text : NULL, "").text);
+}
+
+static exit_code add_option(invocation *call, const option_spec *option, const char *value) {
+    if (option->value && (!value || !*value || starts_with(span_of(value), "--"))) {
+        return usage_error(call, "--%s needs a value: %s", option->name, spell(option, true).text);
+    }
+    if (!option->repeats && option_value(call, option->name)) {
+        return usage_error(call, "--%s is given twice", option->name);
+    }
+    call->options[call->option_count++] = (struct given_option){option->name, value ? value : ""};
+    return EXIT_DONE;
+}
+
+static exit_code parse_arguments(invocation *call, int argc, char **argv) {
+    enum { OPERAND = 1, FIRST_LONG = 256, ROOM = MOST_OPTIONS + COUNT_OF(common_options) };
+    struct option longs[ROOM + 1] = {{0}};
+    phrase letters = {"-:"}; // Operands in order, whatever POSIXLY_CORRECT says, and no messages.
+    const option_spec *option;
+    for (size_t i = 0; (option = option_at(call->command, i)); i++) {
+        longs[i] = (struct option){option->name, option->value ? required_argument : no_argument,
+                                   NULL, option->letter ? option->letter : FIRST_LONG + (int)i};
+        if (option->letter) {
+            letters = say("%s%c%s", letters.text, option->letter, option->value ? ":" : "");
+        }
+    }
+    call->operands = arena_allocate(&call->memory, (size_t)argc * sizeof *call->operands);
+    call->options = arena_allocate(&call->memory, (size_t)argc * 2 * sizeof *call->options);
+    exit_code code = EXIT_DONE;
+    for (int at = optind, got;
+         !code && (got = getopt_long(argc, argv, letters.text, longs, NULL)) != -1; at = optind) {
+        size_t i = 0;
+        while (longs[i].name && longs[i].val != (got == ':' ? optopt : got)) {
+            i++;
+        }
+        if (got == OPERAND) {
+            call->operands[call->operand_count++] = optarg;
+        } else if (longs[i].name) {
+            code = add_option(call, option_at(call->command, i), got == ':' ? NULL : optarg);
+        } else {
+            code = refuse_option(call, argv[at]);
+        }
+    }
+    while (optind < argc) {
+        call->operands[call->operand_count++] = argv[optind++];
+    }
+    return code;
+}
+
+static exit_code run_command(invocation *call) {
+    const command *chosen = call->command;
+    if (option_value(call, "help")) {
+        return print_help(call);
+    }
+    const char *form = option_value(call, "diagnostics-format");
+    call->errors.visual_studio = form && strcmp(form, "msvc") == 0;
+    if (form && !call->errors.visual_studio && strcmp(form, "gcc") != 0) {
+        return usage_error(call, "--diagnostics-format takes gcc or msvc, not %s",
+                           quote_name(form).text);
+    }
+    if (call->operand_count < chosen->fewest) {
+        return usage_error(call, "%s needs %s", chosen->name, chosen->operands);
+    }
+    if (call->operand_count > chosen->most) {
+        return usage_error(call, "too many arguments, from %s on",
+                           quote_name(call->operands[chosen->most]).text);
+    }
+    const option_spec *option;
+    for (size_t i = 0; (option = option_at(chosen, i)); i++) {
+        if (option->required && !option_value(call, option->name)) {
+            return usage_error(call, "%s needs %s", chosen->name, spell(option, true).text);
+        }
+    }
+    return chosen->run(call);
+}
+
+static exit_code dispatch(invocation *call, int argc, char **argv) {
+    if (argc < 2) {
+        return usage_error(call,
+                           "a command is needed, such as 'poolc compile pools.yaml -o pools.bin'");
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        buffer out = {0};
+        buffer_text(&out, "poolc " POOLC_VERSION "\n");
+        return print_result(call, &out);
+    }
+    bool help = strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 ||
+                strcmp(argv[1], "-h") == 0;
+    if (help && argc == 2) {
+        return print_overview(call);
+    }
+    suggestion nearest = {.typed = argv[help ? 2 : 1]};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(nearest.typed, commands[i]->name) == 0) {
+            call->command = commands[i];
+            if (help) {
+                return print_help(call);
+            }
+            exit_code code = parse_arguments(call, argc - 1, argv + 1);
+            return code ? code : run_command(call);
+        }
+        suggestion_offer(&nearest, commands[i]->name);
+    }
+    return usage_error(call, "unknown command %s%s", quote_name(nearest.typed).text,
+                       did_you_mean(nearest.best, "").text);
+}
+
+int run_command_line(int argc, char **argv) {
+    const char *no_colour = getenv("NO_COLOR");
+    invocation call = {.errors.colour = !(no_colour && *no_colour) && system_stderr_is_terminal()};
+    exit_code code = dispatch(&call, argc, argv);
+    close_inputs(&call);
+    arena_free(&call.memory);
+    return (int)code;
+}

@@ -1,0 +1,63 @@
+// The command line. Each subcommand is a file in commands/ and a row in command.c.
+#ifndef POOLC_CLI_COMMAND_H
+#define POOLC_CLI_COMMAND_H
+
+#include "cli/printer.h"
+
+enum { MOST_OPTIONS = 8 };
+
+typedef struct {
+    const char *name;
+    const char *value; ///< What help calls its value. NULL for a flag.
+    const char *help;
+    char letter;
+    bool required, repeats;
+} option_spec;
+
+#define PROFILE_OPTION                                                                             \
+    { .name = "profile", .value = "NAME", .help = "apply this profile's changes" }
+#define PREFABS_OPTION                                                                             \
+    {                                                                                              \
+        .name = "prefabs", .value = "LIST",                                                        \
+        .help = "allow only the prefab ids in this file, one a line"                               \
+    }
+
+typedef struct invocation invocation;
+
+typedef struct {
+    const char *name;
+    const char *operands; ///< What help calls them.
+    size_t fewest, most;  ///< Operands.
+    const char *summary;
+    const char *details; ///< Optional: more lines for its own help.
+    option_spec options[MOST_OPTIONS];
+    exit_code (*run)(invocation *call);
+} command;
+
+struct invocation {
+    const command *command;
+    const char **operands;
+    size_t operand_count;
+    struct given_option *options;
+    size_t option_count;
+    struct input *inputs;
+    printer errors;
+    arena memory; ///< Freed when the command has run.
+};
+
+extern const command compile_command, check_command, inspect_command, init_command, schema_command,
+    import_command;
+
+/// The value of an option's `nth` use, counting from 0, or NULL. A flag's value is "".
+const char *option_nth(const invocation *call, const char *name, size_t nth);
+
+static inline const char *option_value(const invocation *call, const char *name) {
+    return option_nth(call, name, 0);
+}
+
+/// Prints the message and where to find help. Returns EXIT_BAD_USAGE.
+PRINTF_LIKE(2, 3) exit_code usage_error(invocation *call, const char *format, ...);
+
+int run_command_line(int argc, char **argv);
+
+#endif

@@ -1,0 +1,41 @@
+// A command's inputs and outputs. Each call prints its own errors. The path `-` is stdin or stdout.
+#ifndef POOLC_CLI_FILES_H
+#define POOLC_CLI_FILES_H
+
+#include "cli/command.h"
+#include "pools/compile.h"
+
+/// NULL on failure, which is an EXIT_IO_ERROR. The caller closes it. write_outputs will not
+/// overwrite it, so `path` must last as long as `call`.
+FILE *open_input(invocation *call, const char *path);
+
+/// Appends to `out` until the file ends or `out` holds `most` bytes.
+exit_code read_up_to(invocation *call, const char *path, FILE *file, uint64_t most, buffer *out);
+
+/// A whole text file, or enough of it to show that it is too large. It lasts as long as `call`.
+exit_code read_source(invocation *call, const char *path, source *out);
+
+/// Frees what read_source has read.
+void close_inputs(invocation *call);
+
+/// Compiles the operands, with the --profile and --prefabs that were given.
+/// `out` is left empty unless the result is EXIT_DONE.
+exit_code load_pools(invocation *call, compile_options options, pool_set *out);
+
+typedef struct {
+    const char *path; ///< NULL: skip this one.
+    const void *data;
+    size_t size;
+} output;
+
+/// Writes every file in full beside its path, and only then renames them into place. So a failure
+/// or a kill leaves each path as it was, or whole.
+exit_code write_outputs(invocation *call, const output *outputs, size_t count);
+
+/// Writes a file that must not exist yet.
+exit_code write_new_file(invocation *call, output file);
+
+/// Writes `text` to stdout and frees it.
+exit_code print_result(invocation *call, buffer *text);
+
+#endif

@@ -1,0 +1,197 @@
+#define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier)
+
+#include "cli/system.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#ifdef _WIN32
+
+#include <fcntl.h>
+#include <io.h>
+#include <windows.h>
+
+#define SEPARATORS "/\\:"
+
+static wchar_t *to_wide(const char *text) {
+    int size = MultiByteToWideChar(CP_UTF8, 0, text, -1, NULL, 0);
+    wchar_t *wide = allocated(calloc((size_t)size + 1, sizeof *wide));
+    MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, size);
+    return wide;
+}
+
+static char *to_utf8(const wchar_t *wide) {
+    int size = WideCharToMultiByte(CP_UTF8, 0, wide, -1, NULL, 0, NULL, NULL);
+    char *text = allocated(calloc((size_t)size + 1, 1));
+    WideCharToMultiByte(CP_UTF8, 0, wide, -1, text, size, NULL, NULL);
+    return text;
+}
+
+// The console outlives the process.
+static UINT console_code_page;
+
+static void restore_console(void) {
+    SetConsoleOutputCP(console_code_page);
+}
+
+void system_start(int *argc, char ***argv) {
+    wchar_t **wide = allocated(CommandLineToArgvW(GetCommandLineW(), argc));
+    *argv = allocated(calloc((size_t)*argc + 1, sizeof **argv));
+    for (int i = 0; i < *argc; i++) {
+        (*argv)[i] = to_utf8(wide[i]);
+    }
+    LocalFree(wide);
+    _setmode(_fileno(stdin), _O_BINARY);
+    _setmode(_fileno(stdout), _O_BINARY);
+    _setmode(_fileno(stderr), _O_BINARY);
+    console_code_page = GetConsoleOutputCP();
+    SetConsoleOutputCP(CP_UTF8);
+    atexit(restore_console);
+}
+
+// msvcrt's _wfopen does not know the mode "x".
+FILE *system_open(const char *path, const char *mode) {
+    int flags = *mode == 'r' ? _O_RDONLY : _O_WRONLY | _O_CREAT | (mode[2] ? _O_EXCL : _O_TRUNC);
+    wchar_t *wide = to_wide(path);
+    int descriptor = _wopen(wide, flags | _O_BINARY, _S_IREAD | _S_IWRITE);
+    free(wide);
+    return descriptor < 0 ? NULL : _fdopen(descriptor, *mode == 'r' ? "rb" : "wb");
+}
+
+static HANDLE open_to_query(const char *path) {
+    wchar_t *wide = to_wide(path);
+    HANDLE file = CreateFileW(wide, 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                              OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    free(wide);
+    return file;
+}
+
+path_info system_inspect(const char *path) {
+    HANDLE file = open_to_query(path);
+    if (file == INVALID_HANDLE_VALUE) {
+        return (path_info){0};
+    }
+    path_info info = {.kind = PATH_DEVICE};
+    BY_HANDLE_FILE_INFORMATION about;
+    if (GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandle(file, &about)) {
+        info = (path_info){
+            about.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? PATH_FOLDER : PATH_FILE,
+            (uint64_t)about.nFileSizeHigh << 32 | about.nFileSizeLow, about.dwVolumeSerialNumber,
+            (uint64_t)about.nFileIndexHigh << 32 | about.nFileIndexLow};
+    }
+    CloseHandle(file);
+    return info;
+}
+
+char *system_resolve(const char *path) {
+    HANDLE file = open_to_query(path);
+    if (file == INVALID_HANDLE_VALUE) {
+        return NULL;
+    }
+    wchar_t wide[32768];
+    DWORD length = GetFinalPathNameByHandleW(file, wide, COUNT_OF(wide), 0);
+    CloseHandle(file);
+    return length > 0 && length < COUNT_OF(wide) ? to_utf8(wide) : NULL;
+}
+
+bool system_replace(const char *from, const char *to) {
+    wchar_t *wide_from = to_wide(from), *wide_to = to_wide(to);
+    bool done = MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING);
+    free(wide_from);
+    free(wide_to);
+    errno = EACCES; // The file is read-only, or another program has it open.
+    return done;
+}
+
+void system_remove(const char *path) {
+    wchar_t *wide = to_wide(path);
+    _wremove(wide);
+    free(wide);
+}
+
+unsigned long system_process_id(void) {
+    return GetCurrentProcessId();
+}
+
+void system_hold_interrupts(bool hold) {
+    SetConsoleCtrlHandler(NULL, hold);
+}
+
+bool system_stderr_is_terminal(void) {
+    HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
+    DWORD mode;
+    return GetConsoleMode(console, &mode) &&
+           SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+}
+
+#else
+
+#include <unistd.h>
+
+#define SEPARATORS "/"
+
+void system_start(int *argc, char ***argv) {
+    (void)argc;
+    (void)argv;
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+FILE *system_open(const char *path, const char *mode) {
+    return fopen(path, mode);
+}
+
+path_info system_inspect(const char *path) {
+    struct stat about;
+    if (stat(path, &about) != 0) {
+        return (path_info){0};
+    }
+    path_kind kind = S_ISREG(about.st_mode)   ? PATH_FILE
+                     : S_ISDIR(about.st_mode) ? PATH_FOLDER
+                                              : PATH_DEVICE;
+    return (path_info){kind, (uint64_t)about.st_size, (uint64_t)about.st_dev, about.st_ino};
+}
+
+char *system_resolve(const char *path) {
+    return realpath(path, NULL);
+}
+
+bool system_replace(const char *from, const char *to) {
+    return rename(from, to) == 0;
+}
+
+void system_remove(const char *path) {
+    unlink(path);
+}
+
+unsigned long system_process_id(void) {
+    return (unsigned long)getpid();
+}
+
+void system_hold_interrupts(bool hold) {
+    sigset_t interrupts;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGHUP);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGTERM);
+    sigprocmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &interrupts, NULL);
+}
+
+bool system_stderr_is_terminal(void) {
+    const char *terminal = getenv("TERM");
+    return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+#endif
+
+const char *system_file_name(const char *path) {
+    const char *name = path + strlen(path);
+    while (name > path && !strchr(SEPARATORS, name[-1])) {
+        name--;
+    }
+    return name;
+}

@@ -1,0 +1,44 @@
+// Every call to the operating system. Paths are UTF-8, and a failure sets errno.
+#ifndef POOLC_CLI_SYSTEM_H
+#define POOLC_CLI_SYSTEM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/// Makes the arguments UTF-8, the standard streams binary, and a file size limit a plain error.
+void system_start(int *argc, char ***argv);
+
+/// Like fopen with "rb" or "wb". "wbx" creates a file and fails if it exists.
+FILE *system_open(const char *path, const char *mode);
+
+typedef enum { PATH_MISSING, PATH_FILE, PATH_FOLDER, PATH_DEVICE } path_kind;
+
+typedef struct {
+    path_kind kind;
+    uint64_t size;
+    uint64_t volume, number; ///< Equal for two paths to one file.
+} path_info;
+
+path_info system_inspect(const char *path);
+
+/// The absolute path of something that exists, with links followed, from malloc. Otherwise NULL.
+char *system_resolve(const char *path);
+
+/// Renames in one step, replacing any file at `to`.
+bool system_replace(const char *from, const char *to);
+
+void system_remove(const char *path);
+
+/// Where the last part of a path starts.
+const char *system_file_name(const char *path);
+
+unsigned long system_process_id(void);
+
+/// While held, an interrupt waits instead of ending the process.
+void system_hold_interrupts(bool hold);
+
+/// True if stderr is a terminal that understands ANSI escapes.
+bool system_stderr_is_terminal(void);
+
+#endif

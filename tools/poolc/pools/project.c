@@ -1,0 +1,224 @@
+#include "pools/project.h"
+
+#include "base/words.h"
+#include "blob.h"
+#include "pools/key_map.h"
+
+_Static_assert(POOL_KEY_COUNT <= 8, "an entry's masks have a bit for each key");
+
+#define POOL_EXAMPLE "'- name: Bullet', with its other keys lined up under 'name'"
+
+static void refuse_shape(project *all, yaml_value value, const char *wanted) {
+    report_shape(all->values.found, value, wanted);
+    all->incomplete = true;
+}
+
+static void append(entry_list *list, entry_list more) {
+    if (more.first) {
+        *(list->last ? &list->last->next : &list->first) = more.first;
+        list->last = more.last;
+    }
+}
+
+static void read_entry(project *all, yaml_value map, entry *out) {
+    key_map keys;
+    read_key_map(all->values.found, map, pool_keys, POOL_KEY_COUNT, &keys);
+    *out =
+        (entry){.at = site_of(map).at, .given = (uint8_t)keys.present, .doubtful = keys.doubtful};
+    for (pool_key key = 0; key < POOL_KEY_COUNT; key++) {
+        if (!has_key(keys.present, key)) {
+            continue;
+        }
+        yaml_value value = keys.fields[key].value;
+        if (read_setting(&all->values, &pool_keys[key], value, &out->values[key])) {
+            out->written[key] = value.node->at;
+            out->valid |= (uint8_t)(1U << key);
+            out->borrowed |= (uint8_t)((value.alias ? 1U : 0U) << key);
+        }
+    }
+}
+
+// Adds a pool or, to any other list, a profile's change.
+static void read_item(project *all, yaml_value item, entry_list *list) {
+    bool is_pool = list == &all->unfinished;
+    size_t most = is_pool ? BLOB_MOST_POOLS : MOST_CHANGES;
+    if (++*(is_pool ? &all->pool_count : &all->change_count) > most) {
+        report_error(all->values.found, here(site_of(item).at), "there are more than %s %s",
+                     with_commas(most).text,
+                     is_pool ? "pools, the most that a blob holds" : "changes in profiles");
+        all->stopped = all->incomplete = true;
+    } else if (item.node->kind != NODE_MAP) {
+        refuse_shape(all, item, "a pool is a set of keys; write " POOL_EXAMPLE);
+    } else {
+        entry *added = arena_allocate(&all->entries, sizeof *added);
+        read_entry(all, item, added);
+        append(list, (entry_list){added, added});
+        all->incomplete |= is_pool && (added->doubtful || !has_key(added->valid, KEY_NAME));
+    }
+}
+
+static void read_items(project *all, yaml_value items, entry_list *list) {
+    if (items.node->kind != NODE_LIST) {
+        refuse_shape(all, items, "'pools' must be a list; start each pool like " POOL_EXAMPLE);
+        return;
+    }
+    for (const node *item = items.node->first; item && !all->stopped; item = item->next) {
+        read_item(all, follow(item, items.alias), list);
+    }
+}
+
+static profile *profile_named(project *all, const node *name) {
+    name_slot *slot = name_map_add(&all->profiles_by_name, name->text);
+    if (!slot->value) {
+        profile *added = arena_allocate(&all->entries, sizeof *added);
+        *added = (profile){.name = arena_text(&all->entries, name->text, name->length)};
+        *(all->last_profile ? &all->last_profile->next : &all->profiles) = added;
+        slot->name = added->name;
+        slot->value = all->last_profile = added;
+    }
+    return slot->value;
+}
+
+typedef struct {
+    project *all;
+    name_map seen;
+} profile_reader;
+
+static void read_profile(void *user, const field *next) {
+    profile_reader *reader = user;
+    project *all = reader->all;
+    diagnostics *found = all->values.found;
+    if (!is_first_field(found, &reader->seen, &all->entries, next)) {
+        return;
+    }
+    phrase why;
+    if (!is_clean_text(node_text(next->key.node), &why)) {
+        report_error(found, site_of(next->key), "the profile's name %s %s; remove it",
+                     quote(node_text(next->key.node)).text, why.text);
+        all->incomplete = true;
+    }
+    profile *named = profile_named(all, next->key.node);
+    if (next->value.node->kind != NODE_MAP) {
+        refuse_shape(all, next->value,
+                     "a profile holds 'pools:' and then the list of pools that it changes");
+        return;
+    }
+    key_map keys;
+    read_key_map(found, next->value, &document_keys[KEY_POOLS], 1, &keys);
+    if (keys.present) {
+        read_items(all, keys.fields[0].value, &named->changes);
+    }
+}
+
+static void read_profiles(project *all, yaml_value map) {
+    if (map.node->kind != NODE_MAP) {
+        refuse_shape(all, map, "'profiles' holds each profile's name as a key, such as 'mobile:'");
+        return;
+    }
+    profile_reader reader = {.all = all};
+    all->incomplete |= !visit_fields(all->values.found, map, read_profile, &reader);
+    name_map_free(&reader.seen);
+}
+
+static void read_defaults(project *all, yaml_value map, entry *defaults) {
+    if (map.node->kind != NODE_MAP) {
+        report_shape(all->values.found, map,
+                     "'defaults' holds keys, such as 'eviction: none', with no '-'");
+        defaults->doubtful = true;
+        return;
+    }
+    read_entry(all, map, defaults);
+    if (has_key(defaults->valid, KEY_NAME)) {
+        report_error(all->values.found, site_of_key(defaults, KEY_NAME),
+                     "'defaults' cannot give a name; each pool needs its own");
+        defaults->valid &= (uint8_t) ~(1U << KEY_NAME);
+    }
+}
+
+void copy_keys(entry *pool, const entry *from, unsigned keys) {
+    for (pool_key key = 0; keys >> key; key++) {
+        if (has_key(keys, key)) {
+            pool->values[key] = from->values[key];
+            pool->written[key] = from->written[key];
+        }
+    }
+    pool->given |= (uint8_t)keys;
+    pool->valid = (uint8_t)((pool->valid & ~keys) | (from->valid & keys));
+    pool->borrowed = (uint8_t)((pool->borrowed & ~keys) | (from->borrowed & keys));
+}
+
+// A pool's own prewarm must fit its maxCount, so `given` has to tell it from an inherited one.
+static void apply_defaults(project *all, entry *pool, const entry *defaults) {
+    uint8_t own = pool->given;
+    copy_keys(pool, defaults, defaults->given & ~(unsigned)own);
+    for (pool_key key = 0; key < POOL_KEY_COUNT && !pool->doubtful && !defaults->doubtful; key++) {
+        if (pool_keys[key].required && !has_key(pool->given, key)) {
+            bool named = has_key(pool->valid, KEY_NAME);
+            report_error(all->values.found, here(pool->at),
+                         "%s %s has no %s; add a line such as '%s: %s'",
+                         named ? "the pool" : "this",
+                         named ? quote_name(pool->values[KEY_NAME].text).text : "pool",
+                         pool_keys[key].name, pool_keys[key].name, pool_keys[key].example);
+        }
+    }
+    pool->given = own;
+}
+
+void project_read_document(project *all, const node *root) {
+    if (root->kind != NODE_MAP) {
+        if (root->kind != NODE_NULL || root->length > 0) {
+            refuse_shape(
+                all, follow(root, NULL),
+                "a pool file starts with 'pools:', and then lists each pool like " POOL_EXAMPLE);
+        }
+        return;
+    }
+    key_map keys;
+    read_key_map(all->values.found, follow(root, NULL), document_keys, DOCUMENT_KEY_COUNT, &keys);
+    all->incomplete |= keys.doubtful;
+    entry defaults = {0};
+    if (keys.present & 1U << KEY_DEFAULTS) {
+        read_defaults(all, keys.fields[KEY_DEFAULTS].value, &defaults);
+    }
+    if (keys.present & 1U << KEY_POOLS) {
+        all->has_pools_key = true;
+        read_items(all, keys.fields[KEY_POOLS].value, &all->unfinished);
+    }
+    if (keys.present & 1U << KEY_PROFILES) {
+        read_profiles(all, keys.fields[KEY_PROFILES].value);
+    }
+    defaults.doubtful |= keys.doubtful;
+    defaults.borrowed = UINT8_MAX;
+    for (entry *pool = all->unfinished.first; pool; pool = pool->next) {
+        apply_defaults(all, pool, &defaults);
+    }
+    append(&all->pools, all->unfinished);
+    all->unfinished = (entry_list){0};
+}
+
+static void on_document(void *user, const node *root) {
+    project_read_document(user, root);
+}
+
+static bool on_item(void *user, const node *key, const node *item) {
+    project *all = user;
+    bool is_pool =
+        key->kind == NODE_TEXT && same_word(node_text(key), document_keys[KEY_POOLS].name);
+    if (is_pool) {
+        read_item(all, follow(item, NULL), &all->unfinished);
+    }
+    return is_pool;
+}
+
+void project_read_file(project *all, uint16_t index) {
+    diagnostics *found = all->values.found;
+    tree_visitor visitor = {on_document, on_item, all, &all->stopped};
+    all->incomplete |= !read_yaml(found, &found->files[index], index, visitor);
+    all->unfinished = (entry_list){0};
+}
+
+void project_free(project *all) {
+    name_map_free(&all->values.groups);
+    name_map_free(&all->profiles_by_name);
+    arena_free(&all->entries);
+}

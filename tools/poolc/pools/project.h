@@ -1,0 +1,65 @@
+// What the pool files say, before profiles are applied and pools are checked against each other.
+#ifndef POOLC_POOLS_PROJECT_H
+#define POOLC_POOLS_PROJECT_H
+
+#include "pools/values.h"
+
+enum { MOST_CHANGES = 1000000 }; // In all profiles together.
+
+/// A pool, a profile's change to one, or a document's defaults. Each mask has a bit for each key.
+typedef struct entry {
+    setting values[POOL_KEY_COUNT];
+    location written[POOL_KEY_COUNT];
+    location at;
+    uint8_t given;    ///< It has a value, valid or not.
+    uint8_t valid;    ///< `values` and `written` are set.
+    uint8_t borrowed; ///< It is written elsewhere, at an anchor or in the defaults.
+    bool doubtful;    ///< An error may explain why a key is not given.
+    struct entry *next;
+} entry;
+
+static inline bool has_key(unsigned mask, pool_key key) {
+    return mask >> key & 1;
+}
+
+static inline site site_of_key(const entry *pool, pool_key key) {
+    return has_key(pool->borrowed, key) ? (site){pool->at, pool->written[key]}
+                                        : here(pool->written[key]);
+}
+
+typedef struct {
+    entry *first, *last;
+} entry_list;
+
+typedef struct profile {
+    const char *name;
+    entry_list changes;
+    struct profile *next;
+} profile;
+
+/// Set `values.found` and `values.memory`, and leave the rest zero.
+typedef struct {
+    value_reader values;
+    arena entries;
+    entry_list pools;
+    entry_list unfinished; ///< The current document's pools, which await its defaults.
+    size_t pool_count, change_count;
+    profile *profiles, *last_profile;
+    name_map profiles_by_name;
+    bool has_pools_key;
+    bool incomplete; ///< An error may have hidden a pool or a profile.
+    bool stopped;    ///< A limit was passed.
+} project;
+
+/// Adds the pools and profiles of the diagnostics' source number `index`.
+void project_read_file(project *all, uint16_t index);
+
+/// Adds those of one document.
+void project_read_document(project *all, const node *root);
+
+/// Gives `pool` each valid value that `from` has among `keys`.
+void copy_keys(entry *pool, const entry *from, unsigned keys);
+
+void project_free(project *all);
+
+#endif

@@ -1,0 +1,284 @@
+#include "pools/values.h"
+
+#include "base/words.h"
+#include "blob.h"
+
+#include <inttypes.h>
+
+// Above every limit, and low enough that one more digit cannot overflow.
+#define TOO_LARGE (BLOB_LONGEST_TIME_NS + 1)
+
+static uint64_t shift_in(uint64_t number, unsigned base, unsigned digit) {
+    number = number * base + digit;
+    return number < TOO_LARGE ? number : TOO_LARGE;
+}
+
+static unsigned digit_of(char byte) {
+    int letter = byte | 0x20;
+    return (unsigned)(byte >= '0' && byte <= '9'       ? byte - '0'
+                      : letter >= 'a' && letter <= 'f' ? letter - 'a' + 10
+                                                       : 16);
+}
+
+static bool take(span *text, char byte) {
+    bool found = text->at < text->end && *text->at == byte;
+    text->at += found;
+    return found;
+}
+
+// Takes digits off `text`, with any `_` after the first, and returns them.
+static span take_digits(span *text, unsigned base) {
+    const char *start = text->at;
+    while (text->at < text->end &&
+           (digit_of(*text->at) < base || (*text->at == '_' && text->at > start))) {
+        text->at++;
+    }
+    return (span){start, text->at};
+}
+
+static uint64_t number_of(span digits, unsigned base) {
+    uint64_t number = 0;
+    for (const char *at = digits.at; at < digits.end; at++) {
+        number = *at == '_' ? number : shift_in(number, base, digit_of(*at));
+    }
+    return number;
+}
+
+// The parsers set `why` only when they know more than what the key takes.
+static bool parse_count(const key_spec *key, span text, uint64_t *count, phrase *why) {
+    take(&text, '+');
+    unsigned base = starts_with(text, "0x") || starts_with(text, "0X") ? 16 : 10;
+    text.at += base == 16 ? 2 : 0;
+    span whole = take_digits(&text, base), fraction = {text.at, text.at};
+    if (base == 10 && take(&text, '.')) {
+        fraction = take_digits(&text, 10);
+    }
+    *count = number_of(whole, base);
+    if (whole.at == whole.end || text.at != text.end || *count > key->most) {
+        return false;
+    }
+    if (base == 10 && *whole.at == '0' && span_size(whole) > 1) {
+        bool octal = !span_find(whole, "8") && !span_find(whole, "9") && *count > 7;
+        *why = octal ? say("it could mean %" PRIu64 " or %" PRIu64 "; drop the leading zero",
+                           number_of(whole, 8), *count)
+                     : say("drop the leading zero");
+    } else if (span_size(fraction) == 3 && span_size(whole) <= 3 && *count > 0) {
+        *why = say("the '.' could mark decimals or thousands; write a whole number without it");
+    } else if (number_of(fraction, 10) != 0) {
+        return false;
+    } else if (*count < key->least) {
+        *why = say("pool libraries disagree on what that means; write 'unlimited' for a pool that "
+                   "grows, or 'disabled' for one that is turned off");
+    }
+    return !*why->text;
+}
+
+static bool parse_time(const key_spec *key, span text, uint64_t *nanoseconds, phrase *why) {
+    take(&text, '+');
+    span whole = take_digits(&text, 10), fraction = {text.at, text.at};
+    if (take(&text, '.')) {
+        fraction = take_digits(&text, 10);
+    }
+    span unit = trimmed(text);
+    int places = span_size(unit) == 1 && same_word(unit, "s")    ? 9
+                 : span_size(unit) == 2 && same_word(unit, "ms") ? 6
+                                                                 : 0;
+    if (span_size(whole) + span_size(fraction) == 0 || (!places && unit.at < unit.end)) {
+        return false;
+    }
+    *nanoseconds = number_of(whole, 10);
+    for (int i = 0; i < places; i++) {
+        while (take(&fraction, '_')) {
+        }
+        unsigned digit = fraction.at < fraction.end ? digit_of(*fraction.at++) : 0;
+        *nanoseconds = shift_in(*nanoseconds, 10, digit);
+    }
+    if (!places) {
+        *why = say("a time needs its unit, s or ms; it takes %s", describe_values(key).text);
+    } else if (number_of(fraction, 10) != 0) {
+        *why = say("times are whole nanoseconds, so it has too many decimals");
+    } else if (*nanoseconds < key->least || *nanoseconds > key->most) {
+        *why = say("a time is above 0 and at most %ss; write 'never' for no limit",
+                   format_seconds(key->most).text);
+    }
+    return !*why->text;
+}
+
+static bool has_slash_comment(span text) {
+    return span_find(text, " //") || span_find(text, "\t//");
+}
+
+bool needs_quotes(span text) {
+    return has_slash_comment(text) || span_find(text, ",");
+}
+
+static phrase explain_number(const key_spec *key, const node *scalar) {
+    span text = node_text(scalar);
+    phrase takes = say("; it takes %s", describe_values(key).text);
+    uint32_t lookalike = find_lookalike(text);
+    if (span_find(text, "//") || span_find(text, "/*") || span_find(text, " ;")) {
+        return say("; comments start with '#'");
+    }
+    if (span_find(text, "#")) {
+        return say("; a comment needs a space before its '#'");
+    }
+    if (lookalike) {
+        return say("; it holds %s%s", describe_character(lookalike).text, takes.text);
+    }
+    if (span_find(text, ",")) {
+        return say("; a comma cannot be part of it%s", takes.text);
+    }
+    suggestion nearest = {.typed = scalar->text};
+    for (const fixed_word *each = key->words; each->word; each++) {
+        suggestion_offer(&nearest, each->word);
+    }
+    return say("%s%s", takes.text, did_you_mean(nearest.best, "").text);
+}
+
+static bool read_number(value_reader *reader, const key_spec *key, yaml_value value,
+                        uint64_t *number) {
+    span text = trimmed(node_text(value.node));
+    for (const fixed_word *each = key->words; each->word; each++) {
+        if (same_word(text, each->word)) {
+            *number = each->number;
+            return true;
+        }
+    }
+    phrase why;
+    *why.text = '\0';
+    if ((key->type == TYPE_COUNT && parse_count(key, text, number, &why)) ||
+        (key->type == TYPE_TIME && parse_time(key, text, number, &why))) {
+        return true;
+    }
+    why = *why.text ? say(": %s", why.text) : explain_number(key, value.node);
+    report_error(reader->found, site_of(value), "%s cannot be %s%s", key->name, quote(text).text,
+                 why.text);
+    return false;
+}
+
+bool is_clean_text(span text, phrase *why) {
+    for (span rest = text; rest.at < rest.end;) {
+        bool first = rest.at == text.at;
+        if (*rest.at > ' ' && *rest.at < 0x7F) {
+            rest.at++;
+            continue;
+        }
+        uint32_t character = take_character(&rest);
+        if (character >= NOT_UTF8) {
+            *why = say("is not UTF-8");
+            return false;
+        }
+        if (is_control(character)) {
+            *why = say("holds %s", describe_character(character).text);
+            return false;
+        }
+        if ((first || rest.at == rest.end) && is_invisible(character)) {
+            *why = say("%s with %s", first ? "starts" : "ends", describe_character(character).text);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_text(value_reader *reader, const key_spec *key, yaml_value value) {
+    span text = node_text(value.node);
+    const char *what = key->type == TYPE_NAMES ? "group" : key->name;
+    phrase why;
+    if (span_size(text) < key->least || span_size(text) > key->most) {
+        why = say("has %s bytes; it takes 1 to %s", with_commas(span_size(text)).text,
+                  with_commas(key->most).text);
+    } else if (value.node->style <= STYLE_WRAPPED && has_slash_comment(text)) {
+        why = say("holds '//', but comments start with '#'; if it is part of the %s, use quotes",
+                  what);
+    } else if (is_clean_text(text, &why)) {
+        return true;
+    } else if (value.node->style == STYLE_ESCAPED) {
+        why = say("%s; remove it, or use single quotes if a backslash was not meant as an escape",
+                  why.text);
+    } else {
+        why = say("%s; remove it", why.text);
+    }
+    report_error(reader->found, site_of(value), "the %s %s %s", what, quote(text).text, why.text);
+    return false;
+}
+
+static bool check_scalar(value_reader *reader, const key_spec *key, yaml_value value) {
+    int kind = value.node->kind;
+    if (kind == NODE_NULL) {
+        report_error(reader->found, site_of(value), "the value of %s is missing%s; it takes %s",
+                     key->name, value.node->length ? " (without quotes, null means no value)" : "",
+                     describe_values(key).text);
+    } else if (kind == NODE_LIST || kind == NODE_MAP) {
+        report_error(reader->found, site_of(value), "%s cannot hold %s; it takes %s%s", key->name,
+                     kind == NODE_LIST ? "a list" : "keys of its own", describe_values(key).text,
+                     key->type == TYPE_TEXT ? ", in quotes if it starts with '[' or '{'" : "");
+    }
+    return kind == NODE_TEXT;
+}
+
+// Adds a name to `names`, unless it is there already.
+static bool add_group(value_reader *reader, const key_spec *key, yaml_value value,
+                      const char **names, size_t *count) {
+    if (!check_scalar(reader, key, value) || !check_text(reader, key, value)) {
+        return false;
+    }
+    name_slot *slot = name_map_add(&reader->groups, value.node->text);
+    if (!slot->value) {
+        slot->name = slot->value = arena_text(reader->memory, value.node->text, value.node->length);
+    }
+    size_t index = 0;
+    while (index < *count && names[index] != slot->name) {
+        index++;
+    }
+    names[index] = slot->name;
+    *count += index == *count;
+    return true;
+}
+
+static bool read_groups(value_reader *reader, const key_spec *key, yaml_value value, setting *out) {
+    const char *names[BLOB_MOST_GROUPS_A_POOL + 1];
+    size_t count = 0;
+    bool valid = true;
+    const node *written = value.node;
+    if (written->kind == NODE_LIST) {
+        for (const node *item = written->first; item && count < COUNT_OF(names);
+             item = item->next) {
+            valid &= add_group(reader, key, follow(item, value.alias), names, &count);
+        }
+    } else if (written->kind == NODE_TEXT &&
+               (written->style == STYLE_WRAPPED ||
+                (written->style == STYLE_PLAIN && strchr(written->text, ',')))) {
+        report_error(reader->found, site_of(value),
+                     "%s would be one group; write several as [a, b], or put one name in quotes",
+                     quote(node_text(written)).text);
+        return false;
+    } else {
+        valid = add_group(reader, key, value, names, &count);
+    }
+    if (count > BLOB_MOST_GROUPS_A_POOL) {
+        report_error(reader->found, site_of(value), "a pool can be in at most %d groups",
+                     BLOB_MOST_GROUPS_A_POOL);
+        return false;
+    }
+    names[count++] = NULL;
+    size_t size = count * sizeof *names;
+    out->names = memcpy(arena_allocate(reader->memory, size), names, size);
+    return valid;
+}
+
+bool read_setting(value_reader *reader, const key_spec *key, yaml_value value, setting *out) {
+    if (key->type == TYPE_NAMES) {
+        return read_groups(reader, key, value, out);
+    }
+    if (!check_scalar(reader, key, value)) {
+        return false;
+    }
+    if (key->type != TYPE_TEXT) {
+        return read_number(reader, key, value, &out->number);
+    }
+    if (!check_text(reader, key, value)) {
+        return false;
+    }
+    out->text = arena_text(reader->memory, value.node->text, value.node->length);
+    return true;
+}

@@ -1,0 +1,16 @@
+// Says why libyaml failed, in words for someone who has not read the YAML specification.
+#ifndef POOLC_SYNTAX_HINTS_H
+#define POOLC_SYNTAX_HINTS_H
+
+#include "base/diagnostics.h"
+
+#include <yaml.h>
+
+void report_syntax_error(diagnostics *found, const source *file, uint16_t index,
+                         const yaml_parser_t *parser);
+
+/// Looks at the start of a line, or at text that YAML took for a key or a value but was meant as
+/// syntax. Returns the place of a common slip and sets `why`, or returns NULL.
+const char *find_slip(span line, phrase *why);
+
+#endif
