@@ -9,6 +9,7 @@ typedef struct {
     int count;
     key_map *out;
     bool ran_together; // Two pools in one map: every further repeat has the same cause.
+    bool false_indent; // Likewise for unknown keys, once a line is indented with no-break spaces.
     name_map free_keys;
     arena memory;
 } key_reader;
@@ -72,7 +73,12 @@ static void sort_field(void *user, const field *next) {
         return;
     }
     int key = find_key(reader->keys, reader->count, typed);
+    if (key < 0 && reader->false_indent) {
+        return;
+    }
     if (key < 0) {
+        span start = typed;
+        reader->false_indent = start.at < start.end && is_invisible(take_character(&start));
         report_error(reader->found, site_of(next->key), "unknown key %s%s", quote(typed).text,
                      explain_unknown(reader, next).text);
         out->doubtful = true;

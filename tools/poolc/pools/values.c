@@ -94,7 +94,8 @@ static bool parse_time(const key_spec *key, span text, uint64_t *nanoseconds, ph
         *nanoseconds = shift_in(*nanoseconds, 10, digit);
     }
     if (!places) {
-        *why = say("a time needs its unit, s or ms; it takes %s", describe_values(key).text);
+        *why =
+            say("a time needs its unit, s or ms, as in 2.5s or 500ms; write 'never' for no limit");
     } else if (number_of(fraction, 10) != 0) {
         *why = say("times are whole nanoseconds, so it has too many decimals");
     } else if (*nanoseconds < key->least || *nanoseconds > key->most) {

@@ -1,0 +1,16 @@
+// A Unity asset's pool list to a pool file, with no I/O.
+#ifndef POOLC_UNITY_IMPORT_H
+#define POOLC_UNITY_IMPORT_H
+
+#include "base/diagnostics.h"
+
+/// The asset's own field names. NULL means the default.
+typedef struct {
+    const char *list, *name, *prefab, *max, *prewarm;
+} unity_keys;
+
+/// False if there were errors. If the keys match, the pool file is in `out` even so, with whatever
+/// needs a decision as it was found.
+bool import_unity(const source *file, unity_keys keys, diagnostic_sink sink, buffer *out);
+
+#endif
