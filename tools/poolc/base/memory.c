@@ -16,22 +16,11 @@ void out_of_memory(void) {
     exit(EXIT_FAILURE);
 }
 
-void *arena_allocate(arena *memory, size_t size) {
-    size = (size + 7) & ~(size_t)7;
-    if (!memory->chunk || size > memory->capacity - memory->used) {
-        size_t capacity = size > CHUNK_SIZE ? size : CHUNK_SIZE;
-        struct arena_chunk *chunk = allocated(malloc(sizeof *chunk + capacity));
-        chunk->previous = memory->chunk;
-        *memory = (arena){chunk, 0, capacity};
-    }
-    memory->used += size;
-    return memory->chunk->bytes + memory->used - size;
-}
-
-char *arena_text(arena *memory, const char *text, size_t length) {
-    char *copy = arena_allocate(memory, length + 1);
-    copy[length] = '\0';
-    return memcpy(copy, text, length);
+void arena_grow(arena *memory, size_t size) {
+    size_t capacity = size > CHUNK_SIZE ? size : CHUNK_SIZE;
+    struct arena_chunk *chunk = allocated(malloc(sizeof *chunk + capacity));
+    chunk->previous = memory->chunk;
+    *memory = (arena){chunk, chunk->bytes, capacity};
 }
 
 void arena_rewind(arena *memory, arena mark) {
@@ -47,22 +36,9 @@ void arena_free(arena *memory) {
     arena_rewind(memory, (arena){0});
 }
 
-char *buffer_reserve(buffer *out, size_t size) {
-    if (!out->data || out->size + size >= out->capacity) {
-        out->capacity = out->size + out->size / 2 + size + 64;
-        out->data = allocated(realloc(out->data, out->capacity));
-    }
-    out->data[out->size + size] = '\0';
-    return out->data + out->size;
-}
-
-void buffer_add(buffer *out, const char *bytes, size_t size) {
-    memcpy(buffer_reserve(out, size), bytes, size);
-    out->size += size;
-}
-
-void buffer_text(buffer *out, const char *text) {
-    buffer_add(out, text, strlen(text));
+void buffer_grow(buffer *out, size_t size) {
+    out->capacity = out->size + out->size / 2 + size + 64;
+    out->data = allocated(realloc(out->data, out->capacity));
 }
 
 void buffer_repeat(buffer *out, char byte, size_t times) {

@@ -6,49 +6,51 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The name's slot, or the unused one where it belongs. The table is never full.
-static name_slot *probe(const name_map *map, poolc_key key, const char *name) {
+// The name's cell, or the empty one where it belongs. The index is at most half full.
+static uint32_t *probe(const name_map *map, poolc_key key, const char *name) {
     for (size_t i = (size_t)(key ^ key >> 32);; i++) {
-        name_slot *slot = &map->slots[i & (map->capacity - 1)];
-        if (!slot->name || (slot->key == key && (map->by_key || strcmp(slot->name, name) == 0))) {
-            return slot;
+        uint32_t *cell = &map->index[i & (2 * map->capacity - 1)];
+        const name_slot *slot = *cell ? &map->slots[*cell - 1] : NULL;
+        if (!slot || (slot->key == key && (map->by_key || strcmp(slot->name, name) == 0))) {
+            return cell;
         }
     }
 }
 
-static void grow(name_map *map) {
-    name_map old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : 16;
-    map->slots = allocated(calloc(map->capacity, sizeof *map->slots));
-    for (size_t i = 0; i < old.capacity; i++) {
-        if (old.slots[i].name) {
-            *probe(map, old.slots[i].key, old.slots[i].name) = old.slots[i];
-        }
+void name_map_reserve(name_map *map, size_t count) {
+    if (count <= map->capacity) {
+        return;
     }
-    free(old.slots);
+    while (map->capacity < count) {
+        map->capacity = map->capacity ? map->capacity * 2 : 8;
+    }
+    free(map->index);
+    map->slots = allocated(realloc(map->slots, map->capacity * sizeof *map->slots));
+    map->index = allocated(calloc(2 * map->capacity, sizeof *map->index));
+    for (size_t i = 0; i < map->count; i++) {
+        *probe(map, map->slots[i].key, map->slots[i].name) = (uint32_t)i + 1;
+    }
 }
 
 name_slot *name_map_add(name_map *map, const char *name) {
-    if (map->count >= map->capacity / 4 * 3) {
-        grow(map);
-    }
+    name_map_reserve(map, map->count + 1);
     poolc_key key = poolc_key_of(name);
-    name_slot *slot = probe(map, key, name);
-    if (!slot->name) {
-        *slot = (name_slot){key, name, NULL};
-        map->count++;
+    uint32_t *cell = probe(map, key, name);
+    if (!*cell) {
+        map->slots[map->count++] = (name_slot){key, name, NULL};
+        *cell = (uint32_t)map->count;
     }
-    return slot;
+    return &map->slots[*cell - 1];
 }
 
 void *name_map_get(const name_map *map, const char *name) {
-    const name_slot *slot = map->count ? probe(map, poolc_key_of(name), name) : NULL;
-    return slot && slot->name && strcmp(slot->name, name) == 0 ? slot->value : NULL;
+    uint32_t cell = map->count ? *probe(map, poolc_key_of(name), name) : 0;
+    return cell && strcmp(map->slots[cell - 1].name, name) == 0 ? map->slots[cell - 1].value : NULL;
 }
 
 const char *name_map_nearest(const name_map *map, const char *name) {
     suggestion nearest = {.typed = name};
-    for (size_t i = 0; i < map->capacity; i++) {
+    for (size_t i = 0; i < map->count; i++) {
         suggestion_offer(&nearest, map->slots[i].name);
     }
     return nearest.best;
@@ -56,5 +58,6 @@ const char *name_map_nearest(const name_map *map, const char *name) {
 
 void name_map_free(name_map *map) {
     free(map->slots);
+    free(map->index);
     *map = (name_map){0};
 }

@@ -40,11 +40,6 @@ static bool in_ranges(uint32_t character, const range *ranges, size_t count) {
     return false;
 }
 
-bool starts_with(span text, const char *prefix) {
-    size_t length = strlen(prefix);
-    return span_size(text) >= length && memcmp(text.at, prefix, length) == 0;
-}
-
 const char *span_find(span text, const char *needle) {
     for (; (text.at = memchr(text.at, needle[0], span_size(text))); text.at++) {
         if (starts_with(text, needle)) {
@@ -135,16 +130,32 @@ void add_json_string(buffer *out, const char *text) {
     buffer_text(out, "\"");
 }
 
+static bool is_identifier_byte(char byte) {
+    return (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') ||
+           byte == '_';
+}
+
+span take_identifier(span *text) {
+    span word = {text->at, text->at};
+    while (word.end < text->end && is_identifier_byte(*word.end)) {
+        word.end++;
+    }
+    text->at = word.end;
+    return word;
+}
+
 void add_c_identifier(buffer *out, span text) {
-    while (text.at < text.end) {
+    for (;;) {
+        span word = take_identifier(&text);
+        buffer_add(out, word.at, span_size(word));
+        if (text.at == text.end) {
+            return;
+        }
         unsigned character = take_character(&text);
-        bool letter = (character | 0x20) >= 'a' && (character | 0x20) <= 'z';
-        bool digit = character >= '0' && character <= '9';
-        if (character >= 0x80) {
-            buffer_format(out, "u%04X", character);
+        if (character < 0x80) {
+            buffer_text(out, "_");
         } else {
-            *buffer_reserve(out, 1) = (char)(letter || digit ? character : '_');
-            out->size++;
+            buffer_format(out, "u%04X", character);
         }
     }
 }

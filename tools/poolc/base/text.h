@@ -21,7 +21,10 @@ static inline size_t span_size(span text) {
     return (size_t)(text.end - text.at);
 }
 
-bool starts_with(span text, const char *prefix);
+static inline bool starts_with(span text, const char *prefix) {
+    size_t length = strlen(prefix);
+    return span_size(text) >= length && memcmp(text.at, prefix, length) == 0;
+}
 
 /// The first site where `needle` stands, or NULL.
 const char *span_find(span text, const char *needle);
@@ -49,6 +52,9 @@ void add_terminal_text(buffer *out, span text);
 
 /// With its quotes. The text must be UTF-8.
 void add_json_string(buffer *out, const char *text);
+
+/// Takes ASCII letters, digits and `_` off the front of `text`, and returns them.
+span take_identifier(span *text);
 
 /// ASCII that C forbids becomes `_`, and any other character `uXXXX`.
 void add_c_identifier(buffer *out, span text);

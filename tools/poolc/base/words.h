@@ -4,8 +4,21 @@
 
 #include "base/text.h"
 
+static inline int lower_case(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
 /// Equal but for ASCII letter case, and any `_` and `-` in `typed`.
-bool same_word(span typed, const char *word);
+static inline bool same_word(span typed, const char *word) {
+    for (const char *at = typed.at; at < typed.end; at++) {
+        if (*word && (*at == *word || lower_case(*at) == lower_case(*word))) {
+            word++;
+        } else if (*at != '_' && *at != '-') {
+            return false;
+        }
+    }
+    return !*word;
+}
 
 /// Set `typed` and offer each candidate. `best` stays NULL unless one is close.
 typedef struct {
@@ -13,7 +26,6 @@ typedef struct {
     int edits;
 } suggestion;
 
-/// A NULL candidate is ignored.
 void suggestion_offer(suggestion *nearest, const char *candidate);
 
 /// "; did you mean 'best'?", or `otherwise` if `best` is NULL.

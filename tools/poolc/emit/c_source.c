@@ -33,11 +33,13 @@ static int compare_names(const void *a, const void *b) {
 }
 
 void emit_header(buffer *out, const poolc_definition *pools, size_t count, const span *stem) {
-    const char **names = allocated(malloc((count + 1) * sizeof *names));
+    // Copied side by side, the names stay in the cache while they are sorted.
+    arena memory = {0};
+    const char **names = arena_allocate(&memory, count * sizeof *names);
     // The guard follows the content, so that headers with one file name can be included together.
     poolc_key guard = 0;
     for (size_t i = 0; i < count; i++) {
-        names[i] = pools[i].name;
+        names[i] = arena_text(&memory, pools[i].name, strlen(pools[i].name));
         guard += pools[i].key * (pools[i].key >> 32 | 1);
     }
     qsort(names, count, sizeof *names, compare_names);
@@ -60,7 +62,7 @@ void emit_header(buffer *out, const poolc_definition *pools, size_t count, const
         buffer_text(out, ")\n");
     }
     buffer_text(out, "\n#endif\n");
-    free(names);
+    arena_free(&memory);
 }
 
 void emit_embedded(buffer *out, const unsigned char *blob, size_t size, span stem) {

@@ -38,7 +38,9 @@ static phrase explain_unknown(const key_reader *reader, const field *unknown) {
     phrase known = say("; the keys here are");
     for (int i = 0; i < reader->count; i++) {
         suggestion_offer(&nearest, reader->keys[i].name);
-        suggestion_offer(&nearest, reader->keys[i].synonym);
+        if (reader->keys[i].synonym) {
+            suggestion_offer(&nearest, reader->keys[i].synonym);
+        }
         known = say("%s%s %s", known.text, i ? "," : "", reader->keys[i].name);
     }
     const char *free_keys = reader->keys == document_keys ? " and any that starts with 'x-'" : "";
@@ -119,8 +121,10 @@ void read_key_map(diagnostics *found, yaml_value map, const key_spec *keys, int 
         out->present &= ~(1U << key);
         out->doubtful = true;
     }
-    name_map_free(&reader.free_keys);
-    arena_free(&reader.memory);
+    if (reader.free_keys.count) {
+        name_map_free(&reader.free_keys);
+        arena_free(&reader.memory);
+    }
 }
 
 void report_shape(diagnostics *found, yaml_value value, const char *wanted) {

@@ -6,6 +6,8 @@
 
 _Static_assert(POOL_KEY_COUNT <= 8, "an entry's masks have a bit for each key");
 
+enum { LOCATED = (1 << LOCATED_KEYS) - 1 };
+
 #define POOL_EXAMPLE "'- name: Bullet', with its other keys lined up under 'name'"
 
 static void refuse_shape(project *all, yaml_value value, const char *wanted) {
@@ -31,7 +33,9 @@ static void read_entry(project *all, yaml_value map, entry *out) {
         }
         yaml_value value = keys.fields[key].value;
         if (read_setting(&all->values, &pool_keys[key], value, &out->values[key])) {
-            out->written[key] = value.node->at;
+            if (has_key(LOCATED, key)) {
+                out->written[key] = value.node->at;
+            }
             out->valid |= (uint8_t)(1U << key);
             out->borrowed |= (uint8_t)((value.alias ? 1U : 0U) << key);
         }
@@ -67,14 +71,12 @@ static void read_items(project *all, yaml_value items, entry_list *list) {
     }
 }
 
-static profile *profile_named(project *all, const node *name) {
-    name_slot *slot = name_map_add(&all->profiles_by_name, name->text);
+static entry_list *changes_of(project *all, const node *profile) {
+    name_slot *slot = name_map_add(&all->profiles, profile->text);
     if (!slot->value) {
-        profile *added = arena_allocate(&all->entries, sizeof *added);
-        *added = (profile){.name = arena_text(&all->entries, name->text, name->length)};
-        *(all->last_profile ? &all->last_profile->next : &all->profiles) = added;
-        slot->name = added->name;
-        slot->value = all->last_profile = added;
+        slot->name = arena_text(&all->entries, profile->text, profile->length);
+        slot->value =
+            memset(arena_allocate(&all->entries, sizeof(entry_list)), 0, sizeof(entry_list));
     }
     return slot->value;
 }
@@ -97,7 +99,7 @@ static void read_profile(void *user, const field *next) {
                      quote(node_text(next->key.node)).text, why.text);
         all->incomplete = true;
     }
-    profile *named = profile_named(all, next->key.node);
+    entry_list *changes = changes_of(all, next->key.node);
     if (next->value.node->kind != NODE_MAP) {
         refuse_shape(all, next->value,
                      "a profile holds 'pools:' and then the list of pools that it changes");
@@ -106,7 +108,7 @@ static void read_profile(void *user, const field *next) {
     key_map keys;
     read_key_map(found, next->value, &document_keys[KEY_POOLS], 1, &keys);
     if (keys.present) {
-        read_items(all, keys.fields[0].value, &named->changes);
+        read_items(all, keys.fields[0].value, changes);
     }
 }
 
@@ -139,6 +141,8 @@ void copy_keys(entry *pool, const entry *from, unsigned keys) {
     for (pool_key key = 0; keys >> key; key++) {
         if (has_key(keys, key)) {
             pool->values[key] = from->values[key];
+        }
+        if (has_key(keys & LOCATED, key)) {
             pool->written[key] = from->written[key];
         }
     }
@@ -219,6 +223,6 @@ void project_read_file(project *all, uint16_t index) {
 
 void project_free(project *all) {
     name_map_free(&all->values.groups);
-    name_map_free(&all->profiles_by_name);
+    name_map_free(&all->profiles);
     arena_free(&all->entries);
 }

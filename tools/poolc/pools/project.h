@@ -4,12 +4,15 @@
 
 #include "pools/values.h"
 
-enum { MOST_CHANGES = 1000000 }; // In all profiles together.
+enum {
+    MOST_CHANGES = 1000000,        // In all profiles together.
+    LOCATED_KEYS = KEY_PREWARM + 1 // The later keys need no check after they have been read.
+};
 
 /// A pool, a profile's change to one, or a document's defaults. Each mask has a bit for each key.
 typedef struct entry {
     setting values[POOL_KEY_COUNT];
-    location written[POOL_KEY_COUNT];
+    location written[LOCATED_KEYS];
     location at;
     uint8_t given;    ///< It has a value, valid or not.
     uint8_t valid;    ///< `values` and `written` are set.
@@ -31,12 +34,6 @@ typedef struct {
     entry *first, *last;
 } entry_list;
 
-typedef struct profile {
-    const char *name;
-    entry_list changes;
-    struct profile *next;
-} profile;
-
 /// Set `values.found` and `values.memory`, and leave the rest zero.
 typedef struct {
     value_reader values;
@@ -44,8 +41,7 @@ typedef struct {
     entry_list pools;
     entry_list unfinished; ///< The current document's pools, which await its defaults.
     size_t pool_count, change_count;
-    profile *profiles, *last_profile;
-    name_map profiles_by_name;
+    name_map profiles; ///< Each value is the entry_list of its changes.
     bool has_pools_key;
     bool incomplete; ///< An error may have hidden a pool or a profile.
     bool stopped;    ///< A limit was passed.
@@ -57,7 +53,7 @@ void project_read_file(project *all, uint16_t index);
 /// Adds those of one document.
 void project_read_document(project *all, const node *root);
 
-/// Gives `pool` each valid value that `from` has among `keys`.
+/// Gives `pool` what `from` has for `keys`.
 void copy_keys(entry *pool, const entry *from, unsigned keys);
 
 void project_free(project *all);

@@ -133,9 +133,9 @@ static entry *pool_to_change(resolver *state, entry *change, name_map *seen) {
 }
 
 // Costs what the profile changes, however many pools there are.
-static void resolve_profile(resolver *state, const profile *chosen, bool apply) {
+static void resolve_profile(resolver *state, const entry_list *changes, bool apply) {
     name_map seen = {0};
-    for (entry *change = chosen->changes.first; change; change = change->next) {
+    for (entry *change = changes->first; change; change = change->next) {
         entry *pool = pool_to_change(state, change, &seen);
         if (!pool) {
             continue;
@@ -153,15 +153,13 @@ static void resolve_profile(resolver *state, const profile *chosen, bool apply) 
 }
 
 static void report_unknown_profile(resolver *state, const char *name) {
-    phrase known = say("; the input files have no profiles");
-    size_t count = 0;
-    for (const profile *each = state->all->profiles; each && count < 8; each = each->next) {
-        known = say("%s %s", count++ ? say("%s,", known.text).text : "; the input files have",
-                    quote_name(each->name).text);
+    const name_map *profiles = &state->all->profiles;
+    phrase known = say("; the input files have%s", profiles->count ? "" : " no profiles");
+    for (size_t i = 0; i < profiles->count && strlen(known.text) < 200; i++) {
+        known = say("%s%s %s", known.text, i ? "," : "", quote_name(profiles->slots[i].name).text);
     }
-    report_error(
-        state->found, NO_FILE, "there is no profile named %s%s", quote_name(name).text,
-        did_you_mean(name_map_nearest(&state->all->profiles_by_name, name), known.text).text);
+    report_error(state->found, NO_FILE, "there is no profile named %s%s", quote_name(name).text,
+                 did_you_mean(name_map_nearest(profiles, name), known.text).text);
 }
 
 void resolve_pools(project *all, compile_options options, const name_map *prefabs, pool_set *out) {
@@ -172,6 +170,7 @@ void resolve_pools(project *all, compile_options options, const name_map *prefab
                      "init' writes");
         all->incomplete = true;
     }
+    name_map_reserve(&state.pools, all->pool_count);
     for (entry *pool = all->pools.first; pool; pool = pool->next) {
         if (has_key(pool->valid, KEY_NAME)) {
             index_pool(&state, pool);
@@ -182,10 +181,10 @@ void resolve_pools(project *all, compile_options options, const name_map *prefab
         check_macro_names(&state);
     }
 
-    const profile *chosen =
-        options.profile ? name_map_get(&all->profiles_by_name, options.profile) : NULL;
-    for (const profile *each = all->profiles; each && options.every_profile; each = each->next) {
-        resolve_profile(&state, each, false);
+    const entry_list *chosen =
+        options.profile ? name_map_get(&all->profiles, options.profile) : NULL;
+    for (size_t i = 0; i < all->profiles.count && options.every_profile; i++) {
+        resolve_profile(&state, all->profiles.slots[i].value, false);
     }
     if (chosen) {
         resolve_profile(&state, chosen, true);

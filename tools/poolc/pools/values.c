@@ -105,12 +105,8 @@ static bool parse_time(const key_spec *key, span text, uint64_t *nanoseconds, ph
     return !*why->text;
 }
 
-static bool has_slash_comment(span text) {
-    return span_find(text, " //") || span_find(text, "\t//");
-}
-
 bool needs_quotes(span text) {
-    return has_slash_comment(text) || span_find(text, ",");
+    return span_find(text, " //") || span_find(text, ",");
 }
 
 static phrase explain_number(const key_spec *key, const node *scalar) {
@@ -188,7 +184,7 @@ static bool check_text(value_reader *reader, const key_spec *key, yaml_value val
     if (span_size(text) < key->least || span_size(text) > key->most) {
         why = say("has %s bytes; it takes 1 to %s", with_commas(span_size(text)).text,
                   with_commas(key->most).text);
-    } else if (value.node->style <= STYLE_WRAPPED && has_slash_comment(text)) {
+    } else if (value.node->style <= STYLE_WRAPPED && span_find(text, " //")) {
         why = say("holds '//', but comments start with '#'; if it is part of the %s, use quotes",
                   what);
     } else if (is_clean_text(text, &why)) {

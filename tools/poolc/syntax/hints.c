@@ -18,6 +18,7 @@ static const struct {
     {"@:\"", "a space is missing after the ':'"},
     {"@:'", "a space is missing after the ':'"},
     {"@:[", "a space is missing after the ':'"},
+    {"@:{", "a space is missing after the ':'"},
     {"@=", "a key and its value are joined by ': ', not '='"},
     {"@ =", "a key and its value are joined by ': ', not '='"},
 };
@@ -54,20 +55,13 @@ static const struct {
     {"expected <document start>", "this is outside the document; check its indentation", false},
 };
 
-static bool is_word_byte(char byte) {
-    return (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') ||
-           byte == '_' || (byte & 0x80);
-}
-
 // Where the pattern's first literal byte matched, or NULL.
 static const char *match(span text, const char *pattern) {
     const char *literal = NULL;
     for (; *pattern; pattern++) {
         const char *start = text.at;
         if (*pattern == '@') {
-            while (text.at < text.end && is_word_byte(*text.at)) {
-                text.at++;
-            }
+            take_identifier(&text);
         } else if (text.at < text.end && *text.at == *pattern) {
             literal = literal ? literal : text.at;
             text.at++;
