@@ -61,7 +61,7 @@ size_t poolc_pools(poolc_manager *manager, poolc_pool **out, size_t capacity) {
 
 poolc_pool *poolc_pool_of(const poolc_manager *manager, poolc_handle handle) {
     life found;
-    return find_life(manager, handle, &found) ? found.pool : NULL;
+    return find_life(manager, handle, &found) ? pool_of(found) : NULL;
 }
 
 poolc_definition poolc_pool_definition(const poolc_pool *pool) {

@@ -1,6 +1,6 @@
 #include "groups.h"
 
-#include "lives.h"
+#include "release.h"
 #include "trace.h"
 
 #include <stdlib.h>

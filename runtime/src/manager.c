@@ -2,7 +2,7 @@
 #include "bindings.h"
 #include "error.h"
 #include "groups.h"
-#include "lives.h"
+#include "instances.h"
 #include "plan.h"
 #include "prewarm.h"
 #include "reload.h"

@@ -5,7 +5,12 @@
 poolc_handle poolc_next_victim(const poolc_pool *pool) {
     bool evicts = pool && pool->limit != POOLC_UNLIMITED;
     uint32_t slot = evicts ? choose_victim(pool, POOLC_MAX_PRIORITY) : POOLC_NO_SLOT;
-    return slot == POOLC_NO_SLOT ? 0 : poolc_impl_handle(&block_of(pool, slot)->core, slot);
+    if (slot == POOLC_NO_SLOT) {
+        return 0;
+    }
+    // A slot that is being recycled stays in its ring while its on_release runs.
+    life victim = life_at(pool, is_live(life_at(pool, slot)) ? slot : pool->core.next[slot]);
+    return is_live(victim) ? handle_of(victim) : 0;
 }
 
 static bool is_pinned(life of) {
@@ -37,7 +42,7 @@ poolc_result poolc_pin(poolc_manager *manager, poolc_handle handle, bool pinned)
     leave_order(target);
     if (pinned) {
         target.block->pinned |= poolc_impl_bit(target.slot);
-        target.pool->core.detours++;
+        pool_of(target)->core.detours += DETOUR;
     } else {
         join_order(target);
     }

@@ -13,21 +13,21 @@ static inline uint8_t *rank_of(life of) {
 }
 
 static inline uint32_t *ring_of(life of) {
-    uint8_t rank = heeds_priority(of.pool) ? *rank_of(of) : 0;
-    return rank > 0 ? &of.pool->ranked[rank - 1] : &of.pool->core.oldest;
+    uint8_t rank = heeds_priority(pool_of(of)) ? *rank_of(of) : 0;
+    return rank > 0 ? &pool_of(of)->ranked[rank - 1] : &pool_of(of)->core.oldest;
 }
 
 static inline void join_order(life newest) {
-    struct poolc_pool_core *core = &newest.pool->core;
+    struct poolc_pool_core *core = &pool_of(newest)->core;
     poolc_impl_ring_append(core->next, core->prev, ring_of(newest), newest.slot);
 }
 
 /// Takes a slot out of its ring, or drops its pin.
 static inline void leave_order(life leaving) {
-    struct poolc_pool_core *core = &leaving.pool->core;
+    struct poolc_pool_core *core = &pool_of(leaving)->core;
     if (leaving.block->pinned & poolc_impl_bit(leaving.slot)) {
         leaving.block->pinned &= ~poolc_impl_bit(leaving.slot);
-        core->detours--;
+        core->detours -= DETOUR;
     } else {
         poolc_impl_ring_remove(core->next, core->prev, ring_of(leaving), leaving.slot);
     }

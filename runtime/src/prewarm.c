@@ -2,7 +2,7 @@
 
 #include "catalog.h"
 #include "error.h"
-#include "lives.h"
+#include "instances.h"
 
 void poolc_plan_prewarm(poolc_manager *manager) {
     manager->prewarm_owed = 0;

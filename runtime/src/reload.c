@@ -2,10 +2,10 @@
 
 #include "error.h"
 #include "groups.h"
-#include "lives.h"
 #include "order.h"
 #include "plan.h"
 #include "prewarm.h"
+#include "release.h"
 #include "timers.h"
 #include "trace.h"
 

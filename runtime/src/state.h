@@ -35,10 +35,9 @@ typedef struct {
     uint32_t first, last;
 } timer_queue;
 
-// Bits of `core.detours`. Below them it counts pins, timers, clears and running creates or
-// destroys.
-#define DETOUR_HOOKS (UINT64_C(1) << 63)
-#define DETOUR_SETTINGS (UINT64_C(1) << 62)
+// `core.detours` adds up POOLC_DETOUR_HOOKS, this, and DETOUR for each pin, deadline, clear and
+// running create or destroy.
+enum { DETOUR_SETTINGS = 2, DETOUR = 4 };
 
 struct poolc_pool {
     struct poolc_pool_core core;
@@ -96,23 +95,34 @@ static inline slot_block *block_of(const poolc_pool *pool, uint32_t slot) {
     return (slot_block *)pool->core.blocks[slot / POOLC_BLOCK_SLOTS];
 }
 
-static inline uint32_t id_of(const slot_block *block, uint32_t slot) {
-    return block->core.first_id + slot % POOLC_BLOCK_SLOTS;
-}
-
 static inline uint32_t live_count(const poolc_pool *pool) {
     return (uint32_t)(pool->core.begun - pool->core.ended);
 }
 
-// A live instance, as the files here pass it around.
+// A slot with its block. It is two words, so that it travels in registers.
 typedef struct {
-    poolc_pool *pool;
     slot_block *block;
     uint32_t slot;
 } life;
 
-static inline life life_at(poolc_pool *pool, uint32_t slot) {
-    return (life){pool, block_of(pool, slot), slot};
+static inline life life_at(const poolc_pool *pool, uint32_t slot) {
+    return (life){block_of(pool, slot), slot};
+}
+
+static inline poolc_pool *pool_of(life of) {
+    return of.block->core.pool;
+}
+
+static inline uint32_t id_of(life of) {
+    return of.block->core.first_id + of.slot % POOLC_BLOCK_SLOTS;
+}
+
+static inline poolc_handle handle_of(life of) {
+    return poolc_impl_handle(&of.block->core, of.slot);
+}
+
+static inline bool is_live(life of) {
+    return (of.block->core.live & poolc_impl_bit(of.slot)) != 0;
 }
 
 /// False if the handle is stale.
@@ -121,7 +131,7 @@ static inline bool find_life(const poolc_manager *manager, poolc_handle handle, 
     if (!poolc_impl_locate(manager, handle, &block)) {
         return false;
     }
-    *found = (life){block->pool, (slot_block *)block, poolc_impl_slot(block, handle)};
+    *found = (life){(slot_block *)block, poolc_impl_slot(block, handle)};
     return true;
 }
 

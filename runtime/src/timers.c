@@ -1,6 +1,6 @@
 #include "timers.h"
 
-#include "lives.h"
+#include "release.h"
 #include "trace.h"
 
 #include <math.h>
@@ -87,16 +87,16 @@ void poolc_review_alarm(poolc_pool *pool) {
 }
 
 static void schedule(life of, uint64_t due) {
-    slot_timer *timer = timer_of(of.pool, of.slot);
+    slot_timer *timer = timer_of(pool_of(of), of.slot);
     timer->due = due;
-    timer->id = id_of(of.block, of.slot);
-    poolc_heap_add(&of.pool->manager->heap, timer);
+    timer->id = id_of(of);
+    poolc_heap_add(&pool_of(of)->manager->heap, timer);
     of.block->scheduled |= poolc_impl_bit(of.slot);
-    of.pool->core.detours++;
+    pool_of(of)->core.detours += DETOUR;
 }
 
 void poolc_start_lifetime(life begun) {
-    poolc_pool *pool = begun.pool;
+    poolc_pool *pool = pool_of(begun);
     uint64_t due = due_at(pool->manager->now + pool->definition.lifetime_ns);
     // After a reload shortens the lifetime, new lives overtake the old ones in the queue.
     if (pool->lives.last != POOLC_NO_SLOT && due < timer_of(pool, pool->lives.last)->due) {
@@ -105,7 +105,7 @@ void poolc_start_lifetime(life begun) {
     }
     enqueue(pool, &pool->lives, begun.slot, due);
     begun.block->queued |= poolc_impl_bit(begun.slot);
-    pool->core.detours++;
+    pool->core.detours += DETOUR;
     wake_by(pool, due);
 }
 
@@ -113,12 +113,12 @@ void poolc_cancel_deadline(life of) {
     uint64_t bit = poolc_impl_bit(of.slot);
     if (of.block->queued & bit) {
         of.block->queued &= ~bit;
-        dequeue(of.pool, &of.pool->lives, of.slot);
+        dequeue(pool_of(of), &pool_of(of)->lives, of.slot);
     } else {
         of.block->scheduled &= ~bit;
-        poolc_heap_remove(&of.pool->manager->heap, timer_of(of.pool, of.slot));
+        poolc_heap_remove(&pool_of(of)->manager->heap, timer_of(pool_of(of), of.slot));
     }
-    of.pool->core.detours--;
+    pool_of(of)->core.detours -= DETOUR;
 }
 
 void poolc_start_idling(poolc_pool *pool, uint32_t slot) {
@@ -171,7 +171,7 @@ double poolc_time_left(const poolc_manager *manager, poolc_handle handle) {
     if (!has_deadline(target)) {
         return INFINITY;
     }
-    uint64_t deadline = timer_of(target.pool, target.slot)->due / 2;
+    uint64_t deadline = timer_of(pool_of(target), target.slot)->due / 2;
     return deadline > manager->now ? (double)(deadline - manager->now) / 1e9 : 0;
 }
 

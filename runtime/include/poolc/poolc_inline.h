@@ -14,6 +14,7 @@
 // number times 64 plus the place in that block.
 #define POOLC_BLOCK_SLOTS 64u
 #define POOLC_NO_SLOT UINT32_MAX
+#define POOLC_DETOUR_HOOKS 1u // `detours` for a pool that is plain but for its hooks.
 
 // Up to 64 slots. A block never moves and lasts until the unload, and so do its generations.
 struct poolc_block {
@@ -46,7 +47,8 @@ struct poolc_manager_core {
 };
 
 POOLC_API poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg);
-POOLC_API poolc_result poolc_impl_release(struct poolc_block *block, uint32_t slot);
+POOLC_API poolc_acquired poolc_impl_acquire_hooked(poolc_pool *pool, int priority, void *arg);
+POOLC_API void poolc_impl_release(struct poolc_block *block, uint32_t slot);
 
 POOLC_ALWAYS_INLINE uint64_t poolc_impl_bit(uint32_t slot) {
     return (uint64_t)1 << (slot % POOLC_BLOCK_SLOTS);
@@ -75,8 +77,14 @@ POOLC_ALWAYS_INLINE poolc_handle poolc_impl_handle(const struct poolc_block *blo
     return (poolc_handle)block->generations[place] << 32 | (block->first_id + place);
 }
 
-// True, with its block, if the handle is live. The bit is tested first because a short block has
-// generations only for the slots that it holds.
+// Starts the slot's next generation, and returns its handle.
+POOLC_ALWAYS_INLINE poolc_handle poolc_impl_renew(struct poolc_block *block, uint32_t slot) {
+    block->generations[slot % POOLC_BLOCK_SLOTS]++;
+    return poolc_impl_handle(block, slot);
+}
+
+// True, with its block, if the handle is live. Liveness has a bit of its own, so that all 2^32
+// generations serve for lives.
 POOLC_ALWAYS_INLINE bool poolc_impl_locate(const poolc_manager *manager, poolc_handle handle,
                                            struct poolc_block **block) {
     const struct poolc_manager_core *core =
@@ -127,36 +135,47 @@ POOLC_ALWAYS_INLINE void poolc_impl_count_life(struct poolc_pool_core *core) {
     }
 }
 
+POOLC_ALWAYS_INLINE void poolc_impl_push_idle(struct poolc_pool_core *core, uint32_t slot) {
+    core->next[slot] = core->idle;
+    core->idle = slot;
+}
+
+POOLC_ALWAYS_INLINE uint32_t poolc_impl_pop_idle(struct poolc_pool_core *core) {
+    uint32_t slot = core->idle;
+    core->idle = core->next[slot];
+    return slot;
+}
+
 POOLC_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, void *arg) {
     struct poolc_pool_core *core = (struct poolc_pool_core *)(void *)pool;
     poolc_acquired got = {NULL, 0, 0, POOLC_OK};
-    if (POOLC_LIKELY(core && (unsigned)priority <= POOLC_MAX_PRIORITY && !core->detours)) {
-        uint32_t slot = core->idle;
-        if (slot != POOLC_NO_SLOT) {
+    bool valid = core && (unsigned)priority <= POOLC_MAX_PRIORITY;
+    if (POOLC_LIKELY(valid && !core->detours)) {
+        if (core->idle != POOLC_NO_SLOT) {
+            uint32_t slot = poolc_impl_pop_idle(core);
             struct poolc_block *block = core->blocks[slot / POOLC_BLOCK_SLOTS];
-            core->idle = core->next[slot];
             poolc_impl_ring_append(core->next, core->prev, &core->oldest, slot);
             poolc_impl_count_life(core);
             block->live |= poolc_impl_bit(slot);
-            block->generations[slot % POOLC_BLOCK_SLOTS]++;
-            got.handle = poolc_impl_handle(block, slot);
+            got.handle = poolc_impl_renew(block, slot);
             got.instance = poolc_impl_instance(block, slot);
             return got;
         }
         if (POOLC_LIKELY(core->recycles)) {
-            slot = core->oldest;
+            uint32_t slot = core->oldest;
             struct poolc_block *block = core->blocks[slot / POOLC_BLOCK_SLOTS];
             core->oldest = core->next[slot];
             core->recycled++;
-            got.evicted = poolc_impl_handle(block, slot);
-            got.handle = got.evicted + ((poolc_handle)1 << 32);
-            block->generations[slot % POOLC_BLOCK_SLOTS] = (uint32_t)(got.handle >> 32);
+            got.handle = poolc_impl_renew(block, slot);
+            got.evicted = got.handle - ((poolc_handle)1 << 32);
             got.instance = poolc_impl_instance(block, slot);
             return got;
         }
     }
     // Through a second variable, so that `got` has no address and stays in registers above.
-    poolc_acquired called = poolc_impl_acquire(pool, priority, arg);
+    poolc_acquired called = valid && core->detours == POOLC_DETOUR_HOOKS
+                                ? poolc_impl_acquire_hooked(pool, priority, arg)
+                                : poolc_impl_acquire(pool, priority, arg);
     got.instance = called.instance;
     got.handle = called.handle;
     got.evicted = called.evicted;
@@ -182,41 +201,61 @@ POOLC_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handle han
     struct poolc_pool_core *core = (struct poolc_pool_core *)(void *)block->pool;
     uint32_t slot = poolc_impl_slot(block, handle);
     if (!POOLC_LIKELY(!core->detours)) {
-        return poolc_impl_release(block, slot);
+        poolc_impl_release(block, slot);
+        return POOLC_OK;
     }
     block->live &= ~poolc_impl_bit((uint32_t)handle);
     core->ended++;
     poolc_impl_ring_remove(core->next, core->prev, &core->oldest, slot);
-    core->next[slot] = core->idle;
-    core->idle = slot;
+    poolc_impl_push_idle(core, slot);
     return POOLC_OK;
 }
 
 POOLC_INLINE poolc_iter poolc_each(const poolc_pool *pool) {
     const struct poolc_pool_core *core = (const struct poolc_pool_core *)(const void *)pool;
     // Blocks added during the loop are left out, so that a loop that acquires still ends.
-    poolc_iter it = {NULL, 0, 0, NULL, pool, 0, core ? core->block_count : 0};
+    poolc_iter it = {NULL, 0, 0, 0, NULL, 0, NULL, pool, 0, core ? core->block_count : 0};
     return it;
 }
 
+// The places still to visit in the current block are bits of `scattered_`, or of `run_` while the
+// block is full, when the next instance is just one stride on. Either way `live` is read again at
+// each step, since the loop's body may have released something.
 POOLC_INLINE bool poolc_next(poolc_iter *it) {
     for (;;) {
-        while (POOLC_LIKELY(it->unvisited_)) {
-            uint32_t place = poolc_impl_lowest_bit(it->unvisited_);
-            it->unvisited_ &= it->unvisited_ - 1;
-            // The loop's body may have released it since the block was entered.
+        while (it->scattered_) {
+            uint32_t place = poolc_impl_lowest_bit(it->scattered_);
+            it->scattered_ &= it->scattered_ - 1;
             if (POOLC_LIKELY(it->block_->live >> place & 1)) {
-                it->instance = poolc_impl_instance(it->block_, place);
+                it->instance = it->instances_ + place * it->stride_;
                 it->handle_ = poolc_impl_handle(it->block_, place);
                 return true;
             }
+        }
+        if (POOLC_LIKELY(it->run_)) {
+            if (POOLC_LIKELY(it->block_->live == UINT64_MAX)) {
+                it->instance = it->instances_ += it->stride_;
+                it->handle_ = poolc_impl_handle(it->block_, poolc_impl_lowest_bit(it->run_));
+                it->run_ <<= 1;
+                return true;
+            }
+            it->instances_ = it->block_->instances;
+            it->scattered_ = it->run_;
+            it->run_ = 0;
+            continue;
         }
         if (it->next_block_ == it->block_count_) {
             return false;
         }
         it->block_ =
             ((const struct poolc_pool_core *)(const void *)it->pool_)->blocks[it->next_block_++];
-        it->unvisited_ = it->block_->live;
+        it->instances_ = it->block_->instances;
+        it->stride_ = it->block_->stride;
+        it->scattered_ = it->block_->live;
+        if (it->scattered_ == UINT64_MAX) {
+            it->run_ = UINT64_MAX << 1;
+            it->scattered_ = 1;
+        }
     }
 }
 

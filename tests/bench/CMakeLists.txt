@@ -1,0 +1,18 @@
+option(POOLC_BUILD_BENCH "Build the benchmarks, which need Boost and plf::colony" OFF)
+if(NOT POOLC_BUILD_BENCH)
+  return()
+endif()
+
+enable_language(CXX)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(poolc_bench ${sources})
+poolc_own_target(poolc_bench)
+target_link_libraries(poolc_bench PRIVATE poolc_compiler)
+target_compile_definitions(poolc_bench PRIVATE NDEBUG)
+# Otherwise a short loop runs at half speed whenever it happens to straddle a cache line.
+target_compile_options(poolc_bench PRIVATE -falign-functions=64 -falign-loops=32)
+
+find_path(POOLC_ENTT_INCLUDE_DIR entt/entt.hpp HINTS ${PROJECT_SOURCE_DIR}/build/entt/include)
+if(POOLC_ENTT_INCLUDE_DIR)
+  target_include_directories(poolc_bench SYSTEM PRIVATE ${POOLC_ENTT_INCLUDE_DIR})
+endif()

@@ -1,0 +1,3 @@
+#include "bench.hpp"
+void bench_loading() {}
+void bench_commands() {}

@@ -1,0 +1,13 @@
+# Run the benchmarks, or the sections named. Takes a few minutes; keep the machine quiet.
+need_to_test libboost-dev libplf-colony-dev
+if [[ ! -d $root/build/entt ]]; then
+    if command -v micromamba >/dev/null; then
+        echo "tools/dev: installing EnTT from conda-forge into build/entt" >&2
+        micromamba create -y -q -p "$root/build/entt" -c conda-forge entt=3.16 >&2 ||
+            echo "tools/dev: that failed, so the EnTT column stays empty" >&2
+    else
+        echo "tools/dev: the EnTT column needs micromamba, or EnTT 3.16 on the include path" >&2
+    fi
+fi
+build bench poolc_bench
+"$root/build/bench/tests/bench/poolc_bench" "$@"
