@@ -5,29 +5,32 @@
 
 #include <string.h>
 
+static poolc_acquired end_at_once(poolc_pool *pool, hook_frame *frame, poolc_handle evicted) {
+    bool destroy = frame->fate == DISCARDED_ITSELF;
+    frame->fate = STILL_LIVE;
+    pool->held--;
+    put_away(pool, life_with_id(pool->manager, (uint32_t)frame->event.handle).slot, destroy);
+    return (poolc_acquired){.evicted = evicted, .result = POOLC_STALE};
+}
+
 // Makes a slot live, once it is in its ring and counted, runs on_acquire, and leaves the frame.
-POOLC_ALWAYS_INLINE poolc_acquired begin_life(poolc_pool *pool, struct hook_frame *frame,
-                                              life begun, poolc_handle evicted, void *arg) {
-    const poolc_prefab *prefab = &pool->binding->prefab;
-    poolc_handle handle = poolc_impl_renew(&begun.block->core, begun.slot);
+POOLC_ALWAYS_INLINE poolc_acquired begin_life(poolc_pool *pool, hook_frame *frame, life begun,
+                                              poolc_handle evicted, void *arg) {
+    frame->event.handle = poolc_impl_renew(&begun.block->core, begun.slot);
     begun.block->core.live |= poolc_impl_bit(begun.slot);
-    frame->acquiring = begun.slot;
-    frame->event.handle = handle;
-    frame->event.reason = POOLC_RELEASED;
-    frame->event.arg = arg;
-    if (prefab->initial) {
-        memcpy(frame->event.instance, prefab->initial, prefab->size);
+    if (pool->binding->prefab.initial) {
+        memcpy(frame->event.instance, pool->binding->prefab.initial, pool->binding->prefab.size);
     }
-    if (prefab->on_acquire) {
-        prefab->on_acquire(&frame->event);
+    if (pool->binding->prefab.on_acquire) {
+        frame->event.arg = arg;
+        pool->binding->prefab.on_acquire(&frame->event);
+        frame->event.arg = NULL;
     }
     leave_hook(pool, frame);
-    if (POOLC_LIKELY(frame->fate == STILL_LIVE)) {
-        return (poolc_acquired){frame->event.instance, handle, evicted, POOLC_OK};
+    if (!POOLC_LIKELY(frame->fate == STILL_LIVE)) {
+        return end_at_once(pool, frame, evicted);
     }
-    pool->held--;
-    put_away(pool, begun.slot, frame->fate == DISCARDED_ITSELF);
-    return (poolc_acquired){.evicted = evicted, .result = POOLC_STALE};
+    return (poolc_acquired){frame->event.instance, frame->event.handle, evicted, POOLC_OK};
 }
 
 static poolc_result refuse(poolc_pool *pool) {
@@ -85,12 +88,14 @@ poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg) {
     life begun = life_at(pool, slot);
     trace(pool->manager, request | (is_live(begun) ? TRACE_RECYCLE : TRACE_ACQUIRE), pool->number,
           id_of(begun));
-    struct hook_frame frame;
+    hook_frame spare;
+    hook_frame *frame = choose_frame(pool, &spare);
     poolc_handle evicted = 0;
-    enter_hook(pool, &frame, begun);
+    enter_hook(pool, frame, begun);
     if (is_live(begun)) {
         withdraw(pool, begun, POOLC_EVICTED);
-        evicted = run_release_hook(pool, &frame, begun, POOLC_EVICTED);
+        run_release_hook(pool, frame, begun, POOLC_EVICTED);
+        evicted = frame->event.handle;
     }
     if (heeds_priority(pool)) {
         *rank_of(begun) = (uint8_t)priority;
@@ -100,36 +105,45 @@ poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg) {
         poolc_start_lifetime(begun);
     }
     poolc_impl_count_life(&pool->core);
-    return begin_life(pool, &frame, begun, evicted, arg);
+    return begin_life(pool, frame, begun, evicted, arg);
 }
 
-// The inline call's two cases, with hooks. Most games have pools like this.
-poolc_acquired poolc_impl_acquire_hooked(poolc_pool *pool, int priority, void *arg) {
+// ---- The inline call's two cases, for a pool that has only hooks. Most games' pools do. ----
+
+static inline bool may_run_hooks(const poolc_pool *pool) {
+    return !pool->frame && pool->manager->hook_depth < DEEPEST_HOOKS;
+}
+
+poolc_acquired poolc_impl_reuse_hooked(poolc_pool *pool, int priority, void *arg) {
     struct poolc_pool_core *core = &pool->core;
-    struct hook_frame frame;
-    if (!POOLC_LIKELY(!pool->frame && pool->manager->hook_depth < DEEPEST_HOOKS)) {
+    if (!POOLC_LIKELY(may_run_hooks(pool))) {
         return poolc_impl_acquire(pool, priority, arg);
     }
-    if (core->idle != POOLC_NO_SLOT) {
-        life begun = life_at(pool, poolc_impl_pop_idle(core));
-        poolc_impl_ring_append(core->next, core->prev, &core->oldest, begun.slot);
-        poolc_impl_count_life(core);
-        enter_hook(pool, &frame, begun);
-        return begin_life(pool, &frame, begun, 0, arg);
-    }
-    if (!POOLC_LIKELY(core->recycles)) {
+    life begun = life_at(pool, poolc_impl_pop_idle(core));
+    poolc_impl_ring_append(core->next, core->prev, &core->oldest, begun.slot);
+    poolc_impl_count_life(core);
+    enter_hook(pool, &pool->ready_frame, begun);
+    return begin_life(pool, &pool->ready_frame, begun, 0, arg);
+}
+
+poolc_acquired poolc_impl_recycle_hooked(poolc_pool *pool, int priority, void *arg) {
+    struct poolc_pool_core *core = &pool->core;
+    hook_frame *frame = &pool->ready_frame;
+    if (!POOLC_LIKELY(core->recycles && may_run_hooks(pool))) {
         return poolc_impl_acquire(pool, priority, arg);
     }
-    life begun = life_at(pool, core->oldest);
-    core->oldest = core->next[begun.slot];
+    life victim = life_at(pool, core->oldest);
+    core->oldest = core->next[victim.slot];
     pool->evicted++;
-    enter_hook(pool, &frame, begun);
-    poolc_handle evicted = run_release_hook(pool, &frame, begun, POOLC_EVICTED);
-    // The slot is already last in the ring, unless the hook put another behind it.
+    enter_hook(pool, frame, victim);
+    run_release_hook(pool, frame, victim, POOLC_EVICTED);
+    // Finding the slot again costs less than saving all that is known of it across the call.
+    life begun = life_with_id(pool->manager, (uint32_t)frame->event.handle);
+    // It is already last in the ring, unless the hook put another behind it.
     if (!POOLC_LIKELY(core->next[begun.slot] == core->oldest)) {
         leave_order(begun);
         join_order(begun);
     }
     core->begun++;
-    return begin_life(pool, &frame, begun, evicted, arg);
+    return begin_life(pool, frame, begun, frame->event.handle, arg);
 }

@@ -7,49 +7,51 @@
 // Stops a hook that acquires without end, in a pool large enough to exhaust the stack.
 enum { DEEPEST_HOOKS = 1000 };
 
-// A running hook. If on_acquire ends its own life, the slot stays held until the hook returns.
-struct hook_frame {
-    struct hook_frame *outer;
-    uint32_t acquiring; // The slot whose on_acquire this is, or POOLC_NO_SLOT.
-    enum { STILL_LIVE, RELEASED_ITSELF, DISCARDED_ITSELF } fate;
-    poolc_event event;
-};
+/// A frame as each hook finds it, and as each must leave it but for the instance and the handle.
+static inline hook_frame blank_frame(poolc_pool *pool) {
+    return (hook_frame){.event = {.manager = pool->manager,
+                                  .pool = pool,
+                                  .user = pool->binding ? pool->binding->prefab.user : NULL},
+                        .outer = pool->frame};
+}
 
-POOLC_ALWAYS_INLINE void enter_hook(poolc_pool *pool, struct hook_frame *frame, life about) {
-    frame->outer = pool->frame;
-    frame->acquiring = POOLC_NO_SLOT;
-    frame->fate = STILL_LIVE;
-    frame->event.manager = pool->manager;
-    frame->event.pool = pool;
+/// The frame for the pool's next hook: its ready one if that is free, or else `spare`.
+POOLC_ALWAYS_INLINE hook_frame *choose_frame(poolc_pool *pool, hook_frame *spare) {
+    if (POOLC_LIKELY(!pool->frame)) {
+        return &pool->ready_frame;
+    }
+    *spare = blank_frame(pool);
+    return spare;
+}
+
+POOLC_ALWAYS_INLINE void enter_hook(poolc_pool *pool, hook_frame *frame, life about) {
     frame->event.instance = poolc_impl_instance(&about.block->core, about.slot);
-    frame->event.handle = 0;
-    frame->event.reason = POOLC_RELEASED;
-    frame->event.arg = NULL;
-    frame->event.user = pool->binding->prefab.user;
     pool->frame = frame;
     pool->manager->hook_depth++;
 }
 
-POOLC_ALWAYS_INLINE void leave_hook(poolc_pool *pool, const struct hook_frame *frame) {
+POOLC_ALWAYS_INLINE void leave_hook(poolc_pool *pool, const hook_frame *frame) {
     pool->frame = frame->outer;
     pool->manager->hook_depth--;
 }
 
-/// Ends a life in a frame that has been entered, and returns the handle that it had.
-POOLC_ALWAYS_INLINE poolc_handle run_release_hook(poolc_pool *pool, struct hook_frame *frame,
-                                                  life ending, poolc_reason reason) {
-    poolc_handle handle = handle_of(ending);
+/// Ends a life, in a frame that has been entered. Its handle is then `frame->event.handle`.
+POOLC_ALWAYS_INLINE void run_release_hook(poolc_pool *pool, hook_frame *frame, life ending,
+                                          poolc_reason reason) {
+    void (*on_release)(const poolc_event *) = pool->binding->prefab.on_release;
+    frame->event.handle = handle_of(ending);
     // Stale the handle first: the hook may try to release it again.
     ending.block->core.live &= ~poolc_impl_bit(ending.slot);
     pool->core.ended++;
-    if (pool->binding->prefab.on_release) {
-        frame->event.handle = handle;
+    if (on_release) {
         frame->event.reason = reason;
         pool->held++;
-        pool->binding->prefab.on_release(&frame->event);
+        on_release(&frame->event);
         pool->held--;
+        if (reason != POOLC_RELEASED) {
+            frame->event.reason = POOLC_RELEASED;
+        }
     }
-    return handle;
 }
 
 /// True if hooks are all that keeps the inline calls from serving this pool.

@@ -22,7 +22,7 @@ void poolc_review_detours(poolc_pool *pool) {
 
 static bool run_create_or_destroy(poolc_pool *pool, uint32_t slot, bool create) {
     const poolc_prefab *prefab = &pool->binding->prefab;
-    struct hook_frame frame;
+    hook_frame frame = blank_frame(pool);
     bool done = true;
     pool->held++;
     pool->core.detours += DETOUR;

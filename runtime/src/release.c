@@ -5,13 +5,15 @@
 
 void poolc_end_life(life ending, poolc_reason reason, bool destroy) {
     poolc_pool *pool = pool_of(ending);
-    struct hook_frame frame;
+    hook_frame spare;
+    hook_frame *frame = choose_frame(pool, &spare);
     withdraw(pool, ending, reason);
-    enter_hook(pool, &frame, ending);
-    (void)run_release_hook(pool, &frame, ending, reason);
-    leave_hook(pool, &frame);
-    for (struct hook_frame *outer = pool->frame; outer; outer = outer->outer) {
-        if (outer->acquiring == ending.slot) {
+    enter_hook(pool, frame, ending);
+    run_release_hook(pool, frame, ending, reason);
+    leave_hook(pool, frame);
+    // Only an on_acquire can have had this handle in its event while it was live.
+    for (hook_frame *outer = pool->frame; outer; outer = outer->outer) {
+        if (outer->event.handle == frame->event.handle) {
             outer->fate = destroy ? DISCARDED_ITSELF : RELEASED_ITSELF;
             pool->held++;
             return;
@@ -28,11 +30,11 @@ void poolc_impl_release(struct poolc_block *block, uint32_t slot) {
         poolc_end_life(ending, POOLC_RELEASED, false);
         return;
     }
-    struct hook_frame frame;
+    hook_frame *frame = &pool->ready_frame;
     poolc_impl_ring_remove(pool->core.next, pool->core.prev, &pool->core.oldest, slot);
-    enter_hook(pool, &frame, ending);
-    (void)run_release_hook(pool, &frame, ending, POOLC_RELEASED);
-    leave_hook(pool, &frame);
+    enter_hook(pool, frame, ending);
+    run_release_hook(pool, frame, ending, POOLC_RELEASED);
+    leave_hook(pool, frame);
     poolc_impl_push_idle(&pool->core, slot);
 }
 

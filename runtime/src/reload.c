@@ -2,6 +2,7 @@
 
 #include "error.h"
 #include "groups.h"
+#include "hooks.h"
 #include "order.h"
 #include "plan.h"
 #include "prewarm.h"
@@ -29,6 +30,11 @@ static poolc_pool *add_pool(poolc_manager *manager, batch_share share, const cha
     return pool;
 }
 
+static void bind_pool(poolc_pool *pool, const binding *to) {
+    pool->binding = to;
+    pool->ready_frame = blank_frame(pool);
+}
+
 // A pool that retires keeps its old binding, and stays closed, until its instances are gone.
 static void redefine(const catalog_entry *entry, poolc_definition definition) {
     poolc_pool *pool = entry->pool;
@@ -40,7 +46,7 @@ static void redefine(const catalog_entry *entry, poolc_definition definition) {
     if (pool->occupied > 0 && (pool->limit == 0 || pool->binding != entry->binding)) {
         begin_clear(pool);
     } else {
-        pool->binding = entry->binding;
+        bind_pool(pool, entry->binding);
     }
     poolc_review_detours(pool);
     poolc_review_alarm(pool);
@@ -96,7 +102,7 @@ static void settle(const catalog_entry *entry) {
         trace(pool->manager, TRACE_RETIRE, pool->number, 0);
         poolc_clear(pool);
         poolc_destroy_idle(pool, 0);
-        pool->binding = entry->binding;
+        bind_pool(pool, entry->binding);
         end_clear(pool);
         poolc_review_detours(pool);
     } else if (pool->occupied > pool->limit) {

@@ -35,6 +35,13 @@ typedef struct {
     uint32_t first, last;
 } timer_queue;
 
+// A running hook. If on_acquire ends its own life, the slot stays held until the hook returns.
+typedef struct hook_frame {
+    poolc_event event;
+    struct hook_frame *outer;
+    enum { STILL_LIVE, RELEASED_ITSELF, DISCARDED_ITSELF } fate;
+} hook_frame;
+
 // `core.detours` adds up POOLC_DETOUR_HOOKS, this, and DETOUR for each pin, deadline, clear and
 // running create or destroy.
 enum { DETOUR_SETTINGS = 2, DETOUR = 4 };
@@ -43,11 +50,12 @@ struct poolc_pool {
     struct poolc_pool_core core;
     poolc_manager *manager;
     const binding *binding;   // NULL only while the pool is disabled or removed.
-    struct hook_frame *frame; // The innermost of its hooks that is running.
+    hook_frame *frame; // The innermost of its hooks that is running.
     uint32_t limit;           // maxCount as it applies: POOLC_LIFT_LIMITS makes it unlimited.
     uint32_t occupied, held;  // Slots that are not vacant, and those of them that are held.
     uint32_t clears;          // Clears under way.
     uint64_t evicted, refused, expired, created, destroyed;
+    hook_frame ready_frame; // For the outermost hook, so that most of its event is already set.
     poolc_definition definition;
 
     uint32_t ranked[POOLC_MAX_PRIORITY]; // The rings of ranks 1-7. Rank 0 is `core.oldest`.
@@ -107,6 +115,11 @@ typedef struct {
 
 static inline life life_at(const poolc_pool *pool, uint32_t slot) {
     return (life){block_of(pool, slot), slot};
+}
+
+static inline life life_with_id(const poolc_manager *manager, uint32_t id) {
+    struct poolc_block *block = manager->core.blocks[id / POOLC_BLOCK_SLOTS];
+    return (life){(slot_block *)block, poolc_impl_slot(block, id)};
 }
 
 static inline poolc_pool *pool_of(life of) {

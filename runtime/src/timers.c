@@ -223,9 +223,7 @@ poolc_result poolc_advance(poolc_manager *manager, double dt) {
         if (timer->id == 0) {
             answer_alarm((poolc_pool *)(void *)((char *)timer - offsetof(poolc_pool, alarm)));
         } else {
-            struct poolc_block *block = manager->core.blocks[timer->id / POOLC_BLOCK_SLOTS];
-            life due = life_at(block->pool, poolc_impl_slot(block, timer->id));
-            poolc_end_life(due, POOLC_EXPIRED, false);
+            poolc_end_life(life_with_id(manager, timer->id), POOLC_EXPIRED, false);
         }
     }
     manager->advancing = false;

@@ -47,10 +47,11 @@ struct poolc_manager_core {
 };
 
 POOLC_API poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg);
-POOLC_API poolc_acquired poolc_impl_acquire_hooked(poolc_pool *pool, int priority, void *arg);
+POOLC_API poolc_acquired poolc_impl_reuse_hooked(poolc_pool *pool, int priority, void *arg);
+POOLC_API poolc_acquired poolc_impl_recycle_hooked(poolc_pool *pool, int priority, void *arg);
 POOLC_API void poolc_impl_release(struct poolc_block *block, uint32_t slot);
 
-POOLC_ALWAYS_INLINE uint64_t poolc_impl_bit(uint32_t slot) {
+POOLC_ALWAYS_INLINE uint64_t poolc_impl_bit(size_t slot) {
     return (uint64_t)1 << (slot % POOLC_BLOCK_SLOTS);
 }
 
@@ -68,17 +69,17 @@ POOLC_ALWAYS_INLINE uint32_t poolc_impl_lowest_bit(uint64_t bits) {
 #endif
 }
 
-POOLC_ALWAYS_INLINE void *poolc_impl_instance(const struct poolc_block *block, uint32_t slot) {
+POOLC_ALWAYS_INLINE void *poolc_impl_instance(const struct poolc_block *block, size_t slot) {
     return block->instances + slot % POOLC_BLOCK_SLOTS * block->stride;
 }
 
-POOLC_ALWAYS_INLINE poolc_handle poolc_impl_handle(const struct poolc_block *block, uint32_t slot) {
-    uint32_t place = slot % POOLC_BLOCK_SLOTS;
-    return (poolc_handle)block->generations[place] << 32 | (block->first_id + place);
+POOLC_ALWAYS_INLINE poolc_handle poolc_impl_handle(const struct poolc_block *block, size_t slot) {
+    size_t place = slot % POOLC_BLOCK_SLOTS;
+    return (poolc_handle)block->generations[place] << 32 | (block->first_id + (uint32_t)place);
 }
 
 // Starts the slot's next generation, and returns its handle.
-POOLC_ALWAYS_INLINE poolc_handle poolc_impl_renew(struct poolc_block *block, uint32_t slot) {
+POOLC_ALWAYS_INLINE poolc_handle poolc_impl_renew(struct poolc_block *block, size_t slot) {
     block->generations[slot % POOLC_BLOCK_SLOTS]++;
     return poolc_impl_handle(block, slot);
 }
@@ -89,8 +90,8 @@ POOLC_ALWAYS_INLINE bool poolc_impl_locate(const poolc_manager *manager, poolc_h
                                            struct poolc_block **block) {
     const struct poolc_manager_core *core =
         (const struct poolc_manager_core *)(const void *)manager;
-    uint32_t number = (uint32_t)handle / POOLC_BLOCK_SLOTS;
-    uint32_t place = (uint32_t)handle % POOLC_BLOCK_SLOTS;
+    size_t number = (uint32_t)handle / POOLC_BLOCK_SLOTS;
+    size_t place = (uint32_t)handle % POOLC_BLOCK_SLOTS;
     if (!POOLC_LIKELY(core && number < core->block_count)) {
         return false;
     }
@@ -105,20 +106,20 @@ POOLC_ALWAYS_INLINE uint32_t poolc_impl_slot(const struct poolc_block *block, po
 
 // A ring has no sentinel, so moving its head to the back is just `*head = next[*head]`.
 POOLC_ALWAYS_INLINE void poolc_impl_ring_append(uint32_t *next, uint32_t *prev, uint32_t *head,
-                                                uint32_t slot) {
+                                                size_t slot) {
     uint32_t first = *head;
     if (POOLC_LIKELY(first != POOLC_NO_SLOT)) {
         uint32_t last = prev[first];
         next[slot] = first;
         prev[slot] = last;
-        next[last] = prev[first] = slot;
+        next[last] = prev[first] = (uint32_t)slot;
     } else {
-        *head = next[slot] = prev[slot] = slot;
+        *head = next[slot] = prev[slot] = (uint32_t)slot;
     }
 }
 
 POOLC_ALWAYS_INLINE void poolc_impl_ring_remove(uint32_t *next, uint32_t *prev, uint32_t *head,
-                                                uint32_t slot) {
+                                                size_t slot) {
     uint32_t after = next[slot];
     uint32_t before = prev[slot];
     if (!POOLC_LIKELY(*head != slot)) {
@@ -135,9 +136,9 @@ POOLC_ALWAYS_INLINE void poolc_impl_count_life(struct poolc_pool_core *core) {
     }
 }
 
-POOLC_ALWAYS_INLINE void poolc_impl_push_idle(struct poolc_pool_core *core, uint32_t slot) {
+POOLC_ALWAYS_INLINE void poolc_impl_push_idle(struct poolc_pool_core *core, size_t slot) {
     core->next[slot] = core->idle;
-    core->idle = slot;
+    core->idle = (uint32_t)slot;
 }
 
 POOLC_ALWAYS_INLINE uint32_t poolc_impl_pop_idle(struct poolc_pool_core *core) {
@@ -152,7 +153,7 @@ POOLC_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, v
     bool valid = core && (unsigned)priority <= POOLC_MAX_PRIORITY;
     if (POOLC_LIKELY(valid && !core->detours)) {
         if (core->idle != POOLC_NO_SLOT) {
-            uint32_t slot = poolc_impl_pop_idle(core);
+            size_t slot = poolc_impl_pop_idle(core);
             struct poolc_block *block = core->blocks[slot / POOLC_BLOCK_SLOTS];
             poolc_impl_ring_append(core->next, core->prev, &core->oldest, slot);
             poolc_impl_count_life(core);
@@ -162,7 +163,7 @@ POOLC_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, v
             return got;
         }
         if (POOLC_LIKELY(core->recycles)) {
-            uint32_t slot = core->oldest;
+            size_t slot = core->oldest;
             struct poolc_block *block = core->blocks[slot / POOLC_BLOCK_SLOTS];
             core->oldest = core->next[slot];
             core->recycled++;
@@ -173,9 +174,8 @@ POOLC_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, v
         }
     }
     // Through a second variable, so that `got` has no address and stays in registers above.
-    poolc_acquired called = valid && core->detours == POOLC_DETOUR_HOOKS
-                                ? poolc_impl_acquire_hooked(pool, priority, arg)
-                                : poolc_impl_acquire(pool, priority, arg);
+    poolc_acquired called = !valid || core->detours != POOLC_DETOUR_HOOKS ? poolc_impl_acquire(pool, priority, arg)
+        : core->idle != POOLC_NO_SLOT ? poolc_impl_reuse_hooked(pool, priority, arg) : poolc_impl_recycle_hooked(pool, priority, arg);
     got.instance = called.instance;
     got.handle = called.handle;
     got.evicted = called.evicted;
@@ -199,9 +199,9 @@ POOLC_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handle han
         return POOLC_STALE;
     }
     struct poolc_pool_core *core = (struct poolc_pool_core *)(void *)block->pool;
-    uint32_t slot = poolc_impl_slot(block, handle);
+    size_t slot = poolc_impl_slot(block, handle);
     if (!POOLC_LIKELY(!core->detours)) {
-        poolc_impl_release(block, slot);
+        poolc_impl_release(block, (uint32_t)slot);
         return POOLC_OK;
     }
     block->live &= ~poolc_impl_bit((uint32_t)handle);
@@ -224,7 +224,7 @@ POOLC_INLINE poolc_iter poolc_each(const poolc_pool *pool) {
 POOLC_INLINE bool poolc_next(poolc_iter *it) {
     for (;;) {
         while (it->scattered_) {
-            uint32_t place = poolc_impl_lowest_bit(it->scattered_);
+            size_t place = poolc_impl_lowest_bit(it->scattered_);
             it->scattered_ &= it->scattered_ - 1;
             if (POOLC_LIKELY(it->block_->live >> place & 1)) {
                 it->instance = it->instances_ + place * it->stride_;
