@@ -74,10 +74,10 @@ poolc_stats poolc_pool_stats(const poolc_pool *pool) {
     }
     return (poolc_stats){
         .live = live_count(pool),
-        .idle = pool->occupied - pool->held - live_count(pool),
+        .idle = pool->occupied - held_count(pool) - live_count(pool),
         .peak = pool->core.peak,
-        .acquired = pool->core.begun + pool->core.recycled,
-        .evicted = pool->evicted + pool->core.recycled,
+        .acquired = pool->core.begun + pool->core.recycled - pool->recycling,
+        .evicted = eviction_count(pool),
         .refused = pool->refused,
         .expired = pool->expired,
         .created = pool->created,

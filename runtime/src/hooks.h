@@ -12,12 +12,12 @@ static inline hook_frame blank_frame(poolc_pool *pool) {
     return (hook_frame){.event = {.manager = pool->manager,
                                   .pool = pool,
                                   .user = pool->binding ? pool->binding->prefab.user : NULL},
-                        .outer = pool->frame};
+                        .outer = pool->core.frame};
 }
 
 /// The frame for the pool's next hook: its ready one if that is free, or else `spare`.
 POOLC_ALWAYS_INLINE hook_frame *choose_frame(poolc_pool *pool, hook_frame *spare) {
-    if (POOLC_LIKELY(!pool->frame)) {
+    if (POOLC_LIKELY(!pool->core.frame)) {
         return &pool->ready_frame;
     }
     *spare = blank_frame(pool);
@@ -26,37 +26,27 @@ POOLC_ALWAYS_INLINE hook_frame *choose_frame(poolc_pool *pool, hook_frame *spare
 
 POOLC_ALWAYS_INLINE void enter_hook(poolc_pool *pool, hook_frame *frame, life about) {
     frame->event.instance = poolc_impl_instance(&about.block->core, about.slot);
-    pool->frame = frame;
+    pool->core.frame = frame;
     pool->manager->hook_depth++;
 }
 
 POOLC_ALWAYS_INLINE void leave_hook(poolc_pool *pool, const hook_frame *frame) {
-    pool->frame = frame->outer;
+    pool->core.frame = frame->outer;
     pool->manager->hook_depth--;
 }
 
-/// Ends a life, in a frame that has been entered. Its handle is then `frame->event.handle`.
+/// Stales a handle and runs on_release, in a frame that has been entered. The handle is then in
+/// the frame's event.
 POOLC_ALWAYS_INLINE void run_release_hook(poolc_pool *pool, hook_frame *frame, life ending,
                                           poolc_reason reason) {
-    void (*on_release)(const poolc_event *) = pool->binding->prefab.on_release;
     frame->event.handle = handle_of(ending);
     // Stale the handle first: the hook may try to release it again.
     ending.block->core.live &= ~poolc_impl_bit(ending.slot);
-    pool->core.ended++;
-    if (on_release) {
+    if (pool->on_release) {
         frame->event.reason = reason;
-        pool->held++;
-        on_release(&frame->event);
-        pool->held--;
-        if (reason != POOLC_RELEASED) {
-            frame->event.reason = POOLC_RELEASED;
-        }
+        pool->on_release(&frame->event);
+        frame->event.reason = POOLC_RELEASED;
     }
-}
-
-/// True if hooks are all that keeps the inline calls from serving this pool.
-static inline bool has_only_hooks(const poolc_pool *pool) {
-    return pool->core.detours == POOLC_DETOUR_HOOKS && !pool->frame;
 }
 
 #endif

@@ -7,16 +7,15 @@
 #include <string.h>
 
 void poolc_review_detours(poolc_pool *pool) {
-    const poolc_prefab *prefab = pool->binding ? &pool->binding->prefab : NULL;
     const poolc_definition *definition = &pool->definition;
-    bool hooks = prefab && (prefab->initial || prefab->on_acquire || prefab->on_release);
+    bool hooks = pool->initial || pool->on_acquire || pool->on_release;
     bool settings = heeds_priority(pool) || definition->lifetime_ns ||
                     definition->idle_timeout_ns || pool->manager->recorder ||
                     pool->occupied > pool->limit;
     pool->core.detours = pool->core.detours / DETOUR * DETOUR | (hooks ? POOLC_DETOUR_HOOKS : 0) |
                          (settings ? DETOUR_SETTINGS : 0);
     // The first eviction is logged, so it takes the long way.
-    pool->core.recycles = definition->eviction == POOLC_EVICT_OLDEST && pool->evicted > 0 &&
+    pool->core.recycles = definition->eviction == POOLC_EVICT_OLDEST && eviction_count(pool) > 0 &&
                           pool->limit > 0 && pool->occupied == pool->limit;
 }
 

@@ -9,12 +9,17 @@ poolc_handle poolc_next_victim(const poolc_pool *pool) {
         return 0;
     }
     // A slot that is being recycled stays in its ring while its on_release runs.
-    life victim = life_at(pool, is_live(life_at(pool, slot)) ? slot : pool->core.next[slot]);
+    life victim = life_at(pool, is_live(life_at(pool, slot)) ? slot : pool->core.links[slot].next);
     return is_live(victim) ? handle_of(victim) : 0;
 }
 
 static bool is_pinned(life of) {
     return (of.block->pinned & poolc_impl_bit(of.slot)) != 0;
+}
+
+void poolc_requeue(life newest) {
+    leave_order(newest);
+    join_order(newest);
 }
 
 poolc_result poolc_touch(poolc_manager *manager, poolc_handle handle) {
@@ -24,8 +29,7 @@ poolc_result poolc_touch(poolc_manager *manager, poolc_handle handle) {
     }
     trace(manager, TRACE_TOUCH, (uint32_t)handle, 0);
     if (!is_pinned(touched)) {
-        leave_order(touched);
-        join_order(touched);
+        poolc_requeue(touched);
     }
     return POOLC_OK;
 }
@@ -57,8 +61,8 @@ void poolc_reorder(poolc_pool *pool, poolc_eviction policy) {
     for (int rank = 1; rank <= POOLC_MAX_PRIORITY; rank++) {
         for (uint32_t *ring = &pool->ranked[rank - 1]; *ring != POOLC_NO_SLOT;) {
             uint32_t slot = *ring;
-            poolc_impl_ring_remove(core->next, core->prev, ring, slot);
-            poolc_impl_ring_append(core->next, core->prev, &core->oldest, slot);
+            poolc_impl_ring_remove(core->links, ring, slot);
+            poolc_impl_ring_append(core->links, &core->oldest, slot);
         }
     }
     for (poolc_iter it = poolc_each(pool); poolc_next(&it);) {

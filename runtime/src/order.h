@@ -19,7 +19,7 @@ static inline uint32_t *ring_of(life of) {
 
 static inline void join_order(life newest) {
     struct poolc_pool_core *core = &pool_of(newest)->core;
-    poolc_impl_ring_append(core->next, core->prev, ring_of(newest), newest.slot);
+    poolc_impl_ring_append(core->links, ring_of(newest), newest.slot);
 }
 
 /// Takes a slot out of its ring, or drops its pin.
@@ -29,7 +29,7 @@ static inline void leave_order(life leaving) {
         leaving.block->pinned &= ~poolc_impl_bit(leaving.slot);
         core->detours -= DETOUR;
     } else {
-        poolc_impl_ring_remove(core->next, core->prev, ring_of(leaving), leaving.slot);
+        poolc_impl_ring_remove(core->links, ring_of(leaving), leaving.slot);
     }
 }
 
@@ -41,6 +41,9 @@ static inline uint32_t choose_victim(const poolc_pool *pool, int priority) {
     }
     return pool->definition.eviction == POOLC_EVICT_NONE ? POOLC_NO_SLOT : victim;
 }
+
+/// Moves a slot that is not pinned to the back of its ring.
+void poolc_requeue(life newest);
 
 /// Carries the live instances over to another policy, which the caller then sets.
 void poolc_reorder(poolc_pool *pool, poolc_eviction policy);

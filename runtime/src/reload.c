@@ -32,6 +32,9 @@ static poolc_pool *add_pool(poolc_manager *manager, batch_share share, const cha
 
 static void bind_pool(poolc_pool *pool, const binding *to) {
     pool->binding = to;
+    pool->initial = to ? to->prefab.initial : NULL;
+    pool->on_acquire = to ? to->prefab.on_acquire : NULL;
+    pool->on_release = to ? to->prefab.on_release : NULL;
     pool->ready_frame = blank_frame(pool);
 }
 

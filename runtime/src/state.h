@@ -36,9 +36,9 @@ typedef struct {
 } timer_queue;
 
 // A running hook. If on_acquire ends its own life, the slot stays held until the hook returns.
-typedef struct hook_frame {
+typedef struct poolc_hook_frame {
     poolc_event event;
-    struct hook_frame *outer;
+    struct poolc_hook_frame *outer;
     enum { STILL_LIVE, RELEASED_ITSELF, DISCARDED_ITSELF } fate;
 } hook_frame;
 
@@ -49,12 +49,16 @@ enum { DETOUR_SETTINGS = 2, DETOUR = 4 };
 struct poolc_pool {
     struct poolc_pool_core core;
     poolc_manager *manager;
-    const binding *binding;   // NULL only while the pool is disabled or removed.
-    hook_frame *frame; // The innermost of its hooks that is running.
-    uint32_t limit;           // maxCount as it applies: POOLC_LIFT_LIMITS makes it unlimited.
-    uint32_t occupied, held;  // Slots that are not vacant, and those of them that are held.
-    uint32_t clears;          // Clears under way.
-    uint64_t evicted, refused, expired, created, destroyed;
+    const binding *binding; // NULL only while the pool is disabled or removed.
+    // Copies from the binding, which save a load in each call.
+    const void *initial;
+    void (*on_acquire)(const poolc_event *), (*on_release)(const poolc_event *);
+    uint32_t limit;          // maxCount as it applies: POOLC_LIFT_LIMITS makes it unlimited.
+    uint32_t occupied, held; // Slots that are not vacant, and those of them that are held.
+    uint32_t recycling;      // 1 during a victim's on_release: it is held, but counted as live.
+    uint32_t clears;         // Clears under way.
+    uint64_t shed;           // Evictions that made way for no newcomer.
+    uint64_t refused, expired, created, destroyed;
     hook_frame ready_frame; // For the outermost hook, so that most of its event is already set.
     poolc_definition definition;
 
@@ -104,7 +108,15 @@ static inline slot_block *block_of(const poolc_pool *pool, uint32_t slot) {
 }
 
 static inline uint32_t live_count(const poolc_pool *pool) {
-    return (uint32_t)(pool->core.begun - pool->core.ended);
+    return (uint32_t)(pool->core.begun - pool->core.ended) - pool->recycling;
+}
+
+static inline uint32_t held_count(const poolc_pool *pool) {
+    return pool->held + pool->recycling;
+}
+
+static inline uint64_t eviction_count(const poolc_pool *pool) {
+    return pool->core.recycled + pool->shed;
 }
 
 // A slot with its block. It is two words, so that it travels in registers.

@@ -35,7 +35,7 @@ void poolc_add_slab(poolc_pool *pool, slab *added) {
 
 uint64_t poolc_links_size(uint32_t capacity) {
     return blocks_for(capacity) * (uint64_t)sizeof(void *) +
-           2 * sizeof(uint32_t) * (uint64_t)capacity;
+           sizeof(struct poolc_link) * (uint64_t)capacity;
 }
 
 static void free_links(poolc_pool *pool) {
@@ -48,18 +48,16 @@ static void free_links(poolc_pool *pool) {
 void poolc_move_links(poolc_pool *pool, void *to, uint32_t capacity, bool owned) {
     struct poolc_pool_core *core = &pool->core;
     struct poolc_block **blocks = to;
-    uint32_t *next = (uint32_t *)(blocks + blocks_for(capacity));
+    struct poolc_link *links = (struct poolc_link *)(blocks + blocks_for(capacity));
     if (core->block_count > 0) {
         const slot_block *last = (const slot_block *)core->blocks[core->block_count - 1];
         size_t used = (size_t)last->core.first_slot + last->capacity;
         memcpy(blocks, core->blocks, core->block_count * sizeof *blocks);
-        memcpy(next, core->next, used * sizeof *next);
-        memcpy(next + capacity, core->prev, used * sizeof *next);
+        memcpy(links, core->links, used * sizeof *links);
     }
     free_links(pool);
     core->blocks = blocks;
-    core->next = next;
-    core->prev = next + capacity;
+    core->links = links;
     pool->link_capacity = capacity;
     pool->owns_links = owned;
 }
@@ -85,7 +83,7 @@ void poolc_move_tables(poolc_manager *manager, void *to, size_t blocks, size_t t
 }
 
 static void make_first_vacancy(poolc_pool *pool, uint32_t slot) {
-    poolc_impl_ring_append(pool->core.next, pool->core.prev, &pool->vacant, slot);
+    poolc_impl_ring_append(pool->core.links, &pool->vacant, slot);
     pool->vacant = slot;
 }
 
@@ -198,8 +196,8 @@ static void take_back_storage(poolc_pool *pool, slot_block *block) {
     pool->backed -= block->capacity;
     for (uint32_t place = 0; place < block->capacity; place++) {
         uint32_t slot = block->core.first_slot + place;
-        poolc_impl_ring_remove(pool->core.next, pool->core.prev, &pool->vacant, slot);
-        poolc_impl_ring_append(pool->core.next, pool->core.prev, &pool->vacant, slot);
+        poolc_impl_ring_remove(pool->core.links, &pool->vacant, slot);
+        poolc_impl_ring_append(pool->core.links, &pool->vacant, slot);
     }
 }
 
@@ -213,7 +211,7 @@ uint32_t poolc_occupy_slot(poolc_pool *pool) {
         }
     }
     uint32_t slot = pool->vacant;
-    poolc_impl_ring_remove(pool->core.next, pool->core.prev, &pool->vacant, slot);
+    poolc_impl_ring_remove(pool->core.links, &pool->vacant, slot);
     block_of(pool, slot)->occupied++;
     pool->occupied++;
     return slot;

@@ -135,7 +135,8 @@ void poolc_retime(poolc_pool *pool, uint64_t idle_timeout_ns) {
         pool->idles = (timer_queue){POOLC_NO_SLOT, POOLC_NO_SLOT};
     } else if (pool->definition.idle_timeout_ns == 0) {
         uint32_t above = POOLC_NO_SLOT;
-        for (uint32_t slot = pool->core.idle; slot != POOLC_NO_SLOT; slot = pool->core.next[slot]) {
+        for (uint32_t slot = pool->core.idle; slot != POOLC_NO_SLOT;
+             slot = pool->core.links[slot].next) {
             timer_of(pool, slot)->due = due_at(pool->manager->now);
             link_timers(pool, &pool->idles, slot, above);
             above = slot;
@@ -178,7 +179,7 @@ double poolc_time_left(const poolc_manager *manager, poolc_handle handle) {
 static void destroy_longest_idle(poolc_pool *pool) {
     uint32_t bottom = pool->idles.first;
     uint32_t above = timer_of(pool, bottom)->later;
-    *(above == POOLC_NO_SLOT ? &pool->core.idle : &pool->core.next[above]) = POOLC_NO_SLOT;
+    *(above == POOLC_NO_SLOT ? &pool->core.idle : &pool->core.links[above].next) = POOLC_NO_SLOT;
     poolc_stop_idling(pool, bottom);
     poolc_destroy_instance(pool, bottom);
 }

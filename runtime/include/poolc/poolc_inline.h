@@ -26,14 +26,19 @@ struct poolc_block {
     uint32_t generations[POOLC_BLOCK_SLOTS]; // Of each slot's latest life.
 };
 
+struct poolc_link {
+    uint32_t next, prev;
+};
+
 // The start of every poolc_pool.
 struct poolc_pool_core {
     uint64_t detours;  // Nonzero while the pool needs more than the inline calls do.
     uint32_t recycles; // Nonzero if an acquire that finds no idle instance simply evicts.
     uint32_t idle;     // The top of the idle stack.
     uint32_t oldest;   // The head of the ring of live slots, in eviction order.
-    uint32_t *next, *prev;
+    struct poolc_link *links;
     struct poolc_block **blocks;
+    struct poolc_hook_frame *frame; // The innermost of its hooks that is running.
     // `recycled` counts evictions that ended one life and began the next; the other two leave those
     // out. So begun - ended are live, and each call has one counter to write.
     uint64_t begun, ended, recycled, peak;
@@ -46,9 +51,16 @@ struct poolc_manager_core {
     uint32_t block_count;
 };
 
+// A life that an acquire began, small enough to return in registers. `instance` is NULL if
+// on_acquire ended it again.
+struct poolc_begun {
+    void *instance;
+    poolc_handle handle;
+};
+
 POOLC_API poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg);
-POOLC_API poolc_acquired poolc_impl_reuse_hooked(poolc_pool *pool, int priority, void *arg);
-POOLC_API poolc_acquired poolc_impl_recycle_hooked(poolc_pool *pool, int priority, void *arg);
+POOLC_API struct poolc_begun poolc_impl_reuse_hooked(poolc_pool *pool, void *arg);
+POOLC_API struct poolc_begun poolc_impl_recycle_hooked(poolc_pool *pool, void *arg);
 POOLC_API void poolc_impl_release(struct poolc_block *block, uint32_t slot);
 
 POOLC_ALWAYS_INLINE uint64_t poolc_impl_bit(size_t slot) {
@@ -104,29 +116,29 @@ POOLC_ALWAYS_INLINE uint32_t poolc_impl_slot(const struct poolc_block *block, po
     return block->first_slot + (uint32_t)handle % POOLC_BLOCK_SLOTS;
 }
 
-// A ring has no sentinel, so moving its head to the back is just `*head = next[*head]`.
-POOLC_ALWAYS_INLINE void poolc_impl_ring_append(uint32_t *next, uint32_t *prev, uint32_t *head,
+// A ring has no sentinel, so moving its head to the back is just `*head = links[*head].next`.
+POOLC_ALWAYS_INLINE void poolc_impl_ring_append(struct poolc_link *links, uint32_t *head,
                                                 size_t slot) {
     uint32_t first = *head;
     if (POOLC_LIKELY(first != POOLC_NO_SLOT)) {
-        uint32_t last = prev[first];
-        next[slot] = first;
-        prev[slot] = last;
-        next[last] = prev[first] = (uint32_t)slot;
+        uint32_t last = links[first].prev;
+        links[slot].next = first;
+        links[slot].prev = last;
+        links[last].next = links[first].prev = (uint32_t)slot;
     } else {
-        *head = next[slot] = prev[slot] = (uint32_t)slot;
+        *head = links[slot].next = links[slot].prev = (uint32_t)slot;
     }
 }
 
-POOLC_ALWAYS_INLINE void poolc_impl_ring_remove(uint32_t *next, uint32_t *prev, uint32_t *head,
+POOLC_ALWAYS_INLINE void poolc_impl_ring_remove(struct poolc_link *links, uint32_t *head,
                                                 size_t slot) {
-    uint32_t after = next[slot];
-    uint32_t before = prev[slot];
+    uint32_t after = links[slot].next;
+    uint32_t before = links[slot].prev;
     if (!POOLC_LIKELY(*head != slot)) {
         *head = after == slot ? POOLC_NO_SLOT : after;
     }
-    next[before] = after;
-    prev[after] = before;
+    links[before].next = after;
+    links[after].prev = before;
 }
 
 POOLC_ALWAYS_INLINE void poolc_impl_count_life(struct poolc_pool_core *core) {
@@ -137,14 +149,26 @@ POOLC_ALWAYS_INLINE void poolc_impl_count_life(struct poolc_pool_core *core) {
 }
 
 POOLC_ALWAYS_INLINE void poolc_impl_push_idle(struct poolc_pool_core *core, size_t slot) {
-    core->next[slot] = core->idle;
+    core->links[slot].next = core->idle;
     core->idle = (uint32_t)slot;
 }
 
 POOLC_ALWAYS_INLINE uint32_t poolc_impl_pop_idle(struct poolc_pool_core *core) {
     uint32_t slot = core->idle;
-    core->idle = core->next[slot];
+    core->idle = core->links[slot].next;
     return slot;
+}
+
+POOLC_ALWAYS_INLINE bool poolc_impl_has_only_hooks(const struct poolc_pool_core *core) {
+    return core->detours == POOLC_DETOUR_HOOKS && !core->frame;
+}
+
+// A victim had the same slot, one generation earlier.
+POOLC_ALWAYS_INLINE poolc_acquired poolc_impl_acquired(struct poolc_begun begun, bool evicted) {
+    poolc_acquired got = {begun.instance, begun.instance ? begun.handle : 0,
+                          evicted ? begun.handle - ((poolc_handle)1 << 32) : 0,
+                          begun.instance ? POOLC_OK : POOLC_STALE};
+    return got;
 }
 
 POOLC_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, void *arg) {
@@ -155,7 +179,7 @@ POOLC_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, v
         if (core->idle != POOLC_NO_SLOT) {
             size_t slot = poolc_impl_pop_idle(core);
             struct poolc_block *block = core->blocks[slot / POOLC_BLOCK_SLOTS];
-            poolc_impl_ring_append(core->next, core->prev, &core->oldest, slot);
+            poolc_impl_ring_append(core->links, &core->oldest, slot);
             poolc_impl_count_life(core);
             block->live |= poolc_impl_bit(slot);
             got.handle = poolc_impl_renew(block, slot);
@@ -165,17 +189,23 @@ POOLC_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, v
         if (POOLC_LIKELY(core->recycles)) {
             size_t slot = core->oldest;
             struct poolc_block *block = core->blocks[slot / POOLC_BLOCK_SLOTS];
-            core->oldest = core->next[slot];
+            core->oldest = core->links[slot].next;
             core->recycled++;
             got.handle = poolc_impl_renew(block, slot);
             got.evicted = got.handle - ((poolc_handle)1 << 32);
             got.instance = poolc_impl_instance(block, slot);
             return got;
         }
+    } else if (valid && poolc_impl_has_only_hooks(core)) {
+        if (core->idle != POOLC_NO_SLOT) {
+            return poolc_impl_acquired(poolc_impl_reuse_hooked(pool, arg), false);
+        }
+        if (POOLC_LIKELY(core->recycles)) {
+            return poolc_impl_acquired(poolc_impl_recycle_hooked(pool, arg), true);
+        }
     }
     // Through a second variable, so that `got` has no address and stays in registers above.
-    poolc_acquired called = !valid || core->detours != POOLC_DETOUR_HOOKS ? poolc_impl_acquire(pool, priority, arg)
-        : core->idle != POOLC_NO_SLOT ? poolc_impl_reuse_hooked(pool, priority, arg) : poolc_impl_recycle_hooked(pool, priority, arg);
+    poolc_acquired called = poolc_impl_acquire(pool, priority, arg);
     got.instance = called.instance;
     got.handle = called.handle;
     got.evicted = called.evicted;
@@ -206,7 +236,7 @@ POOLC_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handle han
     }
     block->live &= ~poolc_impl_bit((uint32_t)handle);
     core->ended++;
-    poolc_impl_ring_remove(core->next, core->prev, &core->oldest, slot);
+    poolc_impl_ring_remove(core->links, &core->oldest, slot);
     poolc_impl_push_idle(core, slot);
     return POOLC_OK;
 }
