@@ -167,8 +167,7 @@ typedef struct {
     void *instance;
     poolc_handle handle_;
     uint64_t scattered_, run_;
-    unsigned char *instances_;
-    size_t stride_;
+    size_t offset_;
     const struct poolc_block *block_;
     const poolc_pool *pool_;
     uint32_t next_block_, block_count_;

@@ -244,32 +244,32 @@ POOLC_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handle han
 POOLC_INLINE poolc_iter poolc_each(const poolc_pool *pool) {
     const struct poolc_pool_core *core = (const struct poolc_pool_core *)(const void *)pool;
     // Blocks added during the loop are left out, so that a loop that acquires still ends.
-    poolc_iter it = {NULL, 0, 0, 0, NULL, 0, NULL, pool, 0, core ? core->block_count : 0};
+    poolc_iter it = {NULL, 0, 0, 0, 0, NULL, pool, 0, core ? core->block_count : 0};
     return it;
 }
 
 // The places still to visit in the current block are bits of `scattered_`, or of `run_` while the
-// block is full, when the next instance is just one stride on. Either way `live` is read again at
-// each step, since the loop's body may have released something.
+// block is full, when the next instance is just one stride on. Either way the block is read again
+// at each step: the loop's body may have released from it, or even emptied and refilled it.
 POOLC_INLINE bool poolc_next(poolc_iter *it) {
     for (;;) {
         while (it->scattered_) {
             size_t place = poolc_impl_lowest_bit(it->scattered_);
             it->scattered_ &= it->scattered_ - 1;
             if (POOLC_LIKELY(it->block_->live >> place & 1)) {
-                it->instance = it->instances_ + place * it->stride_;
+                it->instance = poolc_impl_instance(it->block_, place);
                 it->handle_ = poolc_impl_handle(it->block_, place);
                 return true;
             }
         }
         if (POOLC_LIKELY(it->run_)) {
             if (POOLC_LIKELY(it->block_->live == UINT64_MAX)) {
-                it->instance = it->instances_ += it->stride_;
+                it->offset_ += it->block_->stride;
+                it->instance = it->block_->instances + it->offset_;
                 it->handle_ = poolc_impl_handle(it->block_, poolc_impl_lowest_bit(it->run_));
                 it->run_ <<= 1;
                 return true;
             }
-            it->instances_ = it->block_->instances;
             it->scattered_ = it->run_;
             it->run_ = 0;
             continue;
@@ -279,12 +279,11 @@ POOLC_INLINE bool poolc_next(poolc_iter *it) {
         }
         it->block_ =
             ((const struct poolc_pool_core *)(const void *)it->pool_)->blocks[it->next_block_++];
-        it->instances_ = it->block_->instances;
-        it->stride_ = it->block_->stride;
         it->scattered_ = it->block_->live;
         if (it->scattered_ == UINT64_MAX) {
-            it->run_ = UINT64_MAX << 1;
             it->scattered_ = 1;
+            it->run_ = UINT64_MAX << 1;
+            it->offset_ = 0;
         }
     }
 }
