@@ -4,22 +4,32 @@ file(STRINGS runtime/include/poolc/poolc.h poolc_version REGEX "define POOLC_VER
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" poolc_version "${poolc_version}")
 project(poolc VERSION ${poolc_version} LANGUAGES C DESCRIPTION "Object pools for games")
 
-option(POOLC_BUILD_TOOL "Build the poolc compiler, which needs libyaml" ON)
+include(tools/cmake/poolc-target.cmake)
+include(tools/cmake/poolc-add-pools.cmake)
+
+set(needs_tool ON)
+if(CMAKE_CROSSCOMPILING OR POOLC_EXECUTABLE)
+  set(needs_tool OFF)
+endif()
+option(POOLC_BUILD_TOOL "Build the poolc compiler, which needs libyaml" ${needs_tool})
 option(POOLC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(POOLC_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(POOLC_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(POOLC_WERROR "Treat warnings in poolc's own code as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
 endif()
 
-include(tools/cmake/poolc-target.cmake)
-
-add_subdirectory(runtime)
+# The compiler comes first: poolc_add_pools looks for its target in the runtime's examples.
 if(POOLC_BUILD_TOOL)
   add_subdirectory(tools/poolc)
 endif()
-if(POOLC_BUILD_TOOL AND POOLC_BUILD_TESTS)
+add_subdirectory(runtime)
+if(POOLC_BUILD_TESTS AND POOLC_BUILD_TOOL AND NOT CMAKE_CROSSCOMPILING)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(POOLC_INSTALL)
+  include(tools/cmake/poolc-install.cmake)
 endif()

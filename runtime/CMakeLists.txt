@@ -17,7 +17,13 @@ endfunction()
 
 poolc_runtime_library(poolc_runtime)
 add_library(poolc::runtime ALIAS poolc_runtime)
-set_target_properties(poolc_runtime PROPERTIES OUTPUT_NAME poolc EXPORT_NAME runtime)
+# The inline calls compile the library's layout into the game, and it may change in any minor version.
+set_target_properties(poolc_runtime PROPERTIES OUTPUT_NAME poolc EXPORT_NAME runtime
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(WIN32 AND BUILD_SHARED_LIBS)
+  # MinGW would write libpoolc.dll, which P/Invoke does not look for.
+  set_target_properties(poolc_runtime PROPERTIES PREFIX "")
+endif()
 
 # The compiler also uses the runtime's private headers, whose symbols a shared library hides.
 add_library(poolc_runtime_private INTERFACE)
@@ -27,4 +33,9 @@ if(BUILD_SHARED_LIBS)
   target_link_libraries(poolc_runtime_private INTERFACE poolc_runtime_static)
 else()
   target_link_libraries(poolc_runtime_private INTERFACE poolc_runtime)
+endif()
+
+if(POOLC_BUILD_EXAMPLES AND POOLC_BUILD_TOOL AND (POOLC_EXECUTABLE OR NOT CMAKE_CROSSCOMPILING)
+   AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/examples/CMakeLists.txt)
+  add_subdirectory(examples)
 endif()

@@ -1,0 +1,23 @@
+# The install rules. Every installed file finds the others by relative paths, so the tree can move.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/poolc)
+set(generated ${PROJECT_BINARY_DIR}/package-files)
+
+install(TARGETS poolc_runtime EXPORT poolc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY runtime/include/poolc TYPE INCLUDE)
+if(POOLC_BUILD_TOOL)
+  install(TARGETS poolc EXPORT poolc)
+endif()
+
+install(EXPORT poolc NAMESPACE poolc:: FILE poolc-targets.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(${generated}/poolc-config-version.cmake
+  COMPATIBILITY SameMinorVersion)
+install(FILES tools/cmake/poolc-config.cmake tools/cmake/poolc-add-pools.cmake
+  ${generated}/poolc-config-version.cmake DESTINATION ${package_folder})
+
+file(RELATIVE_PATH pc_to_include
+  ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(tools/cmake/poolc.pc.in ${generated}/poolc.pc @ONLY)
+install(FILES ${generated}/poolc.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
