@@ -1,0 +1,13 @@
+add_library(runtime_fixture STATIC fixture.c)
+poolc_own_target(runtime_fixture)
+target_include_directories(runtime_fixture PUBLIC .)
+target_include_directories(runtime_fixture SYSTEM PRIVATE ${POOLC_CMOCKA_INCLUDE_DIR})
+target_link_libraries(runtime_fixture PUBLIC poolc_compiler)
+target_compile_definitions(runtime_fixture PUBLIC TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
+
+file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  string(REPLACE test_ runtime_ name ${name})
+  poolc_c_test(${name} ${source} runtime_fixture)
+endforeach()

@@ -1,0 +1,127 @@
+#include "fixture.h"
+
+// A pool of each kind that takes its own path: inline, hooks alone, and the general one.
+static const char *const pairs[] = {
+    "{name: a, maxCount: 2, prefab: plain}",
+    "{name: a, maxCount: 2}",
+    "{name: a, maxCount: 2, lifetime: 1s}",
+};
+
+TEST(releasing_twice_does_not_give_an_instance_two_owners) {
+    for (size_t i = 0; i < COUNT(pairs); i++) {
+        poolc_pool *pool = load(pairs[i]);
+        poolc_handle handle = take(pool);
+        assert_ok(poolc_release(f.manager, handle));
+        assert_int_equal(poolc_release(f.manager, handle), POOLC_STALE);
+        void *first = poolc_acquire(pool).instance;
+        assert_ptr_not_equal(first, poolc_acquire(pool).instance);
+        assert_int_equal(poolc_release(f.manager, handle), POOLC_STALE);
+        assert_stat(pool, live, 2);
+    }
+}
+
+static void assert_stale(poolc_handle handle) {
+    assert_null(poolc_get(f.manager, handle));
+    assert_null(poolc_pool_of(f.manager, handle));
+    assert_int_equal(poolc_release(f.manager, handle), POOLC_STALE);
+    assert_int_equal(poolc_discard(f.manager, handle), POOLC_STALE);
+    assert_int_equal(poolc_touch(f.manager, handle), POOLC_STALE);
+    assert_int_equal(poolc_pin(f.manager, handle, true), POOLC_STALE);
+    assert_int_equal(poolc_release_after(f.manager, handle, 0), POOLC_STALE);
+    assert_true(poolc_time_left(f.manager, handle) == -1);
+}
+
+TEST(a_handle_kept_past_an_eviction_cannot_reach_the_new_occupant) {
+    for (size_t i = 0; i < COUNT(pairs); i++) {
+        poolc_pool *pool = load(pairs[i]);
+        poolc_handle handles[8];
+        fill(pool, handles, COUNT(handles));
+        for (size_t old = 0; old < 6; old++) {
+            assert_stale(handles[old]);
+        }
+        assert_ptr_equal(poolc_pool_of(f.manager, handles[6]), pool);
+        assert_stat(pool, live, 2);
+    }
+}
+
+TEST(made_up_handles_change_nothing) {
+    poolc_pool *pool = load("{name: a, maxCount: 1000, prewarm: 3}");
+    poolc_handle real = take(pool);
+    assert_stale(UINT64_MAX);
+    for (uint64_t generation = 0; generation < 3; generation++) {
+        for (uint64_t id = 0; id < 1200; id++) {
+            if ((generation << 32 | id) != real) {
+                assert_stale(generation << 32 | id);
+            }
+        }
+    }
+    assert_true(alive(real));
+}
+
+// These two reach inside: a wrap takes 2^32 lives, and a scan cannot be seen from outside.
+static struct poolc_pool_core *core_of(poolc_pool *pool) {
+    return (struct poolc_pool_core *)pool;
+}
+
+TEST(no_generation_makes_a_live_handle_zero) {
+    for (size_t i = 0; i < COUNT(pairs); i++) {
+        poolc_pool *pool = load(pairs[i]);
+        assert_ok(poolc_release(f.manager, take(pool)));
+        core_of(pool)->blocks[0]->generations[0] = UINT32_MAX - 2;
+        poolc_handle handles[12];
+        fill(pool, handles, 2);
+        for (size_t n = 2; n < COUNT(handles); n++) {
+            poolc_acquired got = poolc_acquire(pool);
+            assert_int_not_equal(handles[n] = got.handle, 0);
+            assert_int_equal(got.evicted, handles[n - 2]);
+            assert_stale(got.evicted);
+            assert_stale(0);
+        }
+        assert_int_equal(handles[4] >> 32, 0);
+    }
+}
+
+TEST(a_stale_check_reads_nothing_of_the_rest_of_the_pool) {
+    poolc_pool *pool = load("{name: a, maxCount: 200, prefab: plain}");
+    poolc_handle handles[200];
+    fill(pool, handles, COUNT(handles));
+    assert_ok(poolc_release(f.manager, handles[150]));
+    struct poolc_pool_core saved = *core_of(pool);
+    core_of(pool)->links = NULL;
+    core_of(pool)->blocks = NULL;
+    poolc_result result = poolc_release(f.manager, handles[150]);
+    *core_of(pool) = saved;
+    assert_int_equal(result, POOLC_STALE);
+}
+
+TEST(every_call_accepts_a_null_pool_or_manager) {
+    assert_int_equal(poolc_acquire(NULL).result, POOLC_NOT_FOUND);
+    poolc_release_all(NULL);
+    poolc_iter it = poolc_each(NULL);
+    assert_false(poolc_next(&it));
+    assert_stat(NULL, live, 0);
+    assert_int_equal(poolc_next_victim(NULL), 0);
+    assert_string_equal(poolc_pool_definition(NULL).name, "");
+
+    assert_stale(1);
+    assert_null(poolc_find(NULL, "a", NULL));
+    assert_null(poolc_find_key(NULL, 1, NULL));
+    assert_int_equal(poolc_pools(NULL, NULL, 0) + poolc_group_pools(NULL, "g", NULL, 0), 0);
+    assert_int_equal(poolc_prewarm(NULL, 1), 0);
+    assert_ok(poolc_flush_trace(NULL));
+    assert_int_equal(poolc_advance(NULL, 1), POOLC_BAD_ARGUMENT);
+    assert_int_equal(poolc_release_group(NULL, "g"), POOLC_BAD_ARGUMENT);
+    assert_int_equal(poolc_reload_file(NULL, "a", &f.error), POOLC_BAD_ARGUMENT);
+}
+
+TEST(results_have_names) {
+    assert_string_equal(poolc_result_name(POOLC_OK), "POOLC_OK");
+    assert_string_equal(poolc_result_name(POOLC_IO_ERROR), "POOLC_IO_ERROR");
+    assert_string_equal(poolc_result_name((poolc_result)(POOLC_IO_ERROR + 1)), "unknown result");
+}
+
+RUN(CASE(releasing_twice_does_not_give_an_instance_two_owners),
+    CASE(a_handle_kept_past_an_eviction_cannot_reach_the_new_occupant),
+    CASE(made_up_handles_change_nothing), CASE(no_generation_makes_a_live_handle_zero),
+    CASE(a_stale_check_reads_nothing_of_the_rest_of_the_pool),
+    CASE(every_call_accepts_a_null_pool_or_manager), CASE(results_have_names))

@@ -1,0 +1,61 @@
+// The recorder. What a trace means is tested through `poolc tune`.
+#include "fixture.h"
+
+static size_t written;
+static int writes, failing_write;
+
+static bool count_bytes(void *user, const void *bytes, size_t size) {
+    (void)user;
+    (void)bytes;
+    written += size;
+    return ++writes != failing_write;
+}
+
+static poolc_pool *record(const char *pools, int failing) {
+    written = 0;
+    writes = 0;
+    failing_write = failing;
+    f.options.trace.write = count_bytes;
+    return load(pools);
+}
+
+TEST(records_are_buffered_until_a_flush_and_take_few_bytes) {
+    poolc_pool *pool = record("{name: a, maxCount: 100000, prefab: plain}", 0);
+    size_t after_load = written;
+    take(pool);
+    assert_int_equal(written, after_load);
+    assert_ok(poolc_flush_trace(f.manager));
+    assert_true(written > after_load);
+    for (int i = 0; i < 90000; i++) {
+        poolc_touch(f.manager, take(pool));
+        poolc_advance(f.manager, 1.0 / 60);
+    }
+    assert_in_range(written, 3 * 90000, 3 * 90000 * 5);
+    assert_in_range(writes, 1, 200);
+}
+
+TEST(a_failed_write_stops_the_recording_with_one_log_line) {
+    poolc_pool *pool = record("{name: a, maxCount: unlimited}", 3);
+    fill(pool, NULL, 20000);
+    assert_int_equal(poolc_flush_trace(f.manager), POOLC_IO_ERROR);
+    poolc_unload(f.manager);
+    f.manager = NULL;
+    assert_int_equal(writes, 3);
+    assert_int_equal(f.log_lines, 1);
+}
+
+TEST(lifted_limits_grow_every_enabled_pool_and_leave_prewarm) {
+    f.options.flags = POOLC_LIFT_LIMITS;
+    poolc_pool *pool = load("{name: a, maxCount: 2, prewarm: all, eviction: none},"
+                            "{name: b, maxCount: disabled}");
+    assert_journal("CC");
+    fill(pool, NULL, 100);
+    assert_ok(reload("{name: a, maxCount: 1}, {name: b, maxCount: disabled}"));
+    assert_stat(pool, live, 100);
+    assert_int_equal(poolc_pool_definition(pool).max_count, 1);
+    assert_int_equal(poolc_acquire(find("b")).result, POOLC_DISABLED);
+}
+
+RUN(CASE(records_are_buffered_until_a_flush_and_take_few_bytes),
+    CASE(a_failed_write_stops_the_recording_with_one_log_line),
+    CASE(lifted_limits_grow_every_enabled_pool_and_leave_prewarm))
