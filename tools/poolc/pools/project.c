@@ -146,26 +146,40 @@ void copy_keys(entry *pool, const entry *from, unsigned keys) {
             pool->written[key] = from->written[key];
         }
     }
-    pool->given |= (uint8_t)keys;
     pool->valid = (uint8_t)((pool->valid & ~keys) | (from->valid & keys));
     pool->borrowed = (uint8_t)((pool->borrowed & ~keys) | (from->borrowed & keys));
 }
 
-// A pool's own prewarm must fit its maxCount, so `given` has to tell it from an inherited one.
-static void apply_defaults(project *all, entry *pool, const entry *defaults) {
-    uint8_t own = pool->given;
-    copy_keys(pool, defaults, defaults->given & ~(unsigned)own);
-    for (pool_key key = 0; key < POOL_KEY_COUNT && !pool->doubtful && !defaults->doubtful; key++) {
-        if (pool_keys[key].required && !has_key(pool->given, key)) {
-            bool named = has_key(pool->valid, KEY_NAME);
-            report_error(all->values.found, here(pool->at),
-                         "%s %s has no %s; add a line such as '%s: %s'",
-                         named ? "the pool" : "this",
-                         named ? quote_name(pool->values[KEY_NAME].text).text : "pool",
-                         pool_keys[key].name, pool_keys[key].name, pool_keys[key].example);
+static void report_missing_keys(project *all, const entry *pool, unsigned missing) {
+    phrase keys = {""}, lines = {""};
+    for (pool_key key = 0; key < POOL_KEY_COUNT; key++) {
+        const key_spec *spec = &pool_keys[key];
+        if (has_key(missing, key)) {
+            lines = say("%s%s'%s: %s'", lines.text, *keys.text ? " and " : "", spec->name,
+                        spec->example);
+            keys = say("%s%s%s", keys.text, *keys.text ? " and no " : "", spec->name);
         }
     }
-    pool->given = own;
+    phrase which = has_key(pool->valid, KEY_NAME)
+                       ? say("the pool %s", quote_name(pool->values[KEY_NAME].text).text)
+                       : say("this pool");
+    report_error(all->values.found, here(pool->at), "%s has no %s; add, for example, %s",
+                 which.text, keys.text, lines.text);
+}
+
+// `given` stays as it is, since only a pool's own prewarm has to fit its maxCount.
+static void apply_defaults(project *all, const entry *defaults) {
+    unsigned required = 0;
+    for (pool_key key = 0; key < POOL_KEY_COUNT; key++) {
+        required |= (unsigned)pool_keys[key].required << key;
+    }
+    for (entry *pool = all->unfinished.first; pool; pool = pool->next) {
+        copy_keys(pool, defaults, defaults->given & ~(unsigned)pool->given);
+        unsigned missing = required & ~(unsigned)(pool->given | defaults->given);
+        if (missing && !pool->doubtful && !defaults->doubtful) {
+            report_missing_keys(all, pool, missing);
+        }
+    }
 }
 
 void project_read_document(project *all, const node *root) {
@@ -193,9 +207,7 @@ void project_read_document(project *all, const node *root) {
     }
     defaults.doubtful |= keys.doubtful;
     defaults.borrowed = UINT8_MAX;
-    for (entry *pool = all->unfinished.first; pool; pool = pool->next) {
-        apply_defaults(all, pool, &defaults);
-    }
+    apply_defaults(all, &defaults);
     append(&all->pools, all->unfinished);
     all->unfinished = (entry_list){0};
 }

@@ -14,7 +14,7 @@ typedef struct entry {
     setting values[POOL_KEY_COUNT];
     location written[LOCATED_KEYS];
     location at;
-    uint8_t given;    ///< It has a value, valid or not.
+    uint8_t given;    ///< The entry itself has a value, valid or not.
     uint8_t valid;    ///< `values` and `written` are set.
     uint8_t borrowed; ///< It is written elsewhere, at an anchor or in the defaults.
     bool doubtful;    ///< An error may explain why a key is not given.
@@ -53,7 +53,7 @@ void project_read_file(project *all, uint16_t index);
 /// Adds those of one document.
 void project_read_document(project *all, const node *root);
 
-/// Gives `pool` what `from` has for `keys`.
+/// Gives `pool` what `from` has for `keys`. They do not count as given.
 void copy_keys(entry *pool, const entry *from, unsigned keys);
 
 void project_free(project *all);

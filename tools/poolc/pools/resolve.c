@@ -142,7 +142,6 @@ static void resolve_profile(resolver *state, const entry_list *changes, bool app
         }
         entry changed = *change;
         copy_keys(&changed, pool, pool->valid & ~(unsigned)change->given);
-        changed.given = change->given;
         check_prewarm(state, &changed);
         check_prefab(state, change);
         if (apply) {

@@ -105,8 +105,24 @@ static bool parse_time(const key_spec *key, span text, uint64_t *nanoseconds, ph
     return !*why->text;
 }
 
+static bool has_comma(span text) {
+    return span_find(text, ",") || span_find(text, "\xEF\xBC\x8C"); // Or a full-width one.
+}
+
+// YAML joins a line that is indented too far, and has no ": ", to the text above it.
+static bool swallowed_a_key(span text) {
+    while ((text.at = span_find(text, " "))) {
+        text.at++;
+        span word = take_identifier(&text);
+        if (starts_with(text, ":") && find_key(pool_keys, POOL_KEY_COUNT, word) >= 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool needs_quotes(span text) {
-    return span_find(text, " //") || span_find(text, ",");
+    return span_find(text, " //") || has_comma(text);
 }
 
 static phrase explain_number(const key_spec *key, const node *scalar) {
@@ -122,7 +138,7 @@ static phrase explain_number(const key_spec *key, const node *scalar) {
     if (lookalike) {
         return say("; it holds %s%s", describe_character(lookalike).text, takes.text);
     }
-    if (span_find(text, ",")) {
+    if (has_comma(text)) {
         return say("; a comma cannot be part of it%s", takes.text);
     }
     suggestion nearest = {.typed = scalar->text};
@@ -180,13 +196,19 @@ bool is_clean_text(span text, phrase *why) {
 static bool check_text(value_reader *reader, const key_spec *key, yaml_value value) {
     span text = node_text(value.node);
     const char *what = key->type == TYPE_NAMES ? "group" : key->name;
+    bool wrapped = value.node->style == STYLE_WRAPPED,
+         bare = wrapped || value.node->style == STYLE_PLAIN;
     phrase why;
     if (span_size(text) < key->least || span_size(text) > key->most) {
         why = say("has %s bytes; it takes 1 to %s", with_commas(span_size(text)).text,
                   with_commas(key->most).text);
-    } else if (value.node->style <= STYLE_WRAPPED && span_find(text, " //")) {
+    } else if (bare && span_find(text, " //")) {
         why = say("holds '//', but comments start with '#'; if it is part of the %s, use quotes",
                   what);
+    } else if (key->type == TYPE_NAMES && (wrapped || (bare && has_comma(text)))) {
+        why = say("would be one name; write several as [a, b], or put one in quotes");
+    } else if (wrapped && swallowed_a_key(text)) {
+        why = say("runs on into the next line; line that key up, and put a space after its ':'");
     } else if (is_clean_text(text, &why)) {
         return true;
     } else if (value.node->style == STYLE_ESCAPED) {
@@ -236,19 +258,11 @@ static bool read_groups(value_reader *reader, const key_spec *key, yaml_value va
     const char *names[BLOB_MOST_GROUPS_A_POOL + 1];
     size_t count = 0;
     bool valid = true;
-    const node *written = value.node;
-    if (written->kind == NODE_LIST) {
-        for (const node *item = written->first; item && count < COUNT_OF(names);
+    if (value.node->kind == NODE_LIST) {
+        for (const node *item = value.node->first; item && count < COUNT_OF(names);
              item = item->next) {
             valid &= add_group(reader, key, follow(item, value.alias), names, &count);
         }
-    } else if (written->kind == NODE_TEXT &&
-               (written->style == STYLE_WRAPPED ||
-                (written->style == STYLE_PLAIN && strchr(written->text, ',')))) {
-        report_error(reader->found, site_of(value),
-                     "%s would be one group; write several as [a, b], or put one name in quotes",
-                     quote(node_text(written)).text);
-        return false;
     } else {
         valid = add_group(reader, key, value, names, &count);
     }

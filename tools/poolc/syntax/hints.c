@@ -23,36 +23,44 @@ static const struct {
     {"@ =", "a key and its value are joined by ': ', not '='"},
 };
 
+typedef enum {
+    AT_MARK,
+    AT_CONTEXT,    // The fault is where the construct began, not where libyaml gave up.
+    IN_VALUE,      // Only if the mark is past a key on its line.
+    AT_LINE_BEFORE // Only if that line has no colon.
+} fault_place;
+
 // By libyaml's words for the problem or its context. The first match wins.
 static const struct {
-    const char *words, *why;
-    bool at_context; // The fault is where the construct began, not where libyaml gave up.
+    const char *words;
+    fault_place where;
+    const char *why;
 } problems[] = {
-    {"invalid Unicode character escape",
-     "this escape is not a whole character; write the character itself, or \\U and 8 digits",
-     false},
-    {"while parsing a quoted scalar",
-     "in double quotes a backslash starts an escape; use single quotes, as in 'Assets\\Prefabs'",
-     false},
-    {"while scanning a quoted scalar", "this quote is never closed", true},
-    {"could not find expected ':'", "this line has no ': ' between a key and its value", true},
-    {"expected ',' or ']'", "a ',' or the closing ']' is missing from this list", true},
-    {"expected ',' or '}'", "a ',' or the closing '}' is missing from these keys", true},
-    {"mapping values are not allowed",
-     "a key cannot start here; line it up with the keys above it, check the line above for a "
-     "missing ':', or put text that holds ': ' in quotes",
-     false},
-    {"sequence entries are not allowed",
-     "a list cannot start here; put each '- ' on a line of its own, or put the text in quotes",
-     false},
-    {"while parsing a block",
-     "this does not line up with the lines above it, or follows a finished value; check its "
-     "indentation, its '- ' and its quotes",
-     false},
-    {"while scanning an a", "text that starts with '*' or '&' needs quotes", false},
-    {"while scanning a block scalar", "text that starts with '|' or '>' needs quotes", false},
-    {"cannot start any token", "text that starts with this character needs quotes", false},
-    {"expected <document start>", "this is outside the document; check its indentation", false},
+    {"invalid Unicode character escape", AT_MARK,
+     "this escape is not a whole character; write the character itself, or \\U and 8 digits"},
+    {"while parsing a quoted scalar", AT_MARK,
+     "in double quotes a backslash starts an escape; use single quotes, as in 'Assets\\Prefabs'"},
+    {"while scanning a quoted scalar", AT_CONTEXT, "this quote is never closed"},
+    {"could not find expected ':'", AT_CONTEXT,
+     "this line has no ': ' between a key and its value"},
+    {"expected ',' or ']'", AT_CONTEXT, "a ',' or the closing ']' is missing from this list"},
+    {"expected ',' or '}'", AT_CONTEXT, "a ',' or the closing '}' is missing from these keys"},
+    {"mapping values are not allowed", IN_VALUE,
+     "a line holds one key; start a new line, or put text that holds ': ' in quotes"},
+    {"mapping values are not allowed", AT_LINE_BEFORE,
+     "this line has no ': ' between a key and its value; if it is a comment, start it with '#'"},
+    {"mapping values are not allowed", AT_MARK,
+     "this key is indented too far; line it up with the keys above it"},
+    {"sequence entries are not allowed", AT_MARK,
+     "a list cannot start here; put each '- ' on a line of its own, or put the text in quotes"},
+    {"while parsing a block", IN_VALUE,
+     "text follows a closing quote or bracket; put the whole value in one pair of quotes"},
+    {"while parsing a block", AT_MARK,
+     "this line's indentation matches none above it, or its '- ' is missing or misplaced"},
+    {"while scanning an a", AT_MARK, "text that starts with '*' or '&' needs quotes"},
+    {"while scanning a block scalar", AT_MARK, "text that starts with '|' or '>' needs quotes"},
+    {"cannot start any token", AT_MARK, "text that starts with this character needs quotes"},
+    {"expected <document start>", AT_MARK, "this is outside the document; check its indentation"},
 };
 
 // Where the pattern's first literal byte matched, or NULL.
@@ -100,17 +108,30 @@ const char *find_slip(span line, phrase *why) {
 }
 
 // libyaml often notices a fault only on the next line that has content.
-static const char *find_slip_near(const source *file, uint32_t marked, phrase *why) {
-    span rest = source_body(file), before = {rest.at, rest.at}, line = before;
-    for (uint32_t number = 1; number <= marked; number++) {
-        before = line.at < line.end ? line : before;
-        line = take_line(&rest);
-        span content = trimmed(line);
-        line.end = content.at == content.end || *content.at == '#' ? line.at : line.end;
+typedef struct {
+    span marked, before;
+} nearby_lines;
+
+static nearby_lines lines_near(const source *file, uint32_t marked) {
+    span rest = source_body(file);
+    nearby_lines lines = {{rest.at, rest.at}, {rest.at, rest.at}};
+    for (uint32_t number = 1; number <= marked && !source_is_utf16(file); number++) {
+        span content = trimmed(lines.marked);
+        lines.before = content.at < content.end && *content.at != '#' ? lines.marked : lines.before;
+        lines.marked = take_line(&rest);
     }
-    const char *at = find_slip(line, why);
-    // Inside brackets, a line may well be indented by tabs.
-    return at || starts_with(before, "\t") ? at : find_slip(before, why);
+    return lines;
+}
+
+static bool applies(fault_place where, nearby_lines lines, size_t column) {
+    span lead = lines.marked;
+    for (; column > 0 && lines.marked.at < lines.marked.end; column--) {
+        take_character(&lines.marked);
+    }
+    lead.end = lines.marked.at;
+    return where == IN_VALUE         ? span_find(lead, ": ") != NULL
+           : where == AT_LINE_BEFORE ? span_size(lines.before) > 0 && !span_find(lines.before, ":")
+                                     : true;
 }
 
 static void report_encoding_error(diagnostics *found, const source *file, uint16_t index,
@@ -145,18 +166,28 @@ void report_syntax_error(diagnostics *found, const source *file, uint16_t index,
     phrase words = say("%s %s", parser->problem, parser->context ? parser->context : "");
     phrase why = say("this is not valid YAML: %s", parser->problem);
     location noticed = mark_location(parser->problem_mark, index), at = noticed;
+    nearby_lines lines = lines_near(file, at.line);
+    const char *fault = NULL;
     for (size_t i = 0; i < COUNT_OF(problems); i++) {
-        if (strstr(words.text, problems[i].words)) {
+        fault_place where = problems[i].where;
+        if (strstr(words.text, problems[i].words) &&
+            applies(where, lines, parser->problem_mark.column)) {
             why = say("%s", problems[i].why);
-            at = problems[i].at_context ? mark_location(parser->context_mark, index) : at;
+            fault = where == AT_LINE_BEFORE ? trimmed(lines.before).at : NULL;
+            if (where == AT_CONTEXT) {
+                at = mark_location(parser->context_mark, index);
+                lines = lines_near(file, at.line);
+            }
             break;
         }
     }
     // In brackets and quotes the rules for lines do not hold.
-    bool by_line = !source_is_utf16(file) && parser->flow_level == 0 &&
-                   !strstr(words.text, "quoted") && !strstr(words.text, "flow");
-    const char *slip = by_line ? find_slip_near(file, at.line, &why) : NULL;
-    report_error(found, here(slip ? source_locate(file, index, slip) : at), "%s", why.text);
+    if (parser->flow_level == 0 && !strstr(words.text, "quoted") && !strstr(words.text, "flow")) {
+        const char *slip = find_slip(lines.marked, &why);
+        slip = slip ? slip : find_slip(lines.before, &why);
+        fault = slip ? slip : fault;
+    }
+    report_error(found, here(fault ? source_locate(file, index, fault) : at), "%s", why.text);
     if (strstr(words.text, "expected ','")) {
         report_note(found, noticed, "it is needed by here");
     }

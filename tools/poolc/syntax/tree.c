@@ -100,16 +100,17 @@ static bool read_children(tree_reader *reader, node *parent, int depth, const no
     bool offer = top_key && parent->kind == NODE_LIST && reader->visitor.take_item &&
                  reader->anchors_open == 0;
     const node **link = &parent->first;
-    for (const node *key = NULL; advance(reader);) {
-        yaml_event_type_t type = reader->event.type;
-        if (type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT) {
-            return true;
-        }
+    if (!advance(reader)) {
+        return false;
+    }
+    for (const node *key = NULL; reader->event.type != YAML_SEQUENCE_END_EVENT &&
+                                 reader->event.type != YAML_MAPPING_END_EVENT;) {
         arena mark = reader->nodes;
         size_t anchors_made = reader->anchors_made;
         node *child = read_node(reader, depth + 1, depth == 0 ? key : NULL);
-        if (!child) {
-            break;
+        // What follows a value may show that it was misread, so look ahead before offering it.
+        if (!child || !advance(reader)) {
+            return false;
         }
         key = key || parent->kind != NODE_MAP ? NULL : child;
         if (!offer || !reader->visitor.take_item(reader->visitor.user, top_key, child)) {
@@ -119,7 +120,7 @@ static bool read_children(tree_reader *reader, node *parent, int depth, const no
             arena_rewind(&reader->nodes, mark);
         }
     }
-    return false;
+    return true;
 }
 
 // The value that starts with the current event, or NULL if reading cannot go on.
@@ -183,7 +184,6 @@ static bool read_documents(tree_reader *reader) {
             continue;
         }
         const node *root = advance(reader) ? read_node(reader, 0, NULL) : NULL;
-        // What follows the root may show that it was misread, so the document has to end first.
         if (!root || !advance(reader)) {
             return false;
         }
