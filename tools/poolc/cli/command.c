@@ -130,7 +130,7 @@ static exit_code parse_arguments(invocation *call, int argc, char **argv) {
         }
     }
     call->operands = arena_allocate(&call->memory, (size_t)argc * sizeof *call->operands);
-    call->options = arena_allocate(&call->memory, (size_t)argc * 2 * sizeof *call->options);
+    call->options = arena_allocate(&call->memory, ((size_t)argc + ROOM) * sizeof *call->options);
     exit_code code = EXIT_DONE;
     for (int at = optind, got;
          !code && (got = getopt_long(argc, argv, letters.text, longs, NULL)) != -1; at = optind) {

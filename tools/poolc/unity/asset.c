@@ -52,6 +52,9 @@ static void blank_headers(buffer *text) {
 
 bool visit_unity_lists(diagnostics *found, list_visitor *visit, void *user) {
     const source *file = found->files;
+    if (!check_size(found, file, 0)) {
+        return false;
+    }
     if (source_is_utf16(file) || memchr(file->text, '\0', file->size)) {
         report_error(found, here((location){0}),
                      "this is a binary asset, or not UTF-8 text; in Unity, set Project Settings > "

@@ -1,0 +1,86 @@
+"""Importing a Unity pool list."""
+import unittest
+
+from cli.support import DATA, CommandTest, diagnostics, errors
+
+UNITY = DATA / "unity"
+
+
+def asset(*lines):
+    """The first of `lines` is line 5."""
+    return ("%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n--- !u!114 &1\nMonoBehaviour:\n"
+            + "".join(f"  {line}\n" for line in lines))
+
+
+class Import(CommandTest):
+    def run_import(self, content, *arguments, code=0):
+        return self.poolc("import", self.write("in.asset", content), *arguments, code=code)
+
+    def rows(self, result, keys=("name", "prefab", "maxCount")):
+        return [tuple(pool[key] for key in keys) for pool in self.pools(result.stdout)]
+
+    def test_a_pool_list_however_it_was_saved(self):
+        text = (UNITY / "pool-list.asset").read_text()
+        for content in (text, "\ufeff" + text.replace("\n", "\r\n")):
+            result = self.run_import(content)
+            self.assertEqual(result.stderr, "")
+            self.assertEqual(self.rows(result), [
+                ("Rocket", "b2" * 16, 12), ("火花", "c3" * 16, 1),
+                ("smoke puff", "0000000000000000e000000000000000", 40)])
+        self.assertIn("'0000000000000000e000000000000000'", result.stdout)
+
+    def test_other_keys_are_listed_and_never_guessed(self):
+        content = (UNITY / "two-lists.prefab").read_bytes()
+        for arguments in ((), ("--list", "pools"), ("--list=pools", "--max=size", "--name=id")):
+            result = self.run_import(content, *arguments, code=1)
+            self.assertEqual(result.stdout, "")
+            error, = errors(result.stderr)
+            for word in ("'pools'", "'tag', 'prefab', 'size'", "--max", "--prewarm"):
+                self.assertIn(word, error.text)
+
+    def test_lists_add_up_and_prewarm_alone_is_unlimited(self):
+        result = self.run_import((UNITY / "two-lists.prefab").read_bytes(),
+                                 "--list", "pools", "--name", "tag", "--prewarm", "size")
+        self.assertEqual(self.rows(result, ("name", "maxCount", "prewarm")),
+                         [("Arrow", "unlimited", 30), ("Slime", "unlimited", 8)])
+
+    def test_entries_without_names_are_numbered_with_a_warning(self):
+        result = self.run_import(asset("poolList:", "- {tag: a, prefab: p, maxCount: 1, grow: 1}",
+                                       "- {name: '', prefab: q, maxCount: 2}"))
+        self.assertEqual(self.rows(result), [("Pool1", "p", 1), ("Pool2", "q", 2)])
+        warning, = diagnostics(result.stderr)
+        self.assertEqual(warning.severity, "warning")
+        self.assertIn("'tag', 'grow'", warning.text)
+
+    def test_paths_addressables_and_nested_lists(self):
+        result = self.run_import(asset(
+            "settings:", "  poolList:", "  - {name: null, id: FX/Big Hit, most: 5, first: 2}",
+            "  - {name: 1, id: {m_AssetGUID: 12ab, m_SubObjectName: ''}, most: 6, first: 0}"),
+            "--prefab", "id", "--max", "most", "--prewarm", "first")
+        self.assertEqual(self.rows(result, ("name", "prefab", "maxCount", "prewarm")),
+                         [("null", "FX/Big Hit", 5, 2), ("1", "12ab", 6, 0)])
+
+    def test_an_empty_list(self):
+        self.assertEqual(self.run_import(asset("poolList: []")).stdout, "pools: []\n")
+
+    def test_decisions_are_written_as_found_and_reported_by_line(self):
+        result = self.run_import((UNITY / "needs-decisions.asset").read_bytes(), code=1)
+        self.assertEqual([each.line for each in errors(result.stderr)], [9, 10, 14])
+        self.assertEqual(result.stdout.count("name: Crate"), 2)
+        self.assertIn("maxCount: 0", result.stdout)
+        self.assertEqual(len(errors(self.refusal(result.stdout))), 3)
+
+    def test_what_cannot_be_imported_says_why(self):
+        for content, cause in (
+                (b"\0\0\0\x9c\0\0\x10\0\0\0\0\x16", "Force Text"),
+                (asset("items: [{fileID: 1}]"), "no script in this file has a list"),
+                (asset("poolList: [a]"), "no keys"),
+                (asset("poolList: [{name: A, prefab: {fileID: 7}, maxCount: 1}]"), "no GUID"),
+                (asset("poolList: [{name: A, prefab: a, maxCount: {x: 1}}]"), "single value"),
+                (asset("poolList: []") + "<<<<<<< HEAD\n  a: 1\n", "conflict")):
+            with self.subTest(cause):
+                self.assertIn(cause, self.run_import(content, code=1).stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

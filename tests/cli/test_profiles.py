@@ -1,0 +1,91 @@
+"""Profiles, and the --prefabs list."""
+import unittest
+
+from cli.support import ONE_POOL, CommandTest, errors, pool_with
+
+
+def profile(*changes, name="mobile"):
+    return f"profiles:\n  {name}:\n    pools:\n" + "".join(f"      - {c}\n" for c in changes)
+
+
+class Profiles(CommandTest):
+    def test_a_profile_gives_the_blob_of_the_edited_file(self):
+        text = pool_with(groups="[a]", lifetime="1s") + profile(
+            "{name: A, prefab: b, maxCount: 5, groups: [], lifetime: never, eviction: none}")
+        self.assertEqual(self.compile(text, "--profile", "mobile"),
+                         self.compile(pool_with(prefab="b", maxCount=5, eviction="none")))
+        self.assertEqual(self.compile(text), self.compile(pool_with(groups="a", lifetime="1s")))
+
+    def test_a_profile_may_come_from_any_file_and_adds_up(self):
+        self.write("b.yaml", pool_with(name="B") + profile("{name: A, maxCount: 1}"))
+        self.write("a.yaml", ONE_POOL)
+        self.assertEqual(self.column("maxCount", profile("{name: B, maxCount: 2}"), "a.yaml",
+                                     "b.yaml", "--profile", "mobile"), [1, 2])
+
+    def test_an_inherited_prewarm_is_resolved_last(self):
+        for base, most, expected in (
+                (pool_with(prewarm=15), 10, 10), (pool_with(prewarm="all"), 50, 50),
+                (pool_with(prewarm="all"), "unlimited", 0), (pool_with(prewarm=5), "unlimited", 5),
+                (ONE_POOL + "defaults: {prewarm: 40}\n", 50, 40)):
+            text = base + profile(f"{{name: A, maxCount: {most}}}")
+            self.assertEqual(self.column("prewarm", text, "--profile", "mobile"), [expected])
+
+    def test_check_covers_every_profile_unless_one_is_chosen(self):
+        text = ONE_POOL + profile("{name: A, prewarm: 21}") + "  pc: {}\n"
+        self.assert_refused(text, 8, "21", "20")
+        self.poolc("check", "in.yaml", "--profile", "pc")
+        self.poolc("check", "in.yaml", "--profile", "mobile", code=1)
+
+    def test_checking_one_profile_does_not_affect_the_next(self):
+        text = (ONE_POOL + profile("{name: A, maxCount: 1}") + "---\n"
+                + profile("{name: A, prewarm: 20}", name="pc"))
+        self.assertEqual(self.poolc("check", self.write("in.yaml", text)).stderr, "")
+
+    def test_an_unknown_profile_lists_the_known_ones(self):
+        text = ONE_POOL + profile("{name: A}") + "  pc: {}\n"
+        self.assertIn("did you mean 'mobile'", self.refusal(text, "--profile", "Mobile"))
+        self.assertIn("'mobile', 'pc'", self.refusal(text, "--profile", "console"))
+        self.assertIn("no profiles", self.refusal(ONE_POOL, "--profile", "pc"))
+
+    def test_mistakes_in_a_profile(self):
+        self.assert_each_refused([
+            (ONE_POOL + profile("{maxCount: 1}"), 8, "no name"),
+            (ONE_POOL + profile("{name: Zebra}"), 8, "no pool named 'Zebra'"),
+            (ONE_POOL + profile("{name: A}", "{name: A}"), 9, "twice"),
+            (ONE_POOL + profile("{name: A}") + "  mobile: {}\n", 9, "repeated"),
+            (ONE_POOL + profile("{name: A}", name="pc\u200b"), 6, "invisible"),
+            (ONE_POOL + "profiles:\n  mobile:\n    - name: A\n", 7, "'pools:'"),
+            (ONE_POOL + "profiles: [mobile]\n", 5, "'mobile:'"),
+            (ONE_POOL.replace("name", "nmae") + profile("{name: A}"), 2, "'nmae'")])
+
+
+class PrefabList(CommandTest):
+    def test_lists_as_people_save_them(self):
+        clean = self.compile(pool_with(prefab="적/big one"))
+        for ids in ("적/big one", "\ufeff적/big one\r\nb\r\n", "\n\n  적/big one\t\rb\rb\r"):
+            self.write("ids.txt", ids)
+            self.assertEqual(self.compile(pool_with(prefab="적/big one"), "--prefabs", "ids.txt"),
+                             clean)
+
+    def test_a_renamed_prefab_fails_with_a_suggestion(self):
+        arguments = ("--prefabs", self.write("ids.txt", "enemies/small\nenemies/larger\n"))
+        self.assert_refused(pool_with(prefab="enemies/large"), 3, "mean 'enemies/larger'",
+                            arguments=arguments)
+        text = "defaults: {prefab: x, maxCount: 1}\npools:\n- name: A\n- name: B\n"
+        self.assertEqual(self.assert_refused(text, 3, "'x'", arguments=arguments)[1].line, 1)
+
+    def test_only_the_chosen_profile_has_to_match(self):
+        text = ONE_POOL + profile("{name: A, prefab: small}")
+        self.compile(text, "--prefabs", self.write("ids.txt", "small"), "--profile", "mobile")
+        self.compile(text, "--prefabs", self.write("ids.txt", "a"))
+        self.assert_refused(text, 8, "'small'", arguments=("--prefabs", "ids.txt"))
+
+    def test_a_list_in_another_encoding_is_named_as_the_cause(self):
+        for ids in ("a\n".encode("utf-16"), "a\né\n".encode("latin-1")):
+            found = errors(self.refusal(ONE_POOL, "--prefabs", self.write("ids.txt", ids)))
+            self.assertEqual([each.file for each in found], ["ids.txt"])
+            self.assertIn("UTF-8", found[0].text)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,43 @@
+"""The files in tests/data/pool-files, saved and typed as people do."""
+import csv
+import unittest
+
+from cli.support import DATA, CommandTest, key_of
+
+SAMPLES = DATA / "pool-files"
+
+
+class Samples(CommandTest):
+    def test_the_clean_file_has_these_values(self):
+        rest = {"prewarm": 0, "lifetime": None, "idleTimeout": None, "groups": []}
+        self.assertEqual(self.pools((SAMPLES / "clean.yaml").read_bytes()), [
+            {"name": "EnemyL", "key": f"0x{key_of('EnemyL'):016x}", "prefab": "enemies/large",
+             "maxCount": 20, "eviction": "oldest", **rest},
+            {"name": "Coin", "key": f"0x{key_of('Coin'):016x}", "prefab": "1001",
+             "maxCount": 1000, "eviction": "none", **rest}])
+
+    def test_ordinary_files_give_the_clean_blob(self):
+        text = (SAMPLES / "clean.yaml").read_text()
+        files = {path.name: path.read_bytes() for path in (SAMPLES / "same").iterdir()}
+        self.assertTrue(files)
+        files["CR only"] = text.replace("\n", "\r\t\r")
+        files["UTF-16BE"] = ("\ufeff" + text).encode("utf-16-be")
+        files["BOM, then a tab"] = "\ufeff\t# pools\n" + text
+        files["trailing blanks"] = text.replace("\n", " \t\n")
+        clean = self.compile(text)
+        for name, content in files.items():
+            with self.subTest(name):
+                self.assertEqual(self.compile(content), clean)
+
+    def test_each_mistake_gives_one_error_that_names_its_cause(self):
+        with open(SAMPLES / "refused.tsv", newline="") as table:
+            rows = list(csv.reader(table, delimiter="\t"))[1:]
+        self.assertEqual(sorted(row[0] for row in rows),
+                         sorted(path.name for path in (SAMPLES / "refused").iterdir()))
+        for name, line, *words in rows:
+            with self.subTest(name):
+                self.assert_refused((SAMPLES / "refused" / name).read_bytes(), int(line), *words)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,30 @@
+// What the fuzzers of the compiler's readers require of every diagnostic.
+#ifndef POOLC_FUZZ_DIAGNOSTICS_H
+#define POOLC_FUZZ_DIAGNOSTICS_H
+
+#include "base/diagnostics.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static inline void require(bool condition) {
+    if (!condition) {
+        abort();
+    }
+}
+
+/// Counts errors in the size_t at `errors`.
+static inline void check_diagnostic(void *errors, const diagnostic *said) {
+    *(size_t *)errors += said->severity == SEVERITY_ERROR;
+    for (span text = span_of(said->text); text.at < text.end;) {
+        uint32_t character = take_character(&text);
+        require(character < NOT_UTF8 && !is_control(character));
+    }
+    if (said->file && said->at.line && !source_is_utf16(said->file)) {
+        span line = find_line(&(line_finder){0}, said->file, said->at.line);
+        require(said->at.column >= 1 && said->at.column <= span_size(line) + 1);
+    }
+}
+
+#endif

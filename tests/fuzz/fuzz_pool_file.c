@@ -1,0 +1,46 @@
+// Any text is refused with an error, or compiles to a blob that opens and survives a round trip
+// through YAML.
+#include "emit/blob_writer.h"
+#include "emit/pool_file.h"
+#include "fuzz_diagnostics.h"
+#include "pools/decompile.h"
+
+static unsigned char *compile(const char *text, size_t length, compile_options options,
+                              size_t *size) {
+    size_t errors = 0;
+    pool_set set;
+    bool valid = compile_pools(&(source){"pools.yaml", text, length}, 1, options,
+                               (diagnostic_sink){check_diagnostic, &errors}, &set);
+    require(valid == (errors == 0));
+    unsigned char *blob = valid ? blob_write(set.pools, set.count, size) : NULL;
+    pool_set_free(&set);
+    return blob;
+}
+
+static void check_round_trip(const char *text, size_t length, compile_options options) {
+    size_t size = 0, size_again = 0;
+    unsigned char *blob = compile(text, length, options, &size);
+    if (!blob) {
+        return;
+    }
+    pool_set set;
+    poolc_error error;
+    require(decompile_blob(blob, size, &set, &error));
+    buffer yaml = {0};
+    emit_pool_file(&yaml, set.pools, set.count);
+    unsigned char *again = compile(yaml.data, yaml.size, (compile_options){0}, &size_again);
+    require(again && size_again == size && memcmp(again, blob, size) == 0);
+    free(again);
+    buffer_free(&yaml);
+    pool_set_free(&set);
+    free(blob);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    const char *text = size ? (const char *)data : "";
+    check_round_trip(text, size, (compile_options){.every_profile = true, .macro_names = true});
+    check_round_trip(text, size, (compile_options){.profile = "mobile"});
+    check_round_trip(text, size,
+                     (compile_options){.prefabs = &(source){"ids.txt", text, size / 4}});
+    return 0;
+}
