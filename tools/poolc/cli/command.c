@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 static const command *const commands[] = {
-    &compile_command, &check_command,  &inspect_command,
-    &init_command,    &schema_command, &import_command,
+    &compile_command, &check_command,  &inspect_command, &init_command,
+    &schema_command,  &import_command, &tune_command,
 };
 
 static const option_spec common_options[] = {

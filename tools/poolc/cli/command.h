@@ -46,7 +46,7 @@ struct invocation {
 };
 
 extern const command compile_command, check_command, inspect_command, init_command, schema_command,
-    import_command;
+    import_command, tune_command;
 
 /// The value of an option's `nth` use, counting from 0, or NULL. A flag's value is "".
 const char *option_nth(const invocation *call, const char *name, size_t nth);

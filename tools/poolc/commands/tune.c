@@ -1,0 +1,164 @@
+#include "cli/files.h"
+#include "cli/system.h"
+#include "tune/report.h"
+#include "tune/summary.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum { BAR_WIDTH = 30 };
+
+typedef struct {
+    invocation *call;
+    size_t count, passes;
+    const char **paths;
+    uint64_t *sizes; // As of the start, in case a game is still writing.
+    uint64_t total, done;
+    bool shows_bar, bar_is_up;
+    exit_code code;
+} trace_files;
+
+static void draw_bar(void *user, uint64_t offset) {
+    trace_files *traces = user;
+    if (traces->shows_bar && clock() > CLOCKS_PER_SEC / 2) {
+        int filled = (int)((traces->done + offset) * BAR_WIDTH / traces->total);
+        fprintf(stderr, "\rreplay %lu [%.*s%*s]", (unsigned long)traces->passes, filled,
+                "##############################", BAR_WIDTH - filled, "");
+        traces->bar_is_up = true;
+    }
+}
+
+static void erase_bar(trace_files *traces) {
+    if (traces->bar_is_up) {
+        fputs("\r\033[K", stderr);
+        traces->bar_is_up = false;
+    }
+}
+
+static bool replay_file(void *user, size_t index, replay_setup *setup) {
+    trace_files *traces = user;
+    const char *path = traces->paths[index];
+    FILE *file = open_input(traces->call, path);
+    if (!file) {
+        traces->code = EXIT_IO_ERROR;
+        return false;
+    }
+    traces->passes += index == 0;
+    traces->done = index == 0 ? 0 : traces->done + traces->sizes[index - 1];
+    setup->progress = draw_bar;
+    setup->user = traces;
+    trace_reader reader;
+    trace_start(&reader, file, traces->sizes[index]);
+    replay(setup, &reader);
+    fclose(file);
+    erase_bar(traces);
+    if (reader.state == TRACE_CUT && traces->passes == 1) {
+        print_message(&traces->call->errors, SEVERITY_WARNING, path,
+                      "the trace is cut short, as by a crash or a missing poolc_unload; it is used "
+                      "up to its last whole record");
+    } else if (reader.state == TRACE_REFUSED || reader.state == TRACE_UNREADABLE) {
+        print_message(&traces->call->errors, SEVERITY_ERROR, path, "%s", reader.fault.text);
+        traces->code = reader.state == TRACE_REFUSED ? EXIT_BAD_INPUT : EXIT_IO_ERROR;
+    }
+    return traces->code == EXIT_DONE;
+}
+
+static exit_code list_traces(invocation *call, trace_files *traces) {
+    *traces = (trace_files){.call = call, .shows_bar = system_stderr_is_terminal()};
+    traces->paths = arena_allocate(&call->memory, call->option_count * sizeof *traces->paths);
+    traces->sizes = arena_allocate(&call->memory, call->option_count * sizeof *traces->sizes);
+    for (const char *path; (path = option_nth(call, "trace", traces->count)); traces->count++) {
+        path_info info = system_inspect(path);
+        if (info.kind == PATH_DEVICE || strcmp(path, "-") == 0) {
+            return usage_error(call, "a trace is read several times, so %s must be a file",
+                               quote_name(path).text);
+        }
+        traces->paths[traces->count] = path;
+        traces->total += traces->sizes[traces->count] = info.size;
+    }
+    return EXIT_DONE;
+}
+
+// "25", "12.5" or "25%", in hundredths of a percent.
+static bool read_headroom(const char *text, uint32_t *headroom) {
+    char *end = NULL;
+    double percent = strtod(text, &end);
+    bool valid = end > text && end == text + strspn(text, "0123456789.") && percent <= 10000 &&
+                 (!*end || strcmp(end, "%") == 0);
+    *headroom = valid ? (uint32_t)(percent * 100 + 1e-6) : 0;
+    return valid;
+}
+
+static void warn_of(buffer *notes, const char *note) {
+    buffer_add(notes, note, strlen(note) + 1);
+}
+
+static exit_code write_results(invocation *call, const sizing *results) {
+    buffer text = {0};
+    if (option_value(call, "report")) {
+        emit_report(&text, results);
+        exit_code code =
+            write_outputs(call, &(output){option_value(call, "report"), text.data, text.size}, 1);
+        buffer_free(&text);
+        if (code) {
+            return code;
+        }
+    }
+    if (!option_value(call, "json")) {
+        emit_sizing_table(&text, results);
+        return print_result(call, &text);
+    }
+    // The JSON has no place for the notes, so they become warnings.
+    add_notes(&text, results, warn_of);
+    for (size_t at = 0; at < text.size; at += strlen(text.data + at) + 1) {
+        print_message(&call->errors, SEVERITY_WARNING, NULL, "%s", text.data + at);
+    }
+    text.size = 0;
+    emit_sizing_json(&text, results);
+    return print_result(call, &text);
+}
+
+static exit_code run(invocation *call) {
+    const char *headroom = option_value(call, "headroom");
+    bool report = option_value(call, "report") != NULL;
+    trace_files traces;
+    sizing_request request = {.replay_trace = replay_file,
+                              .user = &traces,
+                              .charts = report,
+                              .ages = report || !option_value(call, "json")};
+    if (!read_headroom(headroom ? headroom : "25", &request.headroom)) {
+        return usage_error(call, "--headroom takes a percentage from 0 to 10000, not %s",
+                           quote_name(headroom).text);
+    }
+    pool_set set;
+    exit_code code = list_traces(call, &traces);
+    if (code || (code = load_pools(call, (compile_options){0}, &set))) {
+        return code;
+    }
+    sizing results;
+    request.trace_count = traces.count;
+    code = size_pools(set.pools, set.count, request, &results) ? write_results(call, &results)
+                                                               : traces.code;
+    sizing_free(&results);
+    pool_set_free(&set);
+    return code;
+}
+
+const command tune_command = {
+    .name = "tune",
+    .operands = "FILE...",
+    .fewest = 1,
+    .most = MOST_SOURCES,
+    .summary = "Replay recorded play against pool files, and suggest sizes.",
+    .details = "Record with POOLC_LIFT_LIMITS, so that the traces show true demand.\n",
+    .options = {{.name = "trace",
+                 .value = "TRACE",
+                 .help = "a file that the game's trace writer wrote",
+                 .required = true,
+                 .repeats = true},
+                PROFILE_OPTION,
+                {.name = "headroom", .value = "PERCENT", .help = "added to each peak (default 25)"},
+                {.name = "json", .help = "print JSON in place of the table"},
+                {.name = "report", .value = "FILE.html", .help = "also write a page of charts"}},
+    .run = run,
+};
