@@ -41,6 +41,11 @@ class Limits(CommandTest):
         self.assert_refused(bomb("{prewarm: 1}", "{<<: [%s]}") + ONE_POOL, 7, "6,000,000")
         self.assert_refused(bomb("1" + "_" * 640000, "[%s]") + ONE_POOL, 4, "6,000,000")
 
+    def test_a_mistake_that_aliases_multiply_is_reported_once(self):
+        text = ("x-a: &a {oops: 1}\nx-b: &b {<<: [" + "*a, " * 1000 + "]}\n"
+                "pools: [{<<: [" + "*b, " * 500 + "]}]\nprofiles: {pc: {pools: [{name: A}]}}")
+        self.assert_refused(text, 3, "'oops'")
+
     def test_changes_in_profiles(self):
         text = ONE_POOL + "x-l: &l [" + "{name: A}, " * 1000 + "]\nprofiles:\n" + "".join(
             f"  p{i}: {{pools: *l}}\n" for i in range(1001))

@@ -54,7 +54,7 @@ void report_error(diagnostics *found, site where, const char *format, ...) {
     va_start(arguments, format);
     keep(found, SEVERITY_ERROR, where, format, arguments);
     va_end(arguments);
-    found->errors++;
+    found->stopped |= ++found->errors >= MOST_ERRORS;
 }
 
 void report_warning(diagnostics *found, site where, const char *format, ...) {

@@ -4,7 +4,10 @@
 
 #include "base/source.h"
 
-enum { MOST_DIAGNOSTICS = 20 };
+enum {
+    MOST_DIAGNOSTICS = 20, // Shown.
+    MOST_ERRORS = 100000   // Looked for. Aliases could multiply a few mistakes into millions.
+};
 
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE } severity;
 
@@ -49,6 +52,7 @@ typedef struct {
     size_t kept_count;
     finding *latest;
     bool overflowed;
+    bool stopped; ///< A limit was passed, so readers should give up.
 } diagnostics;
 
 /// Users' text goes in through quote(). One origin gives each message once, however often it is

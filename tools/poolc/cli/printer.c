@@ -1,7 +1,8 @@
 #include "cli/printer.h"
 
-// A long line is shown only around the caret. In characters.
-enum { SHOWN_BEFORE = 80, SHOWN_AFTER = 60 };
+// A long line is shown only around the caret, and not at all if that is slow to find. In
+// characters.
+enum { SHOWN_BEFORE = 80, SHOWN_AFTER = 60, FARTHEST_SHOWN = 1000000 };
 
 static const struct {
     const char *label, *colour;
@@ -57,7 +58,7 @@ static void print_diagnostic(void *user, const diagnostic *said) {
     buffer_format(&out, ":%s %s%s:%s ", reset, colour, severities[said->severity].label, reset);
     add_terminal_text(&out, span_of(said->text));
     buffer_text(&out, "\n");
-    if (located && !source_is_utf16(said->file)) {
+    if (located && said->at.column < FARTHEST_SHOWN && !source_is_utf16(said->file)) {
         line_finder *finder =
             said->severity == SEVERITY_NOTE ? &errors->note_lines : &errors->lines;
         add_excerpt(&out, find_line(finder, said->file, said->at.line), said->at, colour, reset);

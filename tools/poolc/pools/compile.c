@@ -31,7 +31,7 @@ bool compile_pools(const source *files, size_t count, compile_options options, d
     name_map prefabs = {0};
     bool valid =
         !options.prefabs || read_prefab_list(options.prefabs, &prefabs, &all.entries, sink);
-    for (size_t i = 0; i < count && !all.stopped; i++) {
+    for (size_t i = 0; i < count && !found.stopped; i++) {
         project_read_file(&all, (uint16_t)i);
     }
     resolve_pools(&all, options, options.prefabs && valid ? &prefabs : NULL, out);

@@ -50,7 +50,7 @@ static void read_item(project *all, yaml_value item, entry_list *list) {
         report_error(all->values.found, here(site_of(item).at), "there are more than %s %s",
                      with_commas(most).text,
                      is_pool ? "pools, the most that a blob holds" : "changes in profiles");
-        all->stopped = all->incomplete = true;
+        all->values.found->stopped = all->incomplete = true;
     } else if (item.node->kind != NODE_MAP) {
         refuse_shape(all, item, "a pool is a set of keys; write " POOL_EXAMPLE);
     } else {
@@ -66,7 +66,8 @@ static void read_items(project *all, yaml_value items, entry_list *list) {
         refuse_shape(all, items, "'pools' must be a list; start each pool like " POOL_EXAMPLE);
         return;
     }
-    for (const node *item = items.node->first; item && !all->stopped; item = item->next) {
+    for (const node *item = items.node->first; item && !all->values.found->stopped;
+         item = item->next) {
         read_item(all, follow(item, items.alias), list);
     }
 }
@@ -228,7 +229,7 @@ static bool on_item(void *user, const node *key, const node *item) {
 
 void project_read_file(project *all, uint16_t index) {
     diagnostics *found = all->values.found;
-    tree_visitor visitor = {on_document, on_item, all, &all->stopped};
+    tree_visitor visitor = {on_document, on_item, all};
     all->incomplete |= !read_yaml(found, &found->files[index], index, visitor);
     all->unfinished = (entry_list){0};
 }

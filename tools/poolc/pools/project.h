@@ -44,7 +44,6 @@ typedef struct {
     name_map profiles; ///< Each value is the entry_list of its changes.
     bool has_pools_key;
     bool incomplete; ///< An error may have hidden a pool or a profile.
-    bool stopped;    ///< A limit was passed.
 } project;
 
 /// Adds the pools and profiles of the diagnostics' source number `index`.

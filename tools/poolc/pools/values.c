@@ -259,8 +259,8 @@ static bool read_groups(value_reader *reader, const key_spec *key, yaml_value va
     size_t count = 0;
     bool valid = true;
     if (value.node->kind == NODE_LIST) {
-        for (const node *item = value.node->first; item && count < COUNT_OF(names);
-             item = item->next) {
+        for (const node *item = value.node->first;
+             item && count < COUNT_OF(names) && !reader->found->stopped; item = item->next) {
             valid &= add_group(reader, key, follow(item, value.alias), names, &count);
         }
     } else {
@@ -273,7 +273,11 @@ static bool read_groups(value_reader *reader, const key_spec *key, yaml_value va
     }
     names[count++] = NULL;
     size_t size = count * sizeof *names;
-    out->names = memcpy(arena_allocate(reader->memory, size), names, size);
+    if (size != reader->last_list_size || memcmp(names, reader->last_list, size) != 0) {
+        reader->last_list = memcpy(arena_allocate(reader->memory, size), names, size);
+        reader->last_list_size = size;
+    }
+    out->names = reader->last_list;
     return valid;
 }
 

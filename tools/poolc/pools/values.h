@@ -10,6 +10,9 @@ typedef struct {
     diagnostics *found;
     arena *memory;   ///< Settings point into this.
     name_map groups; ///< Holds each group's name once.
+    /// Neighbouring pools with equal groups share the list, which saves the blob writer sorting it.
+    const char *const *last_list;
+    size_t last_list_size;
 } value_reader;
 
 /// False, with an error, if the key does not take this value.

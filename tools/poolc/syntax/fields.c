@@ -31,7 +31,7 @@ static void walk_merged(field_walk *walk, yaml_value merged, bool may_be_list) {
 
 static void walk_map(field_walk *walk, yaml_value map) {
     const node *merged = NULL;
-    for (const node *key = map.node->first; key; key = key->next->next) {
+    for (const node *key = map.node->first; key && !walk->found->stopped; key = key->next->next) {
         field next = {follow(key, map.alias), follow(key->next, map.alias), map.node};
         const node *name = next.key.node;
         if (name->kind != NODE_TEXT && name->kind != NODE_NULL) {
@@ -56,5 +56,5 @@ bool visit_fields(diagnostics *found, yaml_value map, void (*visit)(void *user, 
                   void *user) {
     field_walk walk = {found, visit, user, true};
     walk_map(&walk, map);
-    return walk.whole;
+    return walk.whole && !found->stopped;
 }

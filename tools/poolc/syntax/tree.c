@@ -26,7 +26,7 @@ typedef struct {
 
 static bool advance(tree_reader *reader) {
     yaml_event_delete(&reader->event);
-    if (reader->visitor.stop && *reader->visitor.stop) {
+    if (reader->found->stopped) {
         return false;
     }
     if (!yaml_parser_parse(&reader->parser, &reader->event)) {
@@ -89,7 +89,6 @@ static anchor *open_anchor(tree_reader *reader, const char *name, const node *ta
     name_map_add(&reader->anchors, arena_text(&reader->nodes, name, strlen(name)))->value = made;
     reader->anchors_made++;
     reader->anchors_open++;
-    reader->values++;
     return made;
 }
 
@@ -172,7 +171,8 @@ static node *read_node(tree_reader *reader, int depth, const node *top_key) {
     }
     if (named) {
         named->values = reader->values - values_before;
-        reader->anchors_open--;
+        reader->values += VALUES_AN_ANCHOR;
+reader->anchors_open--;
     }
     made->kind = tag ? NODE_BROKEN : made->kind;
     return made;

@@ -9,6 +9,7 @@ enum {
     // In one file. An alias counts as all that it stands for, which bounds the work of every
     // reader.
     MOST_VALUES = 6000000,
+    VALUES_AN_ANCHOR = 4,
     BYTES_A_VALUE = 64
 };
 
@@ -52,7 +53,6 @@ typedef struct {
     /// left out of the document, so that a long list needs no memory here.
     bool (*take_item)(void *user, const node *key, const node *item);
     void *user;
-    const bool *stop; ///< Optional. Reading ends once it is true.
 } tree_visitor;
 
 /// False, with an error, if the source is too large.
