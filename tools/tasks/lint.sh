@@ -1,5 +1,5 @@
 # Check formatting, run the linters, and compile with gcc and clang, warnings as errors.
-need_to_test libboost-dev libplf-colony-dev git clang clang-format clang-tidy shellcheck flake8
+need_to_test libboost-dev libplf-colony-dev libsdl2-dev git clang clang-format clang-tidy shellcheck flake8
 cd "$root"
 
 tracked() {

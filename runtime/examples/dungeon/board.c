@@ -1,0 +1,79 @@
+#include "board.h"
+
+enum { MAX_POOLS = 64 };
+
+const BoardSettings default_board = {.columns = 8, .rows = 8, .walls = {5, 9}, .food = {1, 5}};
+
+typedef struct {
+    Board *board;
+    poolc_manager *pools;
+    Random *random;
+    Tile **vacant[MAX_SIDE * MAX_SIDE];
+    int vacant_count;
+} Builder;
+
+/// The pools of a group that are not disabled.
+static int list_variants(poolc_manager *pools, const char *group, poolc_pool *out[MAX_POOLS]) {
+    size_t listed = poolc_group_pools(pools, group, out, MAX_POOLS);
+    int count = 0;
+    for (size_t i = 0; i < listed && i < MAX_POOLS; i++) {
+        if (poolc_pool_definition(out[i]).max_count > 0) {
+            out[count++] = out[i];
+        }
+    }
+    return count;
+}
+
+static void place(Builder *builder, const char *group, Tile **cell) {
+    poolc_pool *variants[MAX_POOLS];
+    int count = list_variants(builder->pools, group, variants);
+    poolc_pool *pool = count ? variants[random_int(builder->random, 0, count - 1)] : NULL;
+    const Tile *tile = poolc_acquire_with(pool, 0, cell).instance;
+    builder->board->reused += tile && tile->lives > 1;
+}
+
+static void scatter(Builder *builder, const char *group, Range range) {
+    int count = random_int(builder->random, range.least, range.most);
+    for (; count > 0 && builder->vacant_count > 0; count--) {
+        int i = random_int(builder->random, 0, builder->vacant_count - 1);
+        place(builder, group, builder->vacant[i]);
+        builder->vacant[i] = builder->vacant[--builder->vacant_count];
+    }
+}
+
+void board_lay(Board *board, poolc_manager *pools, Random *random, int level) {
+    poolc_release_group(pools, "level");
+
+    Builder builder = {.board = board, .pools = pools, .random = random};
+    int columns = board->settings.columns, rows = board->settings.rows;
+    for (int x = 0; x <= columns + 1; x++) {
+        for (int y = 0; y <= rows + 1; y++) {
+            if (x < 1 || x > columns || y < 1 || y > rows) {
+                place(&builder, "outerWalls", &board->things[x][y]);
+            } else {
+                place(&builder, "floors", &board->floors[x][y]);
+            }
+            // Nothing starts on the rim, so there is always a way to the exit.
+            if (x > 1 && x < columns && y > 1 && y < rows) {
+                builder.vacant[builder.vacant_count++] = &board->things[x][y];
+            }
+        }
+    }
+    int enemies = 0;
+    for (int rest = level; rest > 1; rest /= 2) {
+        enemies++;
+    }
+    scatter(&builder, "walls", board->settings.walls);
+    scatter(&builder, "food", board->settings.food);
+    scatter(&builder, "enemies", (Range){enemies, enemies});
+    place(&builder, "exits", &board->things[columns][rows]);
+}
+
+uint64_t board_instances_created(poolc_manager *pools) {
+    poolc_pool *variants[MAX_POOLS];
+    uint64_t created = 0;
+    for (int i = list_variants(pools, "level", variants); i-- > 0;) {
+        created += poolc_pool_stats(variants[i]).created;
+    }
+    return created;
+}

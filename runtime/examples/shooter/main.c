@@ -1,0 +1,148 @@
+// A vertical shooter whose pools can be resized while it runs.
+#include "common/console.h"
+#include "panel.h"
+#include "scene.h"
+#include "window.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+typedef struct {
+    bool headless, lift_limits;
+    int seed, frames;
+    const char *pools, *screenshot, *trace;
+} Settings;
+
+typedef struct {
+    Managers managers;
+    Game game;
+    Watch watch;
+    Panel panel;
+    Canvas canvas;
+    int frame;
+} Shooter;
+
+static Settings read_settings(char **argv) {
+    Settings s = {.seed = -1};
+    const Option options[] = {
+        {"--headless", .help = "play by itself, without a window", .flag = &s.headless},
+        {"--seed", "N", "which game to play", .number = &s.seed, 0, INT_MAX},
+        {"--frames", "N", "stop after this many (headless: 3600)", .number = &s.frames, 1, 1000000},
+        {"--screenshot", "FILE", "save the last frame as a BMP", .text = &s.screenshot},
+        {"--pools", "FILE", "play this pool file, not config/shooter.yaml", .text = &s.pools},
+        {"--trace", "FILE", "record the play for `poolc tune`", .text = &s.trace},
+        {"--lift-limits", .help = "let every pool grow past its maxCount", .flag = &s.lift_limits},
+        {0},
+    };
+    parse_options("shooter", options, argv);
+    if (s.seed < 0) {
+        s.seed = s.headless ? 1 : (int)(time(NULL) % INT_MAX);
+    }
+    if (s.frames == 0) {
+        s.frames = s.headless ? 3600 : INT_MAX;
+    }
+    return s;
+}
+
+static void step(Shooter *shooter, unsigned keys, float dt) {
+    game_update(&shooter->game, keys, dt);
+    panel_update(&shooter->panel, &shooter->managers, &shooter->watch, dt);
+    shooter->frame++;
+}
+
+static void draw(Shooter *shooter) {
+    draw_scene(&shooter->canvas, &shooter->game);
+    draw_panel(&shooter->canvas, &shooter->panel, &shooter->managers, &shooter->watch);
+}
+
+static bool play_in_window(Shooter *shooter, int frames) {
+#ifdef SHOOTER_HAS_WINDOW
+    Window *window = window_open();
+    if (!window) {
+        return false;
+    }
+    unsigned keys;
+    float dt, next_poll = 0;
+    while (shooter->frame < frames && window_next_frame(window, &keys, &dt)) {
+        next_poll -= dt;
+        if (next_poll <= 0) {
+            next_poll = 0.2f;
+            if (watch_poll(&shooter->watch, &shooter->managers) && shooter->watch.problem[0]) {
+                complain("%s", shooter->watch.problem);
+            }
+        }
+        step(shooter, keys, dt);
+        draw(shooter);
+        window_show(window, &shooter->canvas);
+    }
+    window_close(window);
+    return true;
+#else
+    (void)shooter;
+    (void)frames;
+    complain("shooter: built without SDL2 (Debian: libsdl2-dev), so only --headless works");
+    return false;
+#endif
+}
+
+static bool cannot_write(const char *path) {
+    complain("shooter: cannot write '%s': %s", path, strerror(errno));
+    return false;
+}
+
+static bool open_pools(Shooter *shooter, const Settings *settings, FILE *trace) {
+    poolc_options options = {.trace = {trace ? poolc_write_to_file : NULL, trace},
+                             .flags = settings->lift_limits ? POOLC_LIFT_LIMITS : 0};
+    shooter->watch = (Watch){.compiler = POOLC_PATH,
+                             .path = settings->pools ? settings->pools : SHOOTER_YAML_PATH};
+    poolc_error error;
+    bool opened = settings->pools ? watch_open(&shooter->watch, &shooter->managers, options)
+                                  : managers_open(&shooter->managers, NULL, options, &error);
+    if (!opened) {
+        complain("%s", settings->pools ? shooter->watch.problem : error.message);
+    }
+    return opened;
+}
+
+static bool play(Shooter *shooter, const Settings *settings) {
+    game_start(&shooter->game, &shooter->managers, (uint64_t)settings->seed);
+    while (settings->headless && shooter->frame < settings->frames) {
+        step(shooter, autopilot(&shooter->game), 1.0f / 60);
+    }
+    if (!settings->headless && !play_in_window(shooter, settings->frames)) {
+        return false;
+    }
+    printf("Seed %d, %d frames, best score %d\n", settings->seed, shooter->frame,
+           shooter->game.best_score);
+    print_pools(shooter->managers.pools);
+    if (settings->screenshot) {
+        draw(shooter);
+        return canvas_save_bmp(&shooter->canvas, settings->screenshot) ||
+               cannot_write(settings->screenshot);
+    }
+    return true;
+}
+
+int main(int argc, char **argv) {
+    (void)argc;
+    static Shooter shooter; // The canvas is too large for some stacks.
+    Settings settings = read_settings(argv);
+    FILE *trace = settings.trace ? fopen(settings.trace, "wb") : NULL;
+    if (settings.trace && !trace) {
+        cannot_write(settings.trace);
+        return EXIT_FAILURE;
+    }
+    bool succeeded = open_pools(&shooter, &settings, trace) && play(&shooter, &settings);
+    managers_close(&shooter.managers); // This ends the trace, so the file is closed after it.
+    if (trace) {
+        bool failed = ferror(trace);
+        if (fclose(trace) != 0 || failed) {
+            succeeded = cannot_write(settings.trace);
+        }
+    }
+    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}

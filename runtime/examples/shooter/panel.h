@@ -1,0 +1,21 @@
+// The side panel: how full each pool is, what it has lost, and how the last reload went.
+#ifndef SHOOTER_PANEL_H
+#define SHOOTER_PANEL_H
+
+#include "canvas.h"
+#include "watch.h"
+
+/// Ready to use when zeroed. Each flash fades from 1 to 0.
+typedef struct {
+    uint64_t losses[POOL_COUNT];
+    float loss_flash[POOL_COUNT];
+    int reloads;
+    float reload_flash;
+} Panel;
+
+void panel_update(Panel *panel, const Managers *managers, const Watch *watch, float dt);
+
+/// Draws right of the field, and across both when the pool file has a problem.
+void draw_panel(Canvas *canvas, const Panel *panel, const Managers *managers, const Watch *watch);
+
+#endif
