@@ -1,0 +1,145 @@
+// Edits the shooter's pool file in mid-play, and has the real compiler pick it up.
+#include "shooter/game.h"
+#include "shooter/watch.h"
+#include "testing.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define PATH "-pools; with $(spaces).yaml"
+
+static Managers managers;
+static Game game;
+static Watch watch;
+
+static void write_pools(const char *path, const char *prefab, const char *max_count) {
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fprintf(file, "pools:\n  - name: EnemyS\n    prefab: %s\n    maxCount: %s\n", prefab,
+            max_count);
+    assert_int_equal(fclose(file), 0);
+}
+
+static void save(const char *max_count) {
+    write_pools(PATH, "enemies/small", max_count);
+}
+
+static void play(int frames) {
+    while (frames-- > 0) {
+        game_update(&game, autopilot(&game), 1.0f / 60);
+    }
+}
+
+static poolc_stats enemies(void) {
+    return poolc_pool_stats(managers.pool[ENEMY_S]);
+}
+
+static uint32_t max_count(void) {
+    return poolc_pool_definition(managers.pool[ENEMY_S]).max_count;
+}
+
+static void ignore_log(void *user, const char *message) {
+    (void)user;
+    (void)message;
+}
+
+static int start_playing(void **state) {
+    (void)state;
+    save("20");
+    watch = (Watch){.compiler = POOLC_PATH, .path = PATH};
+    assert_true(watch_open(&watch, &managers, (poolc_options){.log.write = ignore_log}));
+    game_start(&game, &managers, 1);
+    play(240);
+    assert_true(enemies().live > 2);
+    return 0;
+}
+
+static int stop_playing(void **state) {
+    (void)state;
+    managers_close(&managers);
+    remove(PATH);
+    return 0;
+}
+
+static void a_new_size_applies_and_survivors_fly_on(void **state) {
+    (void)state;
+    assert_false(watch_poll(&watch, &managers));
+    poolc_handle oldest = poolc_next_victim(managers.pool[ENEMY_S]);
+    const Enemy *enemy = poolc_get(managers.pools, oldest);
+    save("50");
+    assert_true(watch_poll(&watch, &managers));
+    assert_int_equal(max_count(), 50);
+    assert_ptr_equal(poolc_get(managers.pools, oldest), enemy);
+
+    save("2");
+    assert_true(watch_poll(&watch, &managers));
+    assert_null(poolc_get(managers.pools, oldest));
+    for (int i = 0; i < 300; i++) {
+        assert_in_range(enemies().live, 0, 2);
+        play(1);
+    }
+    assert_int_equal(watch.reloads, 2);
+}
+
+static void notices_a_save_by_rename(void **state) {
+    (void)state;
+    write_pools(PATH "~", "enemies/small", "21");
+    assert_int_equal(rename(PATH "~", PATH), 0);
+    assert_true(watch_poll(&watch, &managers));
+    assert_int_equal(max_count(), 21);
+}
+
+static void check_refused_then_repaired(const char *clue) {
+    poolc_stats before = enemies();
+    assert_true(watch_poll(&watch, &managers));
+    assert_non_null(strstr(watch.problem, clue));
+    assert_false(watch_poll(&watch, &managers));
+    assert_int_equal(max_count(), 20);
+    assert_int_equal(enemies().live, before.live);
+    play(200);
+    assert_true(enemies().acquired > before.acquired);
+
+    save("20");
+    assert_true(watch_poll(&watch, &managers));
+    assert_string_equal(watch.problem, "");
+}
+
+static void a_bad_file_shows_its_error_and_play_goes_on(void **state) {
+    (void)state;
+    save("lots");
+    check_refused_then_repaired(PATH ":4:15: error:");
+    write_pools(PATH, "items/coin", "5");
+    check_refused_then_repaired("EnemyS");
+    remove(PATH);
+    check_refused_then_repaired(PATH);
+}
+
+static void a_missing_compiler_is_reported(void **state) {
+    (void)state;
+    watch.compiler = "./no-such-compiler";
+    save("5");
+    assert_true(watch_poll(&watch, &managers));
+    assert_true(watch.problem[0]);
+    assert_int_equal(max_count(), 20);
+}
+
+static void a_pool_added_in_mid_play_comes_into_use(void **state) {
+    (void)state;
+    save("20\n  - {name: BulletPlayerA, prefab: bullets/player_a, maxCount: 9}");
+    assert_true(watch_poll(&watch, &managers));
+    play(20);
+    assert_true(poolc_pool_stats(managers.pool[BULLET_PLAYER_A]).acquired > 0);
+}
+
+#define IN_MID_PLAY(test) cmocka_unit_test_setup_teardown(test, start_playing, stop_playing)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_MID_PLAY(a_new_size_applies_and_survivors_fly_on),
+        IN_MID_PLAY(notices_a_save_by_rename),
+        IN_MID_PLAY(a_bad_file_shows_its_error_and_play_goes_on),
+        IN_MID_PLAY(a_missing_compiler_is_reported),
+        IN_MID_PLAY(a_pool_added_in_mid_play_comes_into_use),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
