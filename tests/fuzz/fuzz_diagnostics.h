@@ -3,16 +3,7 @@
 #define POOLC_FUZZ_DIAGNOSTICS_H
 
 #include "base/diagnostics.h"
-
-#include <stdlib.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-static inline void require(bool condition) {
-    if (!condition) {
-        abort();
-    }
-}
+#include "fuzz.h"
 
 /// Counts errors in the size_t at `errors`.
 static inline void check_diagnostic(void *errors, const diagnostic *said) {

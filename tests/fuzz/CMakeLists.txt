@@ -1,0 +1,26 @@
+# With POOLC_FUZZ these are libFuzzer programs. Otherwise each is a test that replays its inputs:
+# those in tests/data/fuzz/<target>, and the samples that also seed the fuzzer.
+option(POOLC_FUZZ "Link the fuzz targets with libFuzzer" OFF)
+
+set(data ${PROJECT_SOURCE_DIR}/tests/data)
+set(pool_file_samples ${data}/pool-files/*.yaml ${data}/frozen/*.yaml)
+set(unity_samples ${data}/unity/*)
+set(blob_samples ${data}/frozen/*.bin)
+set(trace_samples ${data}/frozen/*.trace)
+set(calls_samples ${data}/frozen/*) # Any bytes are a script.
+
+foreach(target pool_file unity blob trace calls)
+  file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ${${target}_samples} ${data}/fuzz/${target}/*)
+  add_executable(fuzz_${target} fuzz_${target}.c)
+  poolc_own_target(fuzz_${target})
+  target_compile_definitions(fuzz_${target} PRIVATE _POSIX_C_SOURCE=200809L)
+  target_link_libraries(fuzz_${target} PRIVATE runtime_script)
+  if(POOLC_FUZZ)
+    target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+    list(JOIN inputs "," seeds)
+    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${target}.seeds "${seeds}")
+  else()
+    target_sources(fuzz_${target} PRIVATE replay_inputs.c)
+    add_test(NAME fuzz_${target} COMMAND fuzz_${target} ${inputs})
+  endif()
+endforeach()

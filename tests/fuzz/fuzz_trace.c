@@ -1,0 +1,66 @@
+// Any trace is refused with a message, or gives a table, JSON and a report.
+#include "bytes.h"
+#include "fuzz.h"
+#include "tune/report.h"
+#include "tune/summary.h"
+
+// Chunks keep their sizes, but the last takes whatever is left, so that insertions survive.
+static void repair_chunks(unsigned char *trace, size_t size) {
+    crc_tables tables;
+    poolc_crc_init(&tables);
+    uint32_t checksum = 0;
+    for (size_t at = TRACE_HEADER_SIZE; at + CHUNK_HEADER_SIZE <= size;) {
+        unsigned char *chunk = trace + at;
+        size_t left = size - at - CHUNK_HEADER_SIZE;
+        size_t length =
+            read_u16(chunk) + CHUNK_HEADER_SIZE > left && left % 8 ? left : read_u16(chunk);
+        checksum =
+            poolc_crc(&tables, checksum, chunk + CHUNK_HEADER_SIZE, length < left ? length : left);
+        write_le(chunk, length, 2);
+        write_le(chunk + CHUNK_AT_COMPLEMENT, ~length, 2);
+        write_le(chunk + CHUNK_AT_CHECKSUM, checksum, 4);
+        at += CHUNK_HEADER_SIZE + length;
+    }
+}
+
+static bool replay_bytes(void *user, size_t index, replay_setup *setup) {
+    (void)index;
+    const buffer *trace = user;
+    FILE *file = allocated(fmemopen(trace->data, trace->size + 1, "rb"));
+    trace_reader reader;
+    trace_start(&reader, file, trace->size);
+    replay(setup, &reader);
+    fclose(file);
+    require(reader.state != TRACE_READING &&
+            (reader.state == TRACE_REFUSED) == !!*reader.fault.text);
+    return reader.state != TRACE_REFUSED;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    // The pools of the frozen trace, which is the seed.
+    static const poolc_definition pools[] = {
+        {.name = "Bullet", .max_count = 2, .lifetime_ns = 2500000000},
+        {.name = "Spark", .max_count = 3, .eviction = POOLC_EVICT_PRIORITY},
+        {.name = "Coin", .max_count = 1, .eviction = POOLC_EVICT_NONE},
+        {.name = "Tile", .max_count = POOLC_UNLIMITED},
+        {.name = "Rain"},
+    };
+    buffer trace = {0};
+    buffer_add(&trace, (const char *)data, size);
+    repair_chunks((unsigned char *)trace.data, size);
+    sizing results;
+    sizing_request request = {1, replay_bytes, &trace, 2500, true, true};
+    if (size_pools(pools, COUNT_OF(pools), request, &results)) {
+        buffer text = {0};
+        emit_sizing_table(&text, &results);
+        emit_sizing_json(&text, &results);
+        require(!strchr(text.data, '\033'));
+        text.size = 0;
+        emit_report(&text, &results);
+        require(!strstr(text.data, "=\"nan") && !strstr(text.data, "=\"-nan"));
+        buffer_free(&text);
+    }
+    sizing_free(&results);
+    buffer_free(&trace);
+    return 0;
+}

@@ -1,0 +1,5 @@
+find_package(Threads REQUIRED)
+add_executable(soak soak.c ${PROJECT_SOURCE_DIR}/tools/poolc/emit/blob_writer.c)
+poolc_own_target(soak)
+target_include_directories(soak PRIVATE ${PROJECT_SOURCE_DIR}/tools/poolc)
+target_link_libraries(soak PRIVATE poolc_runtime_private Threads::Threads)
