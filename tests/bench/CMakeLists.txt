@@ -8,7 +8,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(poolc_bench ${sources})
 poolc_own_target(poolc_bench)
 target_link_libraries(poolc_bench PRIVATE poolc_compiler)
-target_compile_definitions(poolc_bench PRIVATE NDEBUG)
+target_compile_definitions(poolc_bench PRIVATE NDEBUG POOLC_COMMAND="$<TARGET_FILE:poolc>")
+add_dependencies(poolc_bench poolc)
 # Otherwise a short loop runs at half speed whenever it happens to straddle a cache line.
 target_compile_options(poolc_bench PRIVATE -falign-functions=64 -falign-loops=32)
 

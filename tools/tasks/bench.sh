@@ -1,5 +1,5 @@
 # Run the benchmarks, or the sections named. Takes a few minutes; keep the machine quiet.
-need_to_test libboost-dev libplf-colony-dev
+need_to_test libboost-dev libplf-colony-dev time
 if [[ ! -d $root/build/entt ]]; then
     if command -v micromamba >/dev/null; then
         echo "tools/dev: installing EnTT from conda-forge into build/entt" >&2
