@@ -172,7 +172,7 @@ static node *read_node(tree_reader *reader, int depth, const node *top_key) {
     if (named) {
         named->values = reader->values - values_before;
         reader->values += VALUES_AN_ANCHOR;
-reader->anchors_open--;
+        reader->anchors_open--;
     }
     made->kind = tag ? NODE_BROKEN : made->kind;
     return made;
