@@ -9,7 +9,7 @@
 // The pools and slabs that one load or reload added. It lasts until the unload.
 typedef struct batch {
     struct batch *next;
-    uint64_t size;
+    _Alignas(8) uint64_t size; // A region follows it, and 32-bit x86 would align this to 4.
 } batch;
 
 typedef struct {
