@@ -51,14 +51,6 @@ poolc_pool *poolc_find_key(poolc_manager *manager, poolc_key key, const char *ty
     return NULL;
 }
 
-size_t poolc_pools(poolc_manager *manager, poolc_pool **out, size_t capacity) {
-    size_t count = manager ? manager->catalog->declared : 0;
-    for (size_t i = 0; out && i < count && i < capacity; i++) {
-        out[i] = manager->catalog->entries[i].pool;
-    }
-    return count;
-}
-
 poolc_pool *poolc_pool_of(const poolc_manager *manager, poolc_handle handle) {
     life found;
     return find_life(manager, handle, &found) ? pool_of(found) : NULL;

@@ -45,6 +45,22 @@ static const pool_group *find_group(const poolc_manager *manager, const char *na
     return bsearch(name, in->groups, in->group_count, sizeof *in->groups, compare_group);
 }
 
+poolc_pool *poolc_pool_at(poolc_manager *manager, const char *group, size_t index) {
+    if (manager && !group) {
+        return index < manager->catalog->declared ? manager->catalog->entries[index].pool : NULL;
+    }
+    const pool_group *found = manager ? find_group(manager, group) : NULL;
+    return found && index < found->count ? found->pools[index] : NULL;
+}
+
+size_t poolc_pools(poolc_manager *manager, poolc_pool **out, size_t capacity) {
+    size_t count = manager ? manager->catalog->declared : 0;
+    for (size_t i = 0; out && i < count && i < capacity; i++) {
+        out[i] = manager->catalog->entries[i].pool;
+    }
+    return count;
+}
+
 size_t poolc_group_pools(poolc_manager *manager, const char *group, poolc_pool **out,
                          size_t capacity) {
     const pool_group *found = manager && group ? find_group(manager, group) : NULL;

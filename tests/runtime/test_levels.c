@@ -54,6 +54,10 @@ TEST(groups_list_their_pools_in_the_order_declared) {
     assert_true(found[0] == a && !found[1]);
     assert_int_equal(poolc_group_pools(f.manager, "level", found, 3), 2);
     assert_true(found[1] == find("b") && !found[2]);
+    assert_ptr_equal(poolc_pool_at(f.manager, "level", 1), find("b"));
+    assert_ptr_equal(poolc_pool_at(f.manager, NULL, 1), find("hud"));
+    assert_true(!poolc_pool_at(f.manager, "level", 2) && !poolc_pool_at(f.manager, NULL, 3));
+    assert_true(!poolc_pool_at(f.manager, "Level", 0) && !poolc_pool_at(NULL, NULL, 0));
     assert_int_equal(poolc_group_pools(f.manager, "Level", found, 3), 0);
     assert_int_equal(poolc_release_group(f.manager, "Level"), POOLC_NOT_FOUND);
     assert_string_equal(poolc_pool_definition(a).groups[1], "foes");

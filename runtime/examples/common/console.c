@@ -79,21 +79,14 @@ Limit limit_of(const poolc_pool *pool) {
 
 void print_pools(poolc_manager *manager) {
     static const char *const policies[] = {"oldest", "none", "priority"};
-    size_t count = poolc_pools(manager, NULL, 0);
-    poolc_pool **pools = calloc(count + 1, sizeof *pools);
-    if (!pools) {
-        complain("out of memory");
-        return;
-    }
-    poolc_pools(manager, pools, count);
     puts("pool            maxCount  eviction   live   peak  acquired  evicted  refused  expired");
-    for (size_t i = 0; i < count; i++) {
-        poolc_definition pool = poolc_pool_definition(pools[i]);
-        poolc_stats stats = poolc_pool_stats(pools[i]);
+    const poolc_pool *each = NULL;
+    for (size_t i = 0; (each = poolc_pool_at(manager, NULL, i)); i++) {
+        poolc_definition pool = poolc_pool_definition(each);
+        poolc_stats stats = poolc_pool_stats(each);
         printf("%-14s %9s  %-8s %6" PRIu64 " %6" PRIu64 " %9" PRIu64 " %8" PRIu64 " %8" PRIu64
                " %8" PRIu64 "\n",
-               pool.name, limit_of(pools[i]).text, policies[pool.eviction], stats.live, stats.peak,
+               pool.name, limit_of(each).text, policies[pool.eviction], stats.live, stats.peak,
                stats.acquired, stats.evicted, stats.refused, stats.expired);
     }
-    free(pools);
 }

@@ -1,7 +1,5 @@
 #include "board.h"
 
-enum { MAX_POOLS = 64 };
-
 const BoardSettings default_board = {.columns = 8, .rows = 8, .walls = {5, 9}, .food = {1, 5}};
 
 typedef struct {
@@ -12,22 +10,21 @@ typedef struct {
     int vacant_count;
 } Builder;
 
-/// The pools of a group that are not disabled.
-static int list_variants(poolc_manager *pools, const char *group, poolc_pool *out[MAX_POOLS]) {
-    size_t listed = poolc_group_pools(pools, group, out, MAX_POOLS);
-    int count = 0;
-    for (size_t i = 0; i < listed && i < MAX_POOLS; i++) {
-        if (poolc_pool_definition(out[i]).max_count > 0) {
-            out[count++] = out[i];
+/// One of a group's pools that are not disabled, each as likely as the others. NULL if none.
+static poolc_pool *pick_variant(Builder *builder, const char *group) {
+    poolc_pool *picked = NULL, *pool = NULL;
+    int enabled = 0;
+    for (size_t i = 0; (pool = poolc_pool_at(builder->pools, group, i)); i++) {
+        if (poolc_pool_definition(pool).max_count > 0 &&
+            random_int(builder->random, 0, enabled++) == 0) {
+            picked = pool;
         }
     }
-    return count;
+    return picked;
 }
 
 static void place(Builder *builder, const char *group, Tile **cell) {
-    poolc_pool *variants[MAX_POOLS];
-    int count = list_variants(builder->pools, group, variants);
-    poolc_pool *pool = count ? variants[random_int(builder->random, 0, count - 1)] : NULL;
+    poolc_pool *pool = pick_variant(builder, group);
     const Tile *tile = poolc_acquire_with(pool, 0, cell).instance;
     builder->board->reused += tile && tile->lives > 1;
 }
@@ -70,10 +67,10 @@ void board_lay(Board *board, poolc_manager *pools, Random *random, int level) {
 }
 
 uint64_t board_instances_created(poolc_manager *pools) {
-    poolc_pool *variants[MAX_POOLS];
+    const poolc_pool *pool = NULL;
     uint64_t created = 0;
-    for (int i = list_variants(pools, "level", variants); i-- > 0;) {
-        created += poolc_pool_stats(variants[i]).created;
+    for (size_t i = 0; (pool = poolc_pool_at(pools, "level", i)); i++) {
+        created += poolc_pool_stats(pool).created;
     }
     return created;
 }

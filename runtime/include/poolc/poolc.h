@@ -219,6 +219,9 @@ POOLC_API size_t poolc_pools(poolc_manager *manager, poolc_pool **out, size_t ca
 POOLC_API size_t poolc_group_pools(poolc_manager *manager, const char *group, poolc_pool **out,
                                    size_t capacity);
 
+/// One pool of those lists, with no array to size. `group` NULL: of all pools. NULL past the end.
+POOLC_API poolc_pool *poolc_pool_at(poolc_manager *manager, const char *group, size_t index);
+
 // ---- Instances ----
 
 /// An idle instance, else a new one, else the eviction policy's victim. O(1).
