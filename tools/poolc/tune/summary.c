@@ -54,22 +54,25 @@ phrase age_cell(const sizing *results, const trial *run, size_t column) {
     return say_duration(column == 2 ? run->total_age / (double)run->evicted : run->least_age);
 }
 
+enum { LOST, OTHER_LIFETIME, ONLY_FILES, ONLY_TRACES, NO_CLOCK, NOTES };
+
+// Each is followed by the pools that it applies to.
+static const char *const notes[NOTES] = {
+    [LOST] =
+        ("The recording itself lost instances, so the peak is a lower bound and the losses are "
+         "estimates. For true demand, record with POOLC_LIFT_LIMITS and these pools enabled: "),
+    [OTHER_LIFETIME] = ("Recorded with another lifetime. The replay uses the one given here, but "
+                        "lacks whatever the game would then have done differently: "),
+    [ONLY_FILES] = "Only in the pool files: ",
+    [ONLY_TRACES] = "Only in the traces: ",
+    [NO_CLOCK] = "To see how long instances last, call poolc_advance while recording: ",
+};
+
 static void list_name(buffer *list, const char *name) {
     buffer_format(list, "%s%s", list->size ? ", " : "", name);
 }
 
 void add_notes(buffer *out, const sizing *results, void (*add)(buffer *out, const char *note)) {
-    enum { LOST, OTHER_LIFETIME, ONLY_FILES, ONLY_TRACES, NO_CLOCK, NOTES };
-    static const char *const notes[NOTES] = {
-        [LOST] = "The recording itself lost instances, so the peak is a lower bound and the losses "
-                 "are estimates. For true demand, record with POOLC_LIFT_LIMITS and these pools "
-                 "enabled: ",
-        [OTHER_LIFETIME] = "Recorded with another lifetime. The replay uses the one given here, "
-                           "but lacks whatever the game would then have done differently: ",
-        [ONLY_FILES] = "Only in the pool files: ",
-        [ONLY_TRACES] = "Only in the traces: ",
-        [NO_CLOCK] = "To see how long instances last, call poolc_advance while recording: ",
-    };
     buffer names[NOTES] = {{0}};
     for (size_t i = 0; i < results->count; i++) {
         const replayed_pool *pool = results->pools[i].facts;
