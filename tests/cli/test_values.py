@@ -74,6 +74,13 @@ class Values(CommandTest):
         self.assert_read_as("prefab", {**dict(zip(written, written)), "'null'": "null",
                                        "'a // b'": "a // b", "long\n      text": "long text"})
 
+    def test_a_quoted_path_into_an_underscored_folder_is_not_misread(self):
+        for start in ("", "\ufeff# 적\r\n"):
+            self.assert_refused(start + pool_with(name='"a\u00a0b"', prefab='"Assets\\_Coin"'),
+                                3 + bool(start), "backslash", "single quotes")
+        self.assertEqual(self.column("prefab", pool_with(name="a\\_", prefab='"a\\\\_\u00a0b"')),
+                         ["a\\_\u00a0b"])
+
     def test_names_differ_by_any_byte(self):
         names = ["Coin", "coin", "é", "e\u0301", "가" * 85, "a\u00a0b", "❤\ufe0f"]
         text = json.dumps({"pools": [{"name": name, "prefab": 1, "maxCount": 1} for name in names]})

@@ -209,6 +209,9 @@ static bool check_text(value_reader *reader, const key_spec *key, yaml_value val
         why = say("would be one name; write several as [a, b], or put one in quotes");
     } else if (wrapped && swallowed_a_key(text)) {
         why = say("runs on into the next line; line that key up, and put a space after its ':'");
+    } else if (value.node->style == STYLE_FOLDER) {
+        why = say(
+            "has the backslash escape \\_, which is a no-break space; put a path in single quotes");
     } else if (is_clean_text(text, &why)) {
         return true;
     } else if (value.node->style == STYLE_ESCAPED) {

@@ -22,6 +22,8 @@ typedef struct {
     arena nodes;
     name_map anchors;
     size_t anchors_made, anchors_open, values;
+    span unscanned; // Of a UTF-8 file, for has_folder_escape.
+    size_t scanned; // In characters, as libyaml's marks are.
 } tree_reader;
 
 static bool advance(tree_reader *reader) {
@@ -43,6 +45,20 @@ static location event_location(const tree_reader *reader) {
                       (uint16_t)(width < UINT16_MAX ? width : UINT16_MAX)};
 }
 
+// Unlike the other escapes that a Windows path can hold, `\_` gives valid text. Only the source
+// tells it from a real no-break space.
+static bool has_folder_escape(tree_reader *reader) {
+    bool found = false;
+    for (bool escaping = false; reader->unscanned.at < reader->unscanned.end &&
+                                reader->scanned < reader->event.end_mark.index;) {
+        uint32_t character = take_character(&reader->unscanned);
+        found |= escaping && character == '_';
+        escaping =
+            reader->scanned++ >= reader->event.start_mark.index && !escaping && character == '\\';
+    }
+    return found;
+}
+
 static void read_scalar(tree_reader *reader, node *made) {
     const yaml_event_t *event = &reader->event;
     size_t length = event->data.scalar.length;
@@ -52,7 +68,8 @@ static void read_scalar(tree_reader *reader, node *made) {
     reader->values += length / BYTES_A_VALUE;
     if (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE) {
         bool escaped = event->data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
-        made->style = escaped ? STYLE_ESCAPED : STYLE_QUOTED;
+        bool folder = escaped && strstr(text, "\xC2\xA0") && has_folder_escape(reader);
+        made->style = folder ? STYLE_FOLDER : escaped ? STYLE_ESCAPED : STYLE_QUOTED;
     } else if (event->end_mark.line != event->start_mark.line) {
         made->style = STYLE_WRAPPED;
     } else if (length == 0 || (length == 1 && *text == '~') ||
@@ -238,6 +255,7 @@ bool read_yaml(diagnostics *found, const source *file, uint16_t index, tree_visi
         blank_harmless_tabs(blanked.data, blanked.size);
     }
     tree_reader reader = {.found = found, .file = file, .index = index, .visitor = visitor};
+    reader.unscanned = utf8 ? source_body(file) : span_of("");
     if (!yaml_parser_initialize(&reader.parser)) {
         out_of_memory();
     }

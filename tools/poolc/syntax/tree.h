@@ -27,7 +27,8 @@ typedef enum {
     STYLE_WRAPPED, ///< Unquoted text that runs over several lines.
     STYLE_QUOTED,
     STYLE_ESCAPED, ///< In double quotes.
-    STYLE_FLOW     ///< In brackets or braces.
+    STYLE_FOLDER, ///< In double quotes, with a `\_`: to YAML a no-break space, to Windows a folder.
+    STYLE_FLOW    ///< In brackets or braces.
 } node_style;
 
 typedef struct node {
