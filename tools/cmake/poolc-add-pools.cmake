@@ -32,6 +32,10 @@ function(poolc_add_pools name)
     message(FATAL_ERROR "Expected poolc_add_pools(<name> SOURCES <file>... [PROFILE <name>] "
                         "[PREFABS <file>] [OUTPUT <path>] [EMBED]), but got: ${given}")
   endif()
+  # find_package's targets are seen only below the folder that called it.
+  if(NOT TARGET poolc::runtime)
+    include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/poolc-targets.cmake")
+  endif()
   _poolc_find_compiler(compiler)
 
   set(blob "${name}.bin")

@@ -7,8 +7,10 @@ set(generated ${PROJECT_BINARY_DIR}/package-files)
 
 install(TARGETS poolc_runtime EXPORT poolc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY runtime/include/poolc TYPE INCLUDE)
+install(FILES runtime/bindings/Poolc.cs DESTINATION ${CMAKE_INSTALL_DATADIR}/poolc)
 if(POOLC_BUILD_TOOL)
   install(TARGETS poolc EXPORT poolc)
+  install(FILES docs/poolc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
 
 install(EXPORT poolc NAMESPACE poolc:: FILE poolc-targets.cmake DESTINATION ${package_folder})

@@ -1,0 +1,52 @@
+# Writes the runtime as poolc.c and poolc.h, with uthash.h and its licence beside them:
+#   cmake -DOUTPUT=folder -DUTHASH=/usr/include/uthash.h -P poolc-drop-in.cmake
+cmake_minimum_required(VERSION 3.21)
+
+if(NOT OUTPUT OR NOT EXISTS "${UTHASH}")
+  message(FATAL_ERROR "Pass -DOUTPUT=folder and -DUTHASH=path/to/uthash.h before -P.")
+endif()
+set(runtime "${CMAKE_CURRENT_LIST_DIR}/../../runtime")
+
+# Appends a file to `joined`, with each "quoted" include replaced by its text the first time.
+function(append_file folder name)
+  if(name IN_LIST seen)
+    return()
+  endif()
+  list(APPEND seen "${name}")
+  file(READ "${folder}/${name}" text)
+  string(APPEND joined "\n// ======== ${name} ========\n")
+  while(text MATCHES "#include \"([^\"]+)\"\n(.*)")
+    set(included "${CMAKE_MATCH_1}")
+    set(rest "${CMAKE_MATCH_2}")
+    string(FIND "${text}" "${CMAKE_MATCH_0}" start)
+    string(SUBSTRING "${text}" 0 ${start} before)
+    string(APPEND joined "${before}")
+    append_file("${folder}" "${included}")
+    set(text "${rest}")
+  endwhile()
+  set(joined "${joined}${text}" PARENT_SCOPE)
+  set(seen "${seen}" PARENT_SCOPE)
+endfunction()
+
+function(write_joined output folder)
+  set(joined "// The poolc runtime, generated from its sources.\n")
+  foreach(name IN LISTS ARGN)
+    append_file("${folder}" "${name}")
+  endforeach()
+  string(REPLACE "#include <poolc/poolc.h>" "#include \"poolc.h\"" joined "${joined}")
+  string(REPLACE "#include <uthash.h>" "#include \"uthash.h\"" joined "${joined}")
+  file(WRITE "${OUTPUT}/${output}" "${joined}")
+endfunction()
+
+write_joined(poolc.h "${runtime}/include/poolc" poolc.h)
+# exports.c sets a macro that must precede poolc.h.
+file(GLOB sources RELATIVE "${runtime}/src" "${runtime}/src/*.c")
+write_joined(poolc.c "${runtime}/src" exports.c ${sources})
+
+# The licence is the header's opening comment.
+file(READ "${UTHASH}" uthash)
+if(NOT uthash MATCHES "^/\\*\n(Copyright.*SUCH DAMAGE\\.\n)")
+  message(FATAL_ERROR "${UTHASH} does not open with uthash's licence.")
+endif()
+file(WRITE "${OUTPUT}/uthash-LICENSE.txt" "${CMAKE_MATCH_1}")
+file(WRITE "${OUTPUT}/uthash.h" "${uthash}")
