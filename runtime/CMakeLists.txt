@@ -1,8 +1,12 @@
-find_path(POOLC_UTHASH_INCLUDE_DIR uthash.h)
+# uthash is one portable header, so a cross build can use this machine's. It is copied out because
+# the folder it is in also holds this machine's C library.
+find_path(POOLC_UTHASH_INCLUDE_DIR uthash.h
+  PATHS /usr/include /usr/local/include CMAKE_FIND_ROOT_PATH_BOTH)
 if(NOT POOLC_UTHASH_INCLUDE_DIR)
   message(FATAL_ERROR "uthash.h was not found. Install uthash (Debian: uthash-dev), "
                       "or set POOLC_UTHASH_INCLUDE_DIR to its folder.")
 endif()
+configure_file(${POOLC_UTHASH_INCLUDE_DIR}/uthash.h uthash/uthash.h COPYONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.c)
 
@@ -10,7 +14,7 @@ function(poolc_runtime_library target)
   add_library(${target} ${ARGN} ${sources})
   poolc_own_target(${target})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-  target_include_directories(${target} SYSTEM PRIVATE ${POOLC_UTHASH_INCLUDE_DIR})
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/uthash)
   set_target_properties(${target} PROPERTIES
     C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON DEFINE_SYMBOL POOLC_BUILDING_SHARED)
 endfunction()
@@ -35,7 +39,6 @@ else()
   target_link_libraries(poolc_runtime_private INTERFACE poolc_runtime)
 endif()
 
-if(POOLC_BUILD_EXAMPLES AND POOLC_BUILD_TOOL AND (POOLC_EXECUTABLE OR NOT CMAKE_CROSSCOMPILING)
-   AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/examples/CMakeLists.txt)
+if(POOLC_BUILD_EXAMPLES AND POOLC_BUILD_TOOL AND (POOLC_EXECUTABLE OR NOT CMAKE_CROSSCOMPILING))
   add_subdirectory(examples)
 endif()

@@ -1,0 +1,216 @@
+// Makes the same calls on every platform and prints all that a game could observe: results,
+// handles, hook order, loop order, log lines and the trace. `tools/dev cross` compares the outputs.
+// No expression draws two random numbers, since C leaves their order to the compiler.
+#include "cross_pools.h"
+
+#include <poolc/poolc.h>
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+enum { STEPS = 20000, RELOAD_EVERY = 2500, BURST_EVERY = 1100, BURST = 150, DEEPEST = 3 };
+
+static const poolc_key keys[] = {POOL_Plain, POOL_Oldest, POOL_Refusing, POOL_Ranked,
+                                 POOL_Timed, POOL_u5F3E,  POOL_Late};
+
+// As bits, because a compiler for the x87 may keep more precision than a literal's type has.
+static const uint64_t durations[] = {
+    0x0000000000000000, 0x0000000000000001, // zero and the least denormal
+    0x3F91111111111111, 0x3F7C71C71C71C71C, // 1/60 and 1/144
+    0x3F91111120000000, 0x3FB999999999999A, // 1/60 as a float, and 0.1
+    0x3E012E0BE826D695, 0x3E19C511DC3A41DF, // 0.5 ns and 1.5 ns, on the edge of rounding
+    0x3FD5555555555555, 0xBF91111111111111, // 1/3, and a negative time
+};
+
+static poolc_manager *manager;
+static poolc_pool *pools[COUNT_OF(keys)];
+static poolc_handle recent[32];
+static uint32_t seed = 2463534242u, results_seen, reasons_seen, depth;
+
+static uint32_t below(size_t limit) {
+    seed = seed * 1664525u + 1013904223u;
+    return (seed >> 8) % (uint32_t)limit;
+}
+
+static double any_duration(void) {
+    double seconds;
+    memcpy(&seconds, &durations[below(COUNT_OF(durations))], sizeof seconds);
+    return seconds;
+}
+
+static void show(const char *what, uint64_t value) {
+    printf("%*s%s %" PRIx64 "\n", (int)depth * 2, "", what, value);
+}
+
+static void show_result(const char *call, poolc_result result) {
+    results_seen |= 1u << result;
+    show(call, result);
+}
+
+static void acquire(poolc_pool *pool) {
+    poolc_acquired got = poolc_acquire_with(pool, (int)below(POOLC_MAX_PRIORITY + 1), NULL);
+    show_result("acquire", got.result);
+    if (got.result == POOLC_OK) {
+        show("handle", recent[below(COUNT_OF(recent))] = got.handle);
+        show("evicted", got.evicted);
+        show("lives of this instance", ++*(uint32_t *)got.instance);
+    }
+}
+
+static void show_time_left(poolc_handle handle) {
+    volatile double stored = poolc_time_left(manager, handle);
+    double seconds = stored;
+    uint64_t bits;
+    memcpy(&bits, &seconds, sizeof bits);
+    show("time left", bits);
+}
+
+static void loop_over(poolc_pool *pool) {
+    for (poolc_iter it = poolc_each(pool); poolc_next(&it);) {
+        show("visit", poolc_iter_handle(&it));
+        if (below(8) == 0) {
+            show_result("release", poolc_release(manager, poolc_iter_handle(&it)));
+        }
+    }
+}
+
+static void make_a_call(void) {
+    poolc_pool *pool = pools[below(COUNT_OF(pools))];
+    poolc_handle handle = recent[below(COUNT_OF(recent))];
+    uint32_t roll = below(400);
+    if (roll < 200) {
+        acquire(pool);
+    } else if (roll < 240) {
+        show_result("release", poolc_release(manager, handle));
+    } else if (roll < 250) {
+        show_result("discard", poolc_discard(manager, handle));
+    } else if (roll < 270) {
+        show_result("touch", poolc_touch(manager, handle));
+    } else if (roll < 295) {
+        show_result("pin", poolc_pin(manager, handle, below(3) == 0));
+    } else if (roll < 325) {
+        double seconds = below(10) ? any_duration() : (double)INFINITY;
+        show_result("release after", poolc_release_after(manager, handle, seconds));
+    } else if (roll < 355) {
+        show_result("advance", poolc_advance(manager, any_duration()));
+    } else if (roll < 385) {
+        show_time_left(handle);
+    } else if (roll < 393) {
+        show("victim", poolc_next_victim(pool));
+    } else if (roll < 398) {
+        loop_over(pool);
+    } else if (roll < 399) {
+        poolc_release_all(pool);
+    } else {
+        show_result("clear", poolc_release_group(manager, below(4) ? "sound" : "level"));
+    }
+}
+
+static void run_hook(const char *name, const poolc_event *event) {
+    depth++;
+    show(name, event->handle);
+    if (manager && depth < DEEPEST && below(6) == 0) {
+        make_a_call();
+    }
+    depth--;
+}
+
+static bool on_create(const poolc_event *event) {
+    run_hook("on_create", event);
+    return !manager || below(40) != 0;
+}
+
+static void on_acquire(const poolc_event *event) {
+    run_hook("on_acquire", event);
+}
+
+static void on_release(const poolc_event *event) {
+    reasons_seen |= 1u << event->reason;
+    show("reason", event->reason);
+    run_hook("on_release", event);
+}
+
+static void on_destroy(const poolc_event *event) {
+    run_hook("on_destroy", event);
+}
+
+static void write_log(void *user, const char *message) {
+    (void)user;
+    printf("log %s\n", message);
+}
+
+static bool write_trace(void *user, const void *bytes, size_t size) {
+    (void)user;
+    for (size_t i = 0; i < size; i++) {
+        printf("%s%02x%s", i % 32 ? "" : "trace ", ((const unsigned char *)bytes)[i],
+               i % 32 == 31 || i + 1 == size ? "\n" : "");
+    }
+    return true;
+}
+
+static void show_stats(const poolc_pool *pool) {
+    poolc_stats stats = poolc_pool_stats(pool);
+    uint64_t counts[sizeof stats / sizeof(uint64_t)];
+    memcpy(counts, &stats, sizeof counts);
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        show(poolc_pool_definition(pool).name, counts[i]);
+    }
+}
+
+static bool play(bool traced) {
+    const poolc_prefab prefabs[] = {{.id = "plain", POOLC_TYPE(uint32_t)},
+                                    {.id = "hooked",
+                                     POOLC_TYPE(uint32_t),
+                                     .on_create = on_create,
+                                     .on_acquire = on_acquire,
+                                     .on_release = on_release,
+                                     .on_destroy = on_destroy}};
+    const poolc_options options = {.prefabs = prefabs,
+                                   .prefab_count = COUNT_OF(prefabs),
+                                   .log.write = write_log,
+                                   .trace.write = traced ? write_trace : NULL};
+    manager = poolc_load(cross_pools_blob, cross_pools_blob_size, &options, NULL);
+    bool loaded = manager != NULL;
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        pools[i] = POOLC_FIND(manager, keys[i], uint32_t);
+        loaded = loaded && pools[i];
+    }
+    for (int step = 1; loaded && step <= STEPS; step++) {
+        make_a_call();
+        for (int i = 0; step % BURST_EVERY == 0 && i < BURST; i++) {
+            acquire(poolc_find(manager, "弾", NULL));
+        }
+        if (step % RELOAD_EVERY == 0) {
+            loaded = POOLC_OK ==
+                     (step / RELOAD_EVERY % 2
+                          ? poolc_reload_file(manager, "tight-弾.bin", NULL)
+                          : poolc_reload(manager, cross_pools_blob, cross_pools_blob_size, NULL));
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(pools); i++) {
+        show_stats(pools[i]);
+    }
+    poolc_unload(manager);
+    manager = NULL;
+    return loaded;
+}
+
+int main(void) {
+    // Tracing takes every pool off the inline path, so one game is played without it.
+    if (!play(false) || !play(true)) {
+        fputs("a blob did not load; see the last log line\n", stderr);
+        return 1;
+    }
+    const uint32_t results = 1u << POOLC_OK | 1u << POOLC_FULL | 1u << POOLC_STALE |
+                             1u << POOLC_DISABLED | 1u << POOLC_CREATE_FAILED | 1u << POOLC_BUSY |
+                             1u << POOLC_BAD_ARGUMENT;
+    if ((results_seen & results) != results || reasons_seen != (2u << POOLC_CLEARED) - 1) {
+        fputs("the script missed a result or a release reason\n", stderr);
+        return 1;
+    }
+    return 0;
+}

@@ -1,0 +1,105 @@
+# Check that other platforms, or those named, play exactly as this one does.
+platforms=(s390x i686 plain-c aarch64 wasm windows)
+out=$root/build/cross
+host_poolc=$out/host/poolc/bin/poolc
+mingw=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc)
+export WINEPREFIX=$out/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+export LC_ALL=C.UTF-8
+
+# build_in FOLDER SOURCE [CMAKE_ARGUMENT...]
+build_in() {
+    cmake -B "$out/$1" -S "$2" -G Ninja --log-level=WARNING "${@:3}" >&2
+    cmake --build "$out/$1" --parallel "$jobs" >&2
+}
+
+# compare PLATFORM RUNNER... -- CMAKE_ARGUMENT...: builds the script, runs it and compares.
+compare() {
+    local platform=$1 runner=()
+    while shift && [[ $1 != -- ]]; do runner+=("$1"); done
+    build_in "$platform" "$root/tests/cross" "${@:2}" -DCMAKE_BUILD_TYPE=Release -DPOOLC_WERROR=ON \
+        -DPOOLC_EXECUTABLE="$host_poolc"
+    (cd "$out/$platform" && timeout 300 "${runner[@]}" >output.txt)
+    tr -d '\r' <"$out/$platform/output.txt" | cmp "$out/host/output.txt" - ||
+        { echo "$platform: $out/$platform/output.txt differs from the host's" >&2 && exit 1; }
+    echo "$platform: the same $(wc -l <"$out/host/output.txt") lines as the host"
+}
+
+# compare_linux ARCHITECTURE DEBIAN_NAME QEMU_NAME
+compare_linux() {
+    need "gcc-$1-linux-gnu" "libc6-dev-$2-cross" qemu-user
+    compare "$1" "qemu-$3" cross_script -- -DCMAKE_SYSTEM_NAME=Linux \
+        -DCMAKE_C_COMPILER="$1-linux-gnu-gcc" -DCMAKE_EXE_LINKER_FLAGS=-static
+}
+
+# Without __GNUC__, the runtime takes the paths that it would under MSVC. Warnings are off, since
+# clang then lacks the attributes and built-ins that keep it quiet.
+compare_plain_c() {
+    need clang
+    compare plain-c ./cross_script -- -DCMAKE_C_COMPILER=clang \
+        -DCMAKE_C_FLAGS='-fgnuc-version=0 -w'
+}
+
+compare_wasm() {
+    need clang lld llvm wasi-libc libclang-rt-dev-wasm32
+    command -v node >/dev/null || need nodejs
+    compare wasm node --no-warnings --experimental-wasi-unstable-preview1 \
+        "$root/tests/cross/run-wasi.mjs" cross_script -- -DCMAKE_SYSTEM_NAME=Generic \
+        -DCMAKE_C_COMPILER=clang -DCMAKE_C_COMPILER_TARGET=wasm32-wasi
+}
+
+# The runtime is a DLL here, as C# needs it. The drop-in shares one file with <windows.h>.
+compare_windows() {
+    need gcc-mingw-w64-x86-64-win32 wine wine64
+    compare windows wine cross_script.exe -- "${mingw[@]}" -DBUILD_SHARED_LIBS=ON \
+        -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$out/windows"
+    cmake -DOUTPUT="$out/drop-in" -DUTHASH=/usr/include/uthash.h \
+        -P "$root/tools/cmake/poolc-drop-in.cmake"
+    x86_64-w64-mingw32-gcc -std=c11 -Wall -Wextra -Werror -fsyntax-only "$out/drop-in/poolc.c"
+}
+
+# Debian has no libyaml for MinGW. apt gets lists of its own, so the system's stay as they are.
+fetch_libyaml() (
+    mkdir -p "$out/apt/partial" "$out/libyaml-source"
+    cd "$out/apt"
+    # shellcheck disable=SC2016
+    apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Label: Debian' |
+        sort -u >../sources.list
+    local options=(-qq -o "Dir::Etc::SourceList=$out/sources.list" -o Dir::Etc::SourceParts=-
+        -o "Dir::State::Lists=$PWD" -o "Dir::Cache=$PWD")
+    apt-get "${options[@]}" update >&2
+    apt-get "${options[@]}" source --download-only libyaml >&2
+    tar -xf libyaml_*.orig.tar.* -C ../libyaml-source --strip-components=1
+)
+
+# This runs only when named, since it downloads source.
+check_windows_compiler() {
+    need gcc-mingw-w64-x86-64-win32 wine wine64 python3
+    [[ -f $out/libyaml-source/CMakeLists.txt ]] || fetch_libyaml
+    build_in libyaml "$out/libyaml-source" "${mingw[@]}" -DBUILD_TESTING=OFF
+    build_in windows-compiler "$root" "${mingw[@]}" -DPOOLC_BUILD_TOOL=ON -DPOOLC_WERROR=ON \
+        -DPOOLC_YAML_INCLUDE_DIR="$out/libyaml-source/include" \
+        -DPOOLC_YAML_LIBRARY="$out/libyaml/libyaml.a"
+    POOLC=$host_poolc POOLC_WINDOWS=$out/windows-compiler/bin/poolc.exe \
+        python3 -B "$root/tests/cross/windows_compiler.py"
+    echo "windows-compiler: the same outputs as the host"
+}
+
+(($#)) || set -- "${platforms[@]}"
+need_to_build
+build_in host "$root/tests/cross"
+(cd "$out/host" && ./cross_script >output.txt)
+for platform in "$@"; do
+    case $platform in
+    s390x) compare_linux s390x s390x s390x ;;
+    i686) compare_linux i686 i386 i386 ;;
+    plain-c) compare_plain_c ;;
+    aarch64) compare_linux aarch64 arm64 aarch64 ;;
+    wasm) compare_wasm ;;
+    windows) compare_windows ;;
+    windows-compiler) check_windows_compiler ;;
+    *)
+        echo "tools/dev cross: '$platform' is not one of: ${platforms[*]} windows-compiler" >&2
+        exit 2
+        ;;
+    esac
+done
