@@ -1,5 +1,6 @@
 # Check formatting, run the linters, and compile with gcc and clang, warnings as errors.
-need_to_test libboost-dev libplf-colony-dev libsdl2-dev git clang clang-format clang-tidy shellcheck flake8
+need_to_test libboost-dev libplf-colony-dev libsdl2-dev git clang clang-format clang-tidy shellcheck \
+    flake8 mono-mcs
 cd "$root"
 
 tracked() {
@@ -12,6 +13,7 @@ shellcheck tools/dev .ci/run
 shellcheck --shell=bash --exclude=SC2154,SC2164 tools/tasks/*.sh
 tracked '*.py' | xargs -0 -r flake8
 build strict-gcc
+tracked '*.cs' | xargs -0 mcs -warnaserror -warn:4 -out:build/strict-gcc/bindings.exe
 build strict-clang
 tracked '*.c' '*.cpp' | xargs -0 -n 4 -P "$jobs" clang-tidy -p build/strict-clang --quiet \
     2> >(grep -v 'warnings\? generated' >&2)

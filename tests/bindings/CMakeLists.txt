@@ -1,0 +1,6 @@
+poolc_python_test(bindings_csharp test_csharp.py)
+find_program(POOLC_MCS mcs)
+if(NOT POOLC_MCS)
+  message(STATUS "mcs was not found (Debian: mono-mcs), so the C# binding will not be tested")
+  set_tests_properties(bindings_csharp PROPERTIES DISABLED ON)
+endif()

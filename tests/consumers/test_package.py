@@ -1,0 +1,71 @@
+"""What `tools/dev package` makes, used after the checkout that made it is gone."""
+import shutil
+import unittest
+
+from consumers.support import GAME_OUTPUT, ProjectTest, copy_poolc, write_examples
+
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
+
+
+class Package(ProjectTest):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        copy_poolc(cls.folder / "checkout")
+        archive, cls.drop_in = cls.call("checkout/tools/dev", "package", "dist").splitlines()
+        shutil.rmtree(cls.folder / "checkout")
+        cls.prefix = cls.folder / "moved"
+        cls.prefix.mkdir()
+        cls.call("tar", "-xzf", archive, "-C", cls.prefix, "--strip-components=1")
+
+    def setUp(self):
+        self.game = self.folder / self.id()
+        write_examples(self.game)
+        self.here = {"cwd": self.game, "PATH": f"{self.prefix}/bin:/usr/bin:/bin",
+                     "PKG_CONFIG_PATH": f"{self.prefix}/lib/pkgconfig"}
+
+    def test_cmake_finds_the_archive(self):
+        self.call("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.prefix}", cwd=self.game)
+        self.call("cmake", "--build", "build", cwd=self.game)
+        self.assertEqual(self.call(self.game / "build/game"), GAME_OUTPUT)
+        self.assertTrue((self.game / "build/game_pools.bin").exists())
+
+    def test_pkg_config_finds_the_archive(self):
+        self.run_example("Without CMake", **self.here)
+        self.assertEqual(self.call(self.game / "game"), GAME_OUTPUT)
+
+    def test_cpp17_instances_are_constructed_and_destroyed_once(self):
+        self.run_example("Without CMake", **self.here)
+        flags = self.call("pkg-config", "--cflags", "--libs", "poolc", **self.here).split()
+        self.call("c++", "-std=c++17", *STRICT, "-o", "game", "main.cpp", "game_pools.c", *flags,
+                  **self.here)
+        self.assertEqual(self.call(self.game / "game"), "constructed\n" * 2 + "destroyed\n" * 2)
+
+    def test_the_archive_needs_neither_libyaml_nor_uthash(self):
+        self.assertNotIn("yaml", self.call("readelf", "-d", self.prefix / "bin/poolc"))
+        self.assertNotIn("yaml", self.call("nm", self.prefix / "lib/libpoolc.a"))
+        self.call("grep", "-rE", "uthash|yaml", "include", "lib/cmake", "lib/pkgconfig",
+                  cwd=self.prefix, fails=True)
+
+    def test_the_archive_has_the_man_page_the_binding_and_the_licences(self):
+        self.assertEqual({path.name for path in self.prefix.glob("share/**/*") if path.is_file()},
+                         {"poolc.1", "Poolc.cs", "uthash-LICENSE.txt", "libyaml-LICENSE.txt"})
+
+    def test_the_static_library_exports_the_header_and_only_poolc(self):
+        self.assert_exports_the_header_and_only_poolc(self.prefix / "lib/libpoolc.a")
+
+    def test_the_drop_in_is_the_whole_runtime_in_strict_c11(self):
+        shutil.copy(self.folder / self.drop_in, self.game)
+        self.run_example("The drop-in", **self.here)
+        self.assertEqual(self.call(self.game / "game"), GAME_OUTPUT)
+        self.assertEqual({path.name for path in (self.game / "poolc").iterdir()},
+                         {"poolc.c", "poolc.h", "uthash.h", "uthash-LICENSE.txt"})
+        self.assertIn("Troy D. Hanson", (self.game / "poolc/uthash-LICENSE.txt").read_text())
+
+        self.call("cc", "-std=c11", *STRICT, "-MD", "-c", "poolc/poolc.c", cwd=self.game)
+        self.assertIn("poolc/uthash.h", (self.game / "poolc.d").read_text().split())
+        self.assert_exports_the_header_and_only_poolc(self.game / "poolc.o")
+
+
+if __name__ == "__main__":
+    unittest.main()
