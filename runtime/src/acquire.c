@@ -56,11 +56,11 @@ static poolc_result refuse(poolc_pool *pool) {
 // A slot for a new life: one in no list, or a victim that is still live.
 static inline poolc_result find_place(poolc_pool *pool, int priority, uint32_t *slot) {
     if (pool->limit == 0) {
-        return POOLC_DISABLED;
+        return pool->removed ? POOLC_NOT_FOUND : POOLC_DISABLED;
     }
     // What pins kept above a lowered maxCount goes as soon as it may.
     if (live_count(pool) > pool->limit && !pool->core.frame) {
-        poolc_shrink(pool);
+        poolc_shrink(pool, priority);
     }
     if (live_count(pool) + held_count(pool) < pool->limit) {
         if (pool->core.idle != POOLC_NO_SLOT) {
@@ -77,13 +77,13 @@ static inline poolc_result find_place(poolc_pool *pool, int priority, uint32_t *
 }
 
 poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg) {
-    if (!pool || (pool->removed && pool->clears == 0)) {
+    if (!pool) {
         return (poolc_acquired){.result = POOLC_NOT_FOUND};
     }
     if (priority < 0 || priority > POOLC_MAX_PRIORITY) {
         return (poolc_acquired){.result = POOLC_BAD_ARGUMENT};
     }
-    if (pool->clears > 0 || pool->manager->hook_depth >= DEEPEST_HOOKS) {
+    if (pool->clears > 0 || (pool->core.frame && pool->core.frame->depth + 1 >= DEEPEST_HOOKS)) {
         return (poolc_acquired){.result = POOLC_BUSY};
     }
     unsigned request = (unsigned)priority << TRACE_PRIORITY_SHIFT;

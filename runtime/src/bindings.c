@@ -90,7 +90,7 @@ bool poolc_bind_pool(poolc_manager *manager, const poolc_definition *pool, const
     if (!options->resolver.resolve ||
         !options->resolver.resolve(options->resolver.user, pool->prefab, &resolved)) {
         return poolc_fail(error, POOLC_BAD_PREFAB,
-                          "pool '%s' uses prefab '%.150s', which the game has not bound; add it to "
+                          "pool '%s' uses prefab '%s', which the game has not bound; add it to "
                           "the prefabs, or correct the pool file",
                           pool->name, pool->prefab);
     }

@@ -2,17 +2,24 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
-// Messages quote paths and names from the game, which must not reach a terminal as commands.
+// Messages quote paths and names from the game, which must not reach a terminal as commands, and
+// which may have been cut within a character to fit.
 POOLC_PRINTF(3, 0)
 static void format_line(char *line, size_t size, const char *format, va_list args) {
     (void)vsnprintf(line, size, format, args);
-    for (unsigned char *at = (unsigned char *)line; *at; at++) {
-        if (at[0] == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0) {
-            at[0] = at[1] = '?';
-        } else if (*at < 0x20 || *at == 0x7F) {
-            *at = '?';
+    for (unsigned char *at = (unsigned char *)line; *at;) {
+        size_t wanted = *at < 0x80 ? 1 : *at < 0xE0 ? 2 : *at < 0xF0 ? 3 : 4;
+        size_t length = 1;
+        while (length < wanted && (at[length] & 0xC0) == 0x80) {
+            length++;
         }
+        if (length < wanted || *at < 0x20 || (*at >= 0x7F && *at < 0xC2) ||
+            (*at == 0xC2 && at[1] < 0xA0)) {
+            memset(at, '?', length);
+        }
+        at += length;
     }
 }
 

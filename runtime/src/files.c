@@ -74,7 +74,7 @@ static poolc_result finish_file(const char *path, const poolc_options *options, 
     poolc_error named = *outcome;
     if (path && outcome->code != POOLC_OK) {
         size_t length = strlen(path);
-        poolc_fail(&named, outcome->code, "%s%s: %.300s", length > 200 ? "..." : "",
+        poolc_fail(&named, outcome->code, "%s%s: %s", length > 200 ? "..." : "",
                    length > 200 ? path + length - 200 : path, outcome->message);
     }
     poolc_deallocate(options, blob->bytes, blob->capacity);
@@ -93,8 +93,8 @@ poolc_manager *poolc_load_file(const char *path, const poolc_options *options, p
 }
 
 poolc_result poolc_reload_file(poolc_manager *manager, const char *path, poolc_error *error) {
-    if (!manager) {
-        return poolc_reload(NULL, NULL, 0, error);
+    if (!manager || manager->hook_depth > 0) {
+        return poolc_reload(manager, NULL, 0, error); // For its refusal.
     }
     poolc_error outcome = {POOLC_OK, ""};
     file_bytes blob = {NULL, 0, 0};

@@ -9,7 +9,7 @@ typedef struct {
     uint64_t due;
     union {
         struct {
-            uint32_t position, id; // In the heap. `id` is the slot's, or 0 for a pool's alarm.
+            uint32_t position, slot; // In a heap.
         };
         struct {
             uint32_t earlier, later; // In one of a pool's queues: its neighbours' slots.
@@ -17,7 +17,7 @@ typedef struct {
     };
 } slot_timer;
 
-// `items` has room for every slot and pool, so adding never fails.
+// `items` has room for every timer that could join, so adding never fails.
 typedef struct {
     slot_timer **items;
     uint32_t count;

@@ -9,10 +9,15 @@ enum { DEEPEST_HOOKS = 1000 };
 
 /// A frame as each hook finds it, and as each must leave it but for the instance and the handle.
 static inline hook_frame blank_frame(poolc_pool *pool) {
-    return (hook_frame){.event = {.manager = pool->manager,
-                                  .pool = pool,
-                                  .user = pool->binding ? pool->binding->prefab.user : NULL},
-                        .outer = pool->core.frame};
+    hook_frame *outer = pool->core.frame;
+    hook_frame frame = {.event = {.manager = pool->manager, .pool = pool}, .outer = outer};
+    frame.event.user = pool->binding ? pool->binding->prefab.user : NULL;
+    if (outer) {
+        // Only an on_acquire has a live handle in its event.
+        frame.acquiring = poolc_get(pool->manager, outer->event.handle) ? outer : outer->acquiring;
+        frame.depth = outer->depth + 1;
+    }
+    return frame;
 }
 
 /// The frame for the pool's next hook: its ready one if that is free, or else `spare`.

@@ -123,6 +123,6 @@ void poolc_unload(poolc_manager *manager) {
         poolc_deallocate(&options, freed, freed->size);
     }
     poolc_deallocate(&options, manager->core.blocks,
-                     poolc_tables_size(manager->block_capacity, manager->heap_capacity));
+                     poolc_tables_size(manager->block_capacity, manager->alarm_capacity));
     poolc_deallocate(&options, manager, sizeof *manager);
 }

@@ -26,7 +26,8 @@ static bool plan_pool(poolc_manager *manager, load_plan *plan, uint32_t index, p
     poolc_definition definition = poolc_blob_pool(&plan->view, index);
     catalog_entry *entry = &plan->catalog->entries[index];
     const poolc_pool *old = entry->pool;
-    if (!poolc_bind_pool(manager, &definition, &entry->binding, error) ||
+    // A disabled pool shares a binding that a later pool has had resolved.
+    if ((!entry->binding && !poolc_bind_pool(manager, &definition, &entry->binding, error)) ||
         (old && entry->binding && !poolc_check_same_type(old, entry->binding, error))) {
         return false;
     }
@@ -42,8 +43,8 @@ static bool plan_pool(poolc_manager *manager, load_plan *plan, uint32_t index, p
         entry->link_capacity = old && links <= old->link_capacity ? 0 : links;
     }
     plan->blocks += blocks_for(entry->added_slots);
-    plan->timers += entry->added_slots;
-    if (plan->timers > MOST_SLOTS || plan->blocks > MOST_BLOCKS) {
+    plan->slots += entry->added_slots;
+    if (plan->slots > MOST_SLOTS || plan->blocks > MOST_BLOCKS) {
         return poolc_fail(error, POOLC_NO_MEMORY,
                           "with pool '%s' the pools need more than the 2^31 slots that a manager "
                           "holds; lower the largest maxCount",
@@ -57,7 +58,7 @@ bool poolc_plan(poolc_manager *manager, load_plan *plan, const void *blob, size_
                 poolc_error *error) {
     *plan = (load_plan){.old_bindings = poolc_table_count(manager->bindings),
                         .blocks = manager->planned_blocks,
-                        .timers = manager->planned_slots};
+                        .slots = manager->planned_slots};
     if (!blob && size > 0) {
         return poolc_fail(error, POOLC_BAD_ARGUMENT, "the blob is NULL");
     }
@@ -68,15 +69,20 @@ bool poolc_plan(poolc_manager *manager, load_plan *plan, const void *blob, size_
     if (!plan->catalog) {
         return false;
     }
-    for (uint32_t i = 0; i < plan->view.pool_count; i++) {
-        if (!plan_pool(manager, plan, i, error)) {
-            poolc_cancel_plan(manager, plan);
-            return false;
-        }
+    bool planned = true;
+    for (uint32_t i = 0; planned && i < plan->view.pool_count; i++) {
+        poolc_definition definition = poolc_blob_pool(&plan->view, i);
+        planned = poolc_bind_pool(manager, &definition, &plan->catalog->entries[i].binding, error);
     }
-    plan->timers += plan->catalog->count;
-    if (plan->blocks > manager->block_capacity || plan->timers > manager->heap_capacity) {
-        plan->tables_size = poolc_tables_size(plan->blocks, plan->timers);
+    for (uint32_t i = 0; planned && i < plan->view.pool_count; i++) {
+        planned = plan_pool(manager, plan, i, error);
+    }
+    if (!planned) {
+        poolc_cancel_plan(manager, plan);
+        return false;
+    }
+    if (plan->blocks > manager->block_capacity || plan->catalog->count > manager->alarm_capacity) {
+        plan->tables_size = poolc_tables_size(plan->blocks, plan->catalog->count);
     }
     if (plan->records.used > 0) {
         plan->batch_size = sizeof(batch) + plan->records.used + plan->reserve.used;

@@ -20,7 +20,7 @@ typedef struct {
     // touches few pages.
     batch *batch;
     region records, reserve;
-    uint64_t blocks, timers; // What the manager's tables must hold.
+    uint64_t blocks, slots; // In the whole manager, once it is done.
     void *tables;
     uint64_t batch_size, tables_size; // 0: none is needed.
 } load_plan;

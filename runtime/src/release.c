@@ -32,8 +32,7 @@ void poolc_end_life(life ending, poolc_reason reason, bool destroy) {
     pool->expired += reason == POOLC_EXPIRED;
     withdraw(ending);
     hold_for_release_hook(pool, frame, ending, reason);
-    // Only an on_acquire can have had this handle in its event while it was live.
-    for (hook_frame *outer = pool->core.frame; outer; outer = outer->outer) {
+    for (hook_frame *outer = frame->acquiring; outer; outer = outer->acquiring) {
         if (outer->event.handle == frame->event.handle) {
             outer->fate = destroy ? DISCARDED_ITSELF : RELEASED_ITSELF;
             pool->held++;
@@ -66,10 +65,10 @@ poolc_result poolc_discard(poolc_manager *manager, poolc_handle handle) {
     return POOLC_OK;
 }
 
-void poolc_shrink(poolc_pool *pool) {
+void poolc_shrink(poolc_pool *pool, int priority) {
     poolc_destroy_idle(pool, pool->limit);
     while (live_count(pool) > pool->limit) {
-        uint32_t slot = choose_victim(pool, POOLC_MAX_PRIORITY);
+        uint32_t slot = choose_victim(pool, priority);
         if (slot == POOLC_NO_SLOT) {
             return;
         }

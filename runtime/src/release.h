@@ -18,7 +18,8 @@ void poolc_count_eviction(poolc_pool *pool, uint64_t *counter);
 
 void poolc_end_life(life ending, poolc_reason reason, bool destroy);
 
-/// Brings a pool down to a lowered limit, as far as its policy and pins allow.
-void poolc_shrink(poolc_pool *pool);
+/// Brings a pool down to a lowered limit, as far as its policy and pins allow, evicting nothing
+/// that ranks above `priority`.
+void poolc_shrink(poolc_pool *pool, int priority);
 
 #endif

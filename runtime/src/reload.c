@@ -83,7 +83,7 @@ static void commit(poolc_manager *manager, load_plan *plan) {
         manager->batches = plan->batch;
     }
     if (plan->tables) {
-        poolc_move_tables(manager, plan->tables, (size_t)plan->blocks, (size_t)plan->timers);
+        poolc_move_tables(manager, plan->tables, (size_t)plan->blocks, plan->catalog->count);
     }
     catalog *next = plan->catalog;
     for (uint32_t i = 0; i < next->declared; i++) {
@@ -109,7 +109,7 @@ static void settle(const catalog_entry *entry) {
         end_clear(pool);
         poolc_review_detours(pool);
     } else if (pool->occupied > pool->limit) {
-        poolc_shrink(pool);
+        poolc_shrink(pool, POOLC_MAX_PRIORITY);
     }
 }
 

@@ -39,6 +39,8 @@ typedef struct {
 typedef struct poolc_hook_frame {
     poolc_event event;
     struct poolc_hook_frame *outer;
+    struct poolc_hook_frame *acquiring; // The nearest outer frame that is an on_acquire.
+    uint32_t depth;                     // How many frames are outside it.
     enum { STILL_LIVE, RELEASED_ITSELF, DISCARDED_ITSELF } fate;
 } hook_frame;
 
@@ -64,9 +66,10 @@ struct poolc_pool {
 
     uint32_t ranked[POOLC_MAX_PRIORITY]; // The rings of ranks 1-7. Rank 0 is `core.oldest`.
 
-    timer_queue lives; // Lifetimes, soonest first.
-    timer_queue idles; // With an idleTimeout, the idle stack from the bottom up.
-    slot_timer alarm;  // Stands in the heap for both queues. It may be early but never late.
+    timer_queue lives;    // Lifetimes, soonest first.
+    timer_queue idles;    // With an idleTimeout, the idle stack from the bottom up.
+    timer_heap deadlines; // Those that keep no order.
+    slot_timer alarm; // Stands for all three in the manager's heap. It may be early but never late.
 
     uint32_t vacant;         // Slots with storage come before those without.
     uint32_t backed;         // Slots with storage, unopened ones included.
@@ -91,11 +94,11 @@ struct poolc_manager {
     poolc_options options;
 
     uint64_t now; // Nanoseconds.
-    timer_heap heap;
+    timer_heap alarms;
     bool advancing, reloading;
 
     uint64_t planned_blocks, planned_slots, planned_pools;
-    size_t block_capacity, heap_capacity;
+    size_t block_capacity, alarm_capacity;
     struct batch *batches;
 
     size_t prewarm_owed;

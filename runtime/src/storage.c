@@ -35,7 +35,7 @@ void poolc_add_slab(poolc_pool *pool, slab *added) {
 
 uint64_t poolc_links_size(uint32_t capacity) {
     return blocks_for(capacity) * (uint64_t)sizeof(void *) +
-           sizeof(struct poolc_link) * (uint64_t)capacity;
+           (sizeof(void *) + sizeof(struct poolc_link)) * (uint64_t)capacity;
 }
 
 static void free_links(poolc_pool *pool) {
@@ -48,38 +48,41 @@ static void free_links(poolc_pool *pool) {
 void poolc_move_links(poolc_pool *pool, void *to, uint32_t capacity, bool owned) {
     struct poolc_pool_core *core = &pool->core;
     struct poolc_block **blocks = to;
-    struct poolc_link *links = (struct poolc_link *)(blocks + blocks_for(capacity));
+    slot_timer **heap = (slot_timer **)(blocks + blocks_for(capacity));
+    struct poolc_link *links = (struct poolc_link *)(heap + capacity);
     if (core->block_count > 0) {
         const slot_block *last = (const slot_block *)core->blocks[core->block_count - 1];
         size_t used = (size_t)last->core.first_slot + last->capacity;
         memcpy(blocks, core->blocks, core->block_count * sizeof *blocks);
+        memcpy(heap, pool->deadlines.items, pool->deadlines.count * sizeof *heap);
         memcpy(links, core->links, used * sizeof *links);
     }
     free_links(pool);
     core->blocks = blocks;
     core->links = links;
+    pool->deadlines.items = heap;
     pool->link_capacity = capacity;
     pool->owns_links = owned;
 }
 
-uint64_t poolc_tables_size(uint64_t blocks, uint64_t timers) {
-    return (blocks + timers) * sizeof(void *);
+uint64_t poolc_tables_size(uint64_t blocks, uint64_t pools) {
+    return (blocks + pools) * sizeof(void *);
 }
 
-void poolc_move_tables(poolc_manager *manager, void *to, size_t blocks, size_t timers) {
+void poolc_move_tables(poolc_manager *manager, void *to, size_t blocks, size_t pools) {
     struct poolc_block **table = to;
     slot_timer **heap = (slot_timer **)(table + blocks);
     if (manager->core.blocks) {
         memcpy(table, manager->core.blocks, manager->core.block_count * sizeof *table);
-        memcpy(heap, manager->heap.items, manager->heap.count * sizeof *heap);
+        memcpy(heap, manager->alarms.items, manager->alarms.count * sizeof *heap);
         poolc_deallocate(&manager->options, manager->core.blocks,
-                         poolc_tables_size(manager->block_capacity, manager->heap_capacity));
+                         poolc_tables_size(manager->block_capacity, manager->alarm_capacity));
     }
     table[0] = &manager->empty_block.core;
     manager->core.blocks = table;
-    manager->heap.items = heap;
+    manager->alarms.items = heap;
     manager->block_capacity = blocks;
-    manager->heap_capacity = timers;
+    manager->alarm_capacity = pools;
 }
 
 static void make_first_vacancy(poolc_pool *pool, uint32_t slot) {
@@ -118,20 +121,18 @@ static void open_from_slab(poolc_pool *pool) {
     }
 }
 
-// Only this pool's links are copied, with the manager's one pointer a block and its running timers.
-// So growth does not slow down with what other pools hold.
+// Only this pool's links are copied, and the manager's one pointer for each block. So growth takes
+// little time or memory for what other pools hold.
 static bool make_room_for_block(poolc_pool *pool) {
     poolc_manager *manager = pool->manager;
-    uint64_t blocks = manager->planned_blocks + 1;
-    uint64_t timers = manager->planned_slots + manager->planned_pools + POOLC_BLOCK_SLOTS;
-    if (blocks > manager->block_capacity || timers > manager->heap_capacity) {
-        blocks += blocks / 4;
-        timers += timers / 4;
-        void *tables = poolc_allocate(&manager->options, poolc_tables_size(blocks, timers));
+    if (manager->planned_blocks == manager->block_capacity) {
+        size_t blocks = manager->block_capacity + manager->block_capacity / 4 + 1;
+        void *tables =
+            poolc_allocate(&manager->options, poolc_tables_size(blocks, manager->alarm_capacity));
         if (!tables) {
             return false;
         }
-        poolc_move_tables(manager, tables, (size_t)blocks, (size_t)timers);
+        poolc_move_tables(manager, tables, blocks, manager->alarm_capacity);
     }
     uint64_t slots = ((uint64_t)pool->planned_blocks + 1) * POOLC_BLOCK_SLOTS;
     if (slots > pool->link_capacity) {

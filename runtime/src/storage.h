@@ -26,12 +26,12 @@ slab poolc_carve_slab(region *from, uint32_t slots, const binding *bound);
 /// The pool keeps `added`. Its links must already have room for the new slots.
 void poolc_add_slab(poolc_pool *pool, slab *added);
 
-// A pool's links and block table share one allocation, and so do the manager's block table and
-// heap. Growing either is two steps, so that a reload can allocate first and change things later.
+// A pool's links, heap and block table share one allocation, and so do the manager's heap and block
+// table. Growing either is two steps, so that a reload can allocate first and change things later.
 uint64_t poolc_links_size(uint32_t capacity);
 void poolc_move_links(poolc_pool *pool, void *to, uint32_t capacity, bool owned);
-uint64_t poolc_tables_size(uint64_t blocks, uint64_t timers);
-void poolc_move_tables(poolc_manager *manager, void *to, size_t blocks, size_t timers);
+uint64_t poolc_tables_size(uint64_t blocks, uint64_t pools);
+void poolc_move_tables(poolc_manager *manager, void *to, size_t blocks, size_t pools);
 
 /// Takes a vacant slot, or gives POOLC_NO_SLOT if a growing pool is out of memory.
 uint32_t poolc_occupy_slot(poolc_pool *pool);

@@ -1,5 +1,6 @@
 #include "timers.h"
 
+#include "advance.h"
 #include "release.h"
 #include "trace.h"
 
@@ -52,7 +53,7 @@ static void dequeue(poolc_pool *pool, timer_queue *queue, uint32_t slot) {
 }
 
 static void set_alarm(poolc_pool *pool, uint64_t due) {
-    timer_heap *heap = &pool->manager->heap;
+    timer_heap *heap = &pool->manager->alarms;
     bool was_set = pool->alarm.due != NEVER;
     pool->alarm.due = due;
     if (!was_set) {
@@ -70,8 +71,14 @@ static void wake_by(poolc_pool *pool, uint64_t due) {
     }
 }
 
-static uint64_t next_expiry(const poolc_pool *pool) {
-    return pool->lives.first == POOLC_NO_SLOT ? NEVER : timer_of(pool, pool->lives.first)->due;
+// The slot with the soonest deadline, or POOLC_NO_SLOT.
+static uint32_t next_to_expire(const poolc_pool *pool) {
+    uint32_t queued = pool->lives.first;
+    if (pool->deadlines.count == 0) {
+        return queued;
+    }
+    const slot_timer *top = pool->deadlines.items[0];
+    return queued != POOLC_NO_SLOT && timer_of(pool, queued)->due <= top->due ? queued : top->slot;
 }
 
 // An idle slot's `due` is when it fell idle, so that a reload may change the timeout.
@@ -89,8 +96,9 @@ void poolc_review_alarm(poolc_pool *pool) {
 static void schedule(life of, uint64_t due) {
     slot_timer *timer = timer_of(pool_of(of), of.slot);
     timer->due = due;
-    timer->id = id_of(of);
-    poolc_heap_add(&pool_of(of)->manager->heap, timer);
+    timer->slot = of.slot;
+    poolc_heap_add(&pool_of(of)->deadlines, timer);
+    wake_by(pool_of(of), due);
     of.block->scheduled |= poolc_impl_bit(of.slot);
     pool_of(of)->core.detours += DETOUR;
 }
@@ -116,7 +124,7 @@ void poolc_cancel_deadline(life of) {
         dequeue(pool_of(of), &pool_of(of)->lives, of.slot);
     } else {
         of.block->scheduled &= ~bit;
-        poolc_heap_remove(&pool_of(of)->manager->heap, timer_of(pool_of(of), of.slot));
+        poolc_heap_remove(&pool_of(of)->deadlines, timer_of(pool_of(of), of.slot));
     }
     pool_of(of)->core.detours -= DETOUR;
 }
@@ -186,48 +194,61 @@ static void destroy_longest_idle(poolc_pool *pool) {
 
 // One step for each time that the alarm is at the top, which keeps all pools in deadline order.
 static void answer_alarm(poolc_pool *pool) {
-    uint64_t expiry = next_expiry(pool);
+    uint32_t slot = next_to_expire(pool);
+    uint64_t expiry = slot == POOLC_NO_SLOT ? NEVER : timer_of(pool, slot)->due;
     uint64_t trim = next_trim(pool);
     uint64_t due = expiry <= trim ? expiry : trim;
     if (due > pool->alarm.due) {
         set_alarm(pool, due);
     } else if (due == expiry) {
-        poolc_end_life(life_at(pool, pool->lives.first), POOLC_EXPIRED, false);
+        poolc_end_life(life_at(pool, slot), POOLC_EXPIRED, false);
     } else {
         destroy_longest_idle(pool);
     }
 }
 
-// The timers that had to wait are all at the top of the heap, so their order holds.
-static void end_waiting(timer_heap *heap, size_t position, uint64_t now) {
-    if (position < heap->count && heap->items[position]->due == now + 1) {
-        heap->items[position]->due = now;
-        end_waiting(heap, 2 * position + 1, now);
-        end_waiting(heap, 2 * position + 2, now);
+static poolc_pool *owner_of(slot_timer *alarm) {
+    return (poolc_pool *)(void *)((char *)alarm - offsetof(poolc_pool, alarm));
+}
+
+// The timers that had to wait are all at the top of their heaps, so the order holds.
+static void end_waiting(poolc_manager *manager, timer_heap *heap, size_t position) {
+    if (position < heap->count && heap->items[position]->due == due_at(manager->now) + 1) {
+        heap->items[position]->due--;
+        if (heap == &manager->alarms) {
+            end_waiting(manager, &owner_of(heap->items[position])->deadlines, 0);
+        }
+        end_waiting(manager, heap, 2 * position + 1);
+        end_waiting(manager, heap, 2 * position + 2);
     }
 }
 
-poolc_result poolc_advance(poolc_manager *manager, double dt) {
-    uint64_t step = dt >= 0 ? nanoseconds(dt) : CLOCK_END;
-    if (!manager || manager->now + step >= CLOCK_END) {
-        return POOLC_BAD_ARGUMENT;
-    }
-    if (manager->hook_depth > 0) {
-        return POOLC_BUSY;
+bool poolc_begin_advance(poolc_manager *manager, uint64_t step) {
+    if (step >= CLOCK_END - manager->now) {
+        return false;
     }
     trace(manager, TRACE_ADVANCE, step, 0);
     manager->now += step;
     manager->advancing = true;
-    timer_heap *heap = &manager->heap;
-    while (heap->count > 0 && heap->items[0]->due <= due_at(manager->now)) {
-        slot_timer *timer = heap->items[0];
-        if (timer->id == 0) {
-            answer_alarm((poolc_pool *)(void *)((char *)timer - offsetof(poolc_pool, alarm)));
-        } else {
-            poolc_end_life(life_with_id(manager, timer->id), POOLC_EXPIRED, false);
-        }
+    return true;
+}
+
+void poolc_finish_advance(poolc_manager *manager) {
+    timer_heap *alarms = &manager->alarms;
+    while (alarms->count > 0 && alarms->items[0]->due <= due_at(manager->now)) {
+        answer_alarm(owner_of(alarms->items[0]));
     }
     manager->advancing = false;
-    end_waiting(heap, 0, due_at(manager->now));
+    end_waiting(manager, alarms, 0);
+}
+
+poolc_result poolc_advance(poolc_manager *manager, double dt) {
+    if (manager && manager->hook_depth > 0) {
+        return POOLC_BUSY;
+    }
+    if (!manager || !(dt >= 0) || !poolc_begin_advance(manager, nanoseconds(dt))) {
+        return POOLC_BAD_ARGUMENT;
+    }
+    poolc_finish_advance(manager);
     return POOLC_OK;
 }

@@ -1,5 +1,5 @@
 // Deadlines and idle timeouts. Lifetimes end in the order they began, and so do idle spells, so
-// each pool keeps them in two queues at O(1). Only other deadlines go in the manager's heap.
+// each pool keeps them in two queues at O(1). Only its other deadlines need a heap.
 #ifndef POOLC_TIMERS_H
 #define POOLC_TIMERS_H
 

@@ -183,7 +183,8 @@ instance *observe_release(pool_model *pool, poolc_handle handle, poolc_reason re
         bool surplus = count_live(pool) > pool->definition.max_count;
         REQUIRE(pool->hooks == 0 && count_live(pool) >= pool->definition.max_count);
         REQUIRE(surplus || model.call->kind == ACQUIRE);
-        REQUIRE(it == victim_in(pool, surplus ? POOLC_MAX_PRIORITY : model.call->priority));
+        REQUIRE(it == victim_in(pool, model.call->kind == ACQUIRE ? model.call->priority
+                                                                  : POOLC_MAX_PRIORITY));
         it->doomed = surplus;
         model.call->evicted = surplus ? 0 : handle;
         pool->stats.evicted++;

@@ -17,7 +17,8 @@ TEST(events_carry_the_instance_the_handle_the_argument_and_the_user) {
     f.on_acquire = remember;
     for (int i = 0; i < 3; i++) {
         poolc_acquired got = poolc_acquire_with(pool, 0, &i);
-        assert_true(seen.manager == f.manager && seen.pool == pool && seen.arg == &i);
+        assert_true(seen.manager == f.manager && seen.pool == pool && seen.arg == &i &&
+                    !seen.reason);
         assert_true(seen.instance == got.instance && seen.handle == got.handle);
         assert_string_equal(seen.user, "thing");
     }
@@ -132,6 +133,7 @@ TEST(on_release_finds_its_handle_already_stale) {
 
 static void try_the_forbidden(const poolc_event *event) {
     assert_int_equal(reload(""), POOLC_BUSY);
+    assert_int_equal(poolc_reload_file(event->manager, "missing.bin", &f.error), POOLC_BUSY);
     assert_int_equal(poolc_advance(event->manager, 1), POOLC_BUSY);
     assert_int_equal(poolc_prewarm(event->manager, 9), 2);
 }
@@ -143,6 +145,25 @@ TEST(hooks_cannot_reload_advance_or_prewarm) {
     assert_journal("CA");
 }
 
+static void release_next_and_spark(const poolc_event *event) {
+    poolc_release(event->manager, (poolc_handle)((Thing *)event->instance)->value);
+    take(find("spark"));
+}
+
+TEST(a_long_chain_of_releases_may_still_acquire_elsewhere) {
+    poolc_pool *pool =
+        load("{name: a, maxCount: 1100}, {name: spark, maxCount: 9, lifetime: 1s, prefab: plain}");
+    poolc_handle head = 0;
+    for (int i = 0; i < 1100; i++) {
+        poolc_acquired got = poolc_acquire(pool);
+        ((Thing *)got.instance)->value = (int64_t)head;
+        head = got.handle;
+    }
+    f.on_release = release_next_and_spark;
+    poolc_release(f.manager, head);
+    assert_stat(find("spark"), acquired, 1100);
+}
+
 RUN(CASE(events_carry_the_instance_the_handle_the_argument_and_the_user),
     CASE(bytes_are_zeroed_at_creation_and_then_kept_between_lives),
     CASE(initial_is_copied_before_each_life),
@@ -150,4 +171,5 @@ RUN(CASE(events_carry_the_instance_the_handle_the_argument_and_the_user),
     CASE(a_hook_that_acquires_never_evicts_or_takes_its_own_slot),
     CASE(a_hook_that_always_acquires_comes_to_an_end),
     CASE(on_acquire_may_end_its_own_life_and_holds_the_slot_until_it_returns),
-    CASE(on_release_finds_its_handle_already_stale), CASE(hooks_cannot_reload_advance_or_prewarm))
+    CASE(on_release_finds_its_handle_already_stale), CASE(hooks_cannot_reload_advance_or_prewarm),
+    CASE(a_long_chain_of_releases_may_still_acquire_elsewhere))

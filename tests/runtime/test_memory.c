@@ -155,6 +155,17 @@ TEST(a_load_leaves_the_slots_of_a_large_pool_untouched) {
     test_free(arena);
 }
 
+TEST(growth_costs_little_for_what_other_pools_hold) {
+    poolc_pool *pool = load("{name: a, maxCount: unlimited}, {name: b, maxCount: 100000}");
+    size_t before = f.allocated_bytes;
+    for (int i = 0; i < 200; i++) {
+        assert_ok(poolc_release_after(f.manager, take(pool), 200 - i));
+    }
+    assert_in_range(f.allocated_bytes - before, 1, 50000);
+    poolc_advance(f.manager, 150);
+    assert_stat(pool, live, 50);
+}
+
 RUN(CASE(bounded_pools_allocate_nothing_after_the_load),
     CASE(the_byte_query_is_exact_and_uses_neither_the_allocator_nor_hooks),
     CASE(each_allocation_of_a_load_may_fail),
@@ -162,4 +173,5 @@ RUN(CASE(bounded_pools_allocate_nothing_after_the_load),
     CASE(growth_moves_no_instance_and_survives_failed_allocations),
     CASE(a_growing_pool_gives_its_storage_back_after_a_spike),
     CASE(instances_are_aligned_and_distinct), CASE(more_slots_than_a_manager_holds_are_refused),
-    CASE(a_load_leaves_the_slots_of_a_large_pool_untouched))
+    CASE(a_load_leaves_the_slots_of_a_large_pool_untouched),
+    CASE(growth_costs_little_for_what_other_pools_hold))

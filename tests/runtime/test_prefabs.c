@@ -22,10 +22,12 @@ TEST(finds_check_the_name_and_the_type) {
     assert_int_equal(f.log_lines, 5);
 }
 
-TEST(log_lines_hold_no_control_characters) {
+TEST(log_lines_hold_no_controls_or_broken_characters) {
     load("");
     assert_null(find("\x1B[2J\n\xC2\x9B\xC3\xA9"));
     assert_contains(f.log, "'?[2J???\xC3\xA9'");
+    assert_null(find("\xF0\x9F\x92\xA5\xE3\x81"));
+    assert_contains(f.log, "'\xF0\x9F\x92\xA5\?\?'");
 }
 
 TEST(an_unbound_prefab_fails_the_load_and_names_pool_and_id) {
@@ -108,9 +110,19 @@ TEST(a_prefab_without_a_type_matches_no_typed_find) {
     assert_null(poolc_find(f.manager, "a", "Thing"));
 }
 
-RUN(CASE(finds_check_the_name_and_the_type), CASE(log_lines_hold_no_control_characters),
+TEST(a_disabled_pool_shares_what_a_later_pool_resolves) {
+    const char *pools =
+        "{name: a, maxCount: disabled, prefab: x}, {name: b, maxCount: 1, prefab: x}";
+    f.options.resolver.resolve = resolve;
+    load(pools);
+    assert_null(poolc_find(f.manager, "a", "Thing"));
+    assert_ok(reload(pools));
+}
+
+RUN(CASE(finds_check_the_name_and_the_type), CASE(log_lines_hold_no_controls_or_broken_characters),
     CASE(an_unbound_prefab_fails_the_load_and_names_pool_and_id),
     CASE(a_malformed_table_fails_the_load), CASE(malformed_options_fail_the_load),
     CASE(the_resolver_is_asked_once_for_each_unlisted_id),
     CASE(the_first_typed_find_fixes_an_unbound_pools_type),
-    CASE(a_prefab_without_a_type_matches_no_typed_find))
+    CASE(a_prefab_without_a_type_matches_no_typed_find),
+    CASE(a_disabled_pool_shares_what_a_later_pool_resolves))

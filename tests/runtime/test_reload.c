@@ -130,6 +130,45 @@ TEST(reloading_over_and_over_takes_no_more_memory) {
     assert_int_equal(f.held_bytes, settled);
 }
 
+TEST(a_change_of_size_or_alignment_under_one_type_name_is_refused) {
+    f.options.prefabs = (poolc_prefab[]){{"thing", "T", .size = 16, .align = 8},
+                                         {"larger", "T", .size = 24, .align = 8},
+                                         {"stricter", "T", .size = 16, .align = 16}};
+    f.options.prefab_count = 3;
+    load("{name: a, maxCount: 1}");
+    assert_int_equal(reload("{name: a, maxCount: 1, prefab: larger}"), POOLC_BAD_PREFAB);
+    assert_int_equal(reload("{name: a, maxCount: 1, prefab: stricter}"), POOLC_BAD_PREFAB);
+}
+
+static void fail_the_next_allocation(const poolc_event *event) {
+    (void)event;
+    f.failing_allocation = 1;
+}
+
+TEST(a_grown_pool_is_rebound_without_allocating_and_freed_when_removed) {
+    poolc_pool *pool = load("{name: a, maxCount: unlimited}");
+    fill(pool, NULL, 1000);
+    f.on_release = fail_the_next_allocation;
+    assert_ok(reload("{name: a, maxCount: unlimited, prefab: twin, prewarm: 1000}"));
+    assert_int_equal(f.failing_allocation, 1);
+    assert_stat(pool, idle, 1000);
+    size_t held = f.held_bytes;
+    f.failing_allocation = 0;
+    assert_ok(reload(""));
+    assert_true(f.held_bytes < held - 1000 * sizeof(Thing));
+}
+
+TEST(an_acquire_sheds_no_surplus_that_outranks_it) {
+    poolc_pool *pool = load("{name: a, maxCount: 2, eviction: priority}");
+    poolc_handle high = take_with(pool, 7);
+    poolc_pin(f.manager, high, true);
+    poolc_pin(f.manager, take_with(pool, 7), true);
+    assert_ok(reload("{name: a, maxCount: 1, eviction: priority}"));
+    poolc_pin(f.manager, high, false);
+    assert_int_equal(poolc_acquire(pool).result, POOLC_FULL);
+    assert_true(alive(high));
+}
+
 RUN(CASE(survivors_keep_their_handles_addresses_and_deadlines),
     CASE(raising_max_count_in_odd_steps_keeps_every_slot_usable),
     CASE(a_lower_max_count_destroys_idle_then_evicts_the_oldest),
@@ -138,4 +177,7 @@ RUN(CASE(survivors_keep_their_handles_addresses_and_deadlines),
     CASE(a_change_of_type_is_refused_even_after_removal),
     CASE(a_new_name_with_an_old_names_key_is_refused),
     CASE(a_growing_pool_that_becomes_bounded_stops_allocating),
-    CASE(reloading_over_and_over_takes_no_more_memory))
+    CASE(reloading_over_and_over_takes_no_more_memory),
+    CASE(a_change_of_size_or_alignment_under_one_type_name_is_refused),
+    CASE(a_grown_pool_is_rebound_without_allocating_and_freed_when_removed),
+    CASE(an_acquire_sheds_no_surplus_that_outranks_it))

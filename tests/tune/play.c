@@ -16,10 +16,18 @@ static bool bind_any(void *user, const char *id, poolc_prefab *out) {
     return true;
 }
 
+// As a game does, it keeps the first pool's pointer past a reload that removes it.
+static poolc_pool *pool_named(poolc_manager *manager, const char *name) {
+    static poolc_pool *first;
+    first = first ? first : poolc_pool_at(manager, NULL, 0);
+    return strcmp(poolc_pool_definition(first).name, name) == 0 ? first
+                                                                : poolc_find(manager, name, NULL);
+}
+
 static void call(poolc_manager *manager, const char *verb, const char *subject, double number) {
     poolc_handle handle = handles[strtoul(subject, NULL, 10) % (sizeof handles / sizeof *handles)];
     if (strcmp(verb, "acquire") == 0) {
-        poolc_pool *pool = poolc_find(manager, subject, NULL);
+        poolc_pool *pool = pool_named(manager, subject);
         handles[acquires++] = poolc_acquire_with(pool, (int)number, NULL).handle;
     } else if (strcmp(verb, "release") == 0) {
         (void)(number ? poolc_discard(manager, handle) : poolc_release(manager, handle));
@@ -32,7 +40,7 @@ static void call(poolc_manager *manager, const char *verb, const char *subject, 
     } else if (strcmp(verb, "advance") == 0) {
         poolc_advance(manager, number);
     } else if (strcmp(verb, "clear") == 0) {
-        poolc_release_all(poolc_find(manager, subject, NULL));
+        poolc_release_all(pool_named(manager, subject));
     } else if (strcmp(verb, "group") == 0) {
         poolc_release_group(manager, subject);
     } else if (strcmp(verb, "reload") != 0 || poolc_reload_file(manager, subject, NULL)) {
@@ -55,9 +63,8 @@ int main(int argc, char **argv) {
     while (scanf("%15[^\t]\t%255[^\t]\t%31s\n", verb, subject, number) == 3) {
         call(manager, verb, subject, strtod(number, NULL));
     }
-    static poolc_pool *pools[1000];
-    for (size_t i = 0; i < poolc_pools(manager, pools, 1000); i++) {
-        poolc_stats stats = poolc_pool_stats(pools[i]);
+    for (size_t i = 0; i < poolc_pools(manager, NULL, 0); i++) {
+        poolc_stats stats = poolc_pool_stats(poolc_pool_at(manager, NULL, i));
         printf("%lu %lu %lu\n", (unsigned long)stats.peak, (unsigned long)stats.evicted,
                (unsigned long)stats.refused);
     }

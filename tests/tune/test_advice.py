@@ -85,6 +85,8 @@ class Advice(TuneTest):
     def test_a_pool_that_was_disabled_while_recording_is_not_exact(self):
         self.play({"a": {"maxCount": "disabled"}}, WAVE)
         self.assertFalse(self.advice({"a": {"maxCount": 5}})[0]["exact"])
+        table = self.tune({"a": {"maxCount": 5}}, "--report", "out.html").stdout
+        self.assertEqual(rows(table)[1][5:], ["-", "demand unknown"])
 
     def test_another_lifetime_is_used_and_noted(self):
         self.play({"a": {"maxCount": 1, "lifetime": "1s"}},
@@ -106,10 +108,29 @@ class Advice(TuneTest):
         self.play(pools, acquires("decal", 30))
         self.assertIn("call poolc_advance", self.tune(pools).stdout)
 
-    def test_a_clear_by_the_game_makes_a_pool_sizable(self):
+    def test_decals_that_a_level_clears_still_live_by_eviction(self):
         pools = {"a": {"maxCount": 4}}
-        self.play(pools, acquires("a", 8) + [("clear", "a", 0)])
-        self.assertEqual(self.advice(pools)[0]["suggested"], 10)
+        self.play(pools, (acquires("a", 8) + [("clear", "a", 0)]) * 2)
+        pool, = self.advice(pools)
+        self.assertEqual((pool["peak"], pool["evicted"], pool["suggested"]), (8, 8, None))
+
+    def test_a_hook_may_move_a_deadline_that_the_same_advance_reaches(self):
+        self.write("a.trace", trace_of([[
+            ("pool", 0, 10, "a"), ("acquire", 0, 64), ("acquire", 0, 65), ("advance", 10),
+            ("deadline", 65, 0), ("acquire", 0, 64), ("acquire", 0, 66), ("advance", 0),
+            ("acquire", 0, 65)]]))
+        pool, = self.advice({"a": {"maxCount": 2, "eviction": "none", "lifetime": "0.00001ms"}})
+        self.assertEqual((pool["peak"], pool["refused"]), (3, 1))
+
+    def test_what_a_recorded_reload_evicted_or_removed_is_not_exact(self):
+        self.write("next.bin", self.compile(pool_file({
+            "lowered": {"maxCount": 1}, "rebound": {"maxCount": 9, "prefab": "q"}})))
+        pools = {name: {"maxCount": 9} for name in ("removed", "lowered", "rebound")}
+        self.play(pools, acquires("removed", 1) + acquires("lowered", 3) + acquires("rebound", 3)
+                  + [("reload", "next.bin", 0)] + acquires("removed", 1) + acquires("rebound", 2),
+                  flags=0)
+        self.assertEqual([(pool["exact"], pool["peak"]) for pool in self.advice(pools)],
+                         [(False, 1), (False, 3), (True, 3)])
 
     def test_a_slow_replay_shows_a_bar_on_a_terminal_and_erases_it(self):
         # The bar waits for half a second of processor time, so lengthen the work until it is slow.

@@ -1,5 +1,6 @@
 #include "tune/replay.h"
 
+#include "advance.h"
 #include "emit/blob_writer.h"
 #include "tune/life_map.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     running_pool *pools; // One more than the setup has, which stands for every stranger.
     buffer by_number;    // For each pool of the recording, a uint32_t index into `pools`.
     life_map lives;
+    bool advancing;
 } pass;
 
 double position_within(trace_position at, trace_position total) {
@@ -125,7 +127,17 @@ static bool declare(pass *current, const trace_record *record) {
     return record->a <= declared;
 }
 
+// A hook may move a deadline that the same advance would have reached, and its record follows the
+// advance's. So timers wait until their effect matters: for an acquire, or the next advance.
+static void run_timers(pass *current) {
+    if (current->advancing) {
+        poolc_finish_advance(current->manager);
+        current->advancing = false;
+    }
+}
+
 static void acquire(pass *current, running_pool *pool, const trace_record *record) {
+    run_timers(current);
     poolc_acquired got = poolc_acquire_with(pool->real, record->priority, NULL);
     poolc_handle lost = got.handle;
     if (got.result == POOLC_NO_MEMORY) {
@@ -138,6 +150,7 @@ static void acquire(pass *current, running_pool *pool, const trace_record *recor
         life->pool = (uint32_t)(pool - current->pools);
     }
     pool->known->requested = true;
+    pool->known->granted |= record->kind != TRACE_REFUSE;
     if (record->kind != TRACE_ACQUIRE) {
         pool->known->lost = true;
         poolc_release(current->manager, pool->known->lives_by_eviction ? 0 : lost);
@@ -152,9 +165,7 @@ static bool use_pool(pass *current, const trace_record *record) {
     memcpy(&index, current->by_number.data + record->a * sizeof index, sizeof index);
     running_pool *pool = &current->pools[index];
     if (record->kind == TRACE_CLEAR || record->kind == TRACE_RETIRE) {
-        if (record->kind == TRACE_CLEAR && poolc_pool_stats(pool->real).live > 0) {
-            pool->known->ended = true;
-        }
+        run_timers(current);
         poolc_release_all(pool->real);
     } else if (record->kind != TRACE_REFUSE && (record->b == 0 || record->b > UINT32_MAX)) {
         return false;
@@ -204,8 +215,9 @@ static bool apply(pass *current, const trace_record *record) {
     case TRACE_POOL:
         return declare(current, record);
     case TRACE_ADVANCE:
+        run_timers(current);
         current->setup->at.seconds += (double)record->a / 1e9;
-        return poolc_advance(current->manager, (double)record->a / 1e9) == POOLC_OK;
+        return current->advancing = poolc_begin_advance(current->manager, record->a);
     case TRACE_RELOAD:
         return true;
     default:
@@ -236,6 +248,7 @@ void replay(replay_setup *setup, trace_reader *reader) {
             setup->progress(setup->user, reader->offset);
         }
     }
+    run_timers(&current);
     for (size_t i = 0; i < setup->count; i++) {
         if (current.pools[i].real) {
             add_up(&current.pools[i]);

@@ -18,13 +18,15 @@ typedef struct {
 typedef struct {
     const poolc_definition *definition;
     trial *trial; ///< The one that the next pass runs. NULL leaves the pool out.
-    /// The game never ends its instances. A recorded loss then says nothing of how long the game
-    /// wanted one; in other pools it is taken as the end of that life, which is a lower bound.
+    /// The game never ends its instances one by one. A recorded loss then says nothing of how long
+    /// the game wanted one; in other pools it is taken as the end of that life, which is a lower
+    /// bound.
     bool lives_by_eviction;
     uint32_t *timeline; ///< Optional: a pass with no limit sets the most live at each point.
 
     // What the traces say of it.
-    bool declared, requested, ended, lost, had_other_lifetime;
+    bool declared, requested, granted, lost, had_other_lifetime;
+    bool ended; ///< An instance was released on its own, or expired.
 } replayed_pool;
 
 /// How far the traces have got: by the game's clock, and in records for games that have none.

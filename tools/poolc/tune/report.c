@@ -153,8 +153,9 @@ static void add_losses(buffer *out, const pool_sizing *pool) {
 }
 
 static void add_age_table(buffer *out, const sizing *results, const pool_sizing *pool) {
-    buffer_text(out,
-                "<p>It is never released, so no peak can size it. Its instances last:</p><table>");
+    buffer_text(
+        out,
+        "<p>It is only evicted or cleared, so no peak can size it. Its instances last:</p><table>");
     add_headings(out, age_headings, AGE_COLUMNS);
     for (size_t i = 0; i < pool->trial_count; i++) {
         buffer_text(out, "<tr>");

@@ -57,8 +57,8 @@ static void plan_trials(sizing *work, size_t index, const sizing_request *reques
     if (!facts->requested) {
         return;
     }
-    facts->lives_by_eviction =
-        is_bounded(given) && given->eviction != POOLC_EVICT_NONE && !facts->ended;
+    bool has_no_peak = is_bounded(given) && given->eviction != POOLC_EVICT_NONE && !facts->ended;
+    facts->lives_by_eviction = has_no_peak && facts->granted;
     pool->trials = zeroed(work, MOST_TRIALS, sizeof *pool->trials);
     if (is_bounded(given)) {
         add_trial(pool, given->max_count);
@@ -69,7 +69,7 @@ static void plan_trials(sizing *work, size_t index, const sizing_request *reques
         }
         return;
     }
-    pool->suggested = (peak * (10000 + request->headroom) + 9999) / 10000;
+    pool->suggested = has_no_peak ? 0 : (peak * (10000 + request->headroom) + 9999) / 10000;
     for (uint64_t step = 0; request->charts && step <= 12; step++) {
         add_trial(pool, (peak * step + 11) / 12);
     }

@@ -60,7 +60,8 @@ enum { LOST, OTHER_LIFETIME, ONLY_FILES, ONLY_TRACES, NO_CLOCK, NOTES };
 static const char *const notes[NOTES] = {
     [LOST] =
         ("The recording itself lost instances, so the peak is a lower bound and the losses are "
-         "estimates. For true demand, record with POOLC_LIFT_LIMITS and these pools enabled: "),
+         "estimates. For true demand, record with POOLC_LIFT_LIMITS, with these pools enabled and "
+         "their creates succeeding: "),
     [OTHER_LIFETIME] = ("Recorded with another lifetime. The replay uses the one given here, but "
                         "lacks whatever the game would then have done differently: "),
     [ONLY_FILES] = "Only in the pool files: ",
@@ -109,9 +110,10 @@ static void add_paragraph(buffer *out, const char *note) {
 }
 
 static void add_ages(buffer *out, const sizing *results, const pool_sizing *pool) {
-    add_paragraph(out, say("%s is never released, so no peak can size it. Its instances last:",
-                           pool->facts->definition->name)
-                           .text);
+    add_paragraph(out,
+                  say("%s is only evicted or cleared, so no peak can size it. Its instances last:",
+                      pool->facts->definition->name)
+                      .text);
     table rows = {.columns = AGE_COLUMNS, .right_aligned = ~0U};
     for (size_t column = 0; column < AGE_COLUMNS; column++) {
         table_add(&rows, age_headings[column]);
