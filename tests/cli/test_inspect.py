@@ -9,7 +9,7 @@ from cli.support import ONE_POOL, CommandTest, key_of, pool_with
 PIECES = ["a", "Z", "0", "020", "1e3", "null", "~", "true", "<<", "---", "...", "- ", ": ", " #",
           " //", ",", "，", "'", '"', "\\", "\\n", "%s", "*", "&", "!", "|", ">", "?", "@", "`", "[",
           "]", "{", "}", "  ", "적", "火", "🔥", "e\u0301", "a\u00a0b", "a\ufeffb", "a\u202eb", "=",
-          "\ufffd", "long " * 12]
+          "\ufffd", "long " * 12, "none", "、", "a\u3000#", "/*", "//", " prewarm 5", " name="]
 
 
 def random_pools(seed):

@@ -104,6 +104,36 @@ class Values(CommandTest):
             "a, b": "[a, b]", "[a，b]": "[a, b]", "a\n      b": "[a, b]", "[[a]]": "a list",
             "[a, null]": "missing", "['a ']": "ends with", json.dumps(most + ["x", "y"]): "64"})
 
+    def test_a_line_that_is_indented_too_far_is_not_joined_to_the_text_above(self):
+        sure = ["eviction：none", "eviction=none", "eviction = none", "eviction none", "lifetme:2s",
+                "prewarm 5", "idle-timeout:2s"]
+        lines = [f"a\n      {line}" for line in sure + ["- b", "; old", "size=5", "groups ui"]]
+        lines += [f"{'a' * 90}\n      {line}" for line in sure]
+        lines += ['"a\n  - name: B\n    prefab: b"', ">-\n      a\n      eviction: none"]
+        self.assert_values_refused("prefab", 3, dict.fromkeys(lines, "next line"))
+
+    def test_keys_in_braces_are_not_joined_to_the_text_before(self):
+        self.assert_each_refused(
+            (f"pools: [{{prefab: a, maxCount: 1, name: {name}}}]", 1, "another key")
+            for name in ("A eviction:none", "A， eviction：none", "A，prewarm=1"))
+
+    def test_long_text_may_be_folded_anywhere(self):
+        text = "Assets/The name of the game/Boss - Final prefab 2/Enemy groups ; CBoss::sOne a=b"
+        folded = text.replace(" ", "\n      ")
+        self.assert_read_as("prefab", dict.fromkeys(
+            [folded, f"'{folded}'", f'"{folded}"', f">-\n      {folded}"], text))
+
+    def test_a_comment_does_not_become_part_of_the_text(self):
+        texts = ["a\u3000#x", "A\u00a0# x", "// todo", "A /* x */", "/* x */", "a\u3000// x"]
+        self.assert_values_refused("prefab", 3, dict.fromkeys(texts, "comments start"))
+        self.assert_read_as("prefab", {f"'{text}'": text for text in texts})
+        self.assert_read_as("prefab", {text: text for text in ("//host/a", "a#1", "fx/*")})
+
+    def test_groups_that_were_not_meant_as_one_name(self):
+        self.assert_values_refused("groups", 5, {
+            "-level": "space after", "[关卡、子弹]": "[a, b]", "none": "[]", "[None]": "[]"})
+        self.assert_read_as("groups", {"['-a', 'a、b', 'none']": ["-a", "a、b", "none"]})
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -38,6 +38,8 @@ enum { NOT_UTF8 = 0x110000 };
 /// Takes the first character off `text`, which must not be empty.
 uint32_t take_character(span *text);
 
+enum { IDEOGRAPHIC_COMMA = 0x3001, FULL_WIDTH_COMMA = 0xFF0C, FULL_WIDTH_COLON = 0xFF1A };
+
 /// A control character or a line separator.
 bool is_control(uint32_t character);
 

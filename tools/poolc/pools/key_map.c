@@ -24,7 +24,7 @@ static phrase explain_unknown(const key_reader *reader, const field *unknown) {
     if (find_slip(typed, &why)) {
         return say("; %s", why.text);
     }
-    if (unknown->map->style == STYLE_FLOW && is_empty(unknown->value.node)) {
+    if (unknown->map->flow && is_empty(unknown->value.node)) {
         return say("; inside { } a comma ends a value, so write numbers without one, lists in [ ] "
                    "and other text in quotes");
     }

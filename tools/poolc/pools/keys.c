@@ -85,6 +85,25 @@ int find_key(const key_spec *keys, int count, span typed) {
     return -1;
 }
 
+int take_pool_key(span *text) {
+    span word = take_identifier(text);
+    while (starts_with(*text, "-")) {
+        text->at++;
+        word.end = take_identifier(text).end;
+    }
+    int key = find_key(pool_keys, POOL_KEY_COUNT, word);
+    char typed[24] = "";
+    if (key >= 0 || span_size(word) >= sizeof typed) {
+        return key;
+    }
+    // Too many ordinary words are one letter away from "name".
+    suggestion nearest = {.typed = memcpy(typed, word.at, span_size(word))};
+    for (key = KEY_NAME + 1; key < POOL_KEY_COUNT; key++) {
+        suggestion_offer(&nearest, pool_keys[key].name);
+    }
+    return nearest.best ? find_key(pool_keys, POOL_KEY_COUNT, span_of(nearest.best)) : -1;
+}
+
 phrase describe_values(const key_spec *key) {
     phrase said = {""};
     if (key->type == TYPE_TEXT) {

@@ -54,6 +54,10 @@ extern const key_spec document_keys[DOCUMENT_KEY_COUNT];
 /// The index of the key that `typed` spells, or -1.
 int find_key(const key_spec *keys, int count, span typed);
 
+/// Takes a word off the front of `text`, and returns the pool key that it spells or misspells, or
+/// -1.
+int take_pool_key(span *text);
+
 /// What the key takes: "a whole number from 0 to 16,777,216 or 'all'".
 phrase describe_values(const key_spec *key);
 

@@ -106,23 +106,81 @@ static bool parse_time(const key_spec *key, span text, uint64_t *nanoseconds, ph
 }
 
 static bool has_comma(span text) {
-    return span_find(text, ",") || span_find(text, "\xEF\xBC\x8C"); // Or a full-width one.
+    return span_find(text, ",") || span_find(text, "\xEF\xBC\x8C") || // Full-width.
+           span_find(text, "\xE3\x80\x81");                           // Ideographic.
 }
 
-// YAML joins a line that is indented too far, and has no ": ", to the text above it.
-static bool swallowed_a_key(span text) {
-    while ((text.at = span_find(text, " "))) {
-        text.at++;
-        span word = take_identifier(&text);
-        if (starts_with(text, ":") && find_key(pool_keys, POOL_KEY_COUNT, word) >= 0) {
+// Skips past the next space of any kind or East Asian comma, and returns it. 0 if there is none.
+static uint32_t next_word(span *text) {
+    while (text->at < text->end) {
+        if (*text->at > ' ' && *text->at < 0x7F) {
+            text->at++;
+            continue;
+        }
+        uint32_t gap = take_character(text);
+        if (is_invisible(gap) || gap == FULL_WIDTH_COMMA || gap == IDEOGRAPHIC_COMMA) {
+            return gap;
+        }
+    }
+    return 0;
+}
+
+// YAML knows only `#` comments, and only after an ASCII space. `//host/path` is not one.
+static bool has_comment(span text) {
+    bool found = starts_with(text, "/*") ||
+                 (starts_with(text, "//") && !span_find((span){text.at + 2, text.end}, "/"));
+    for (uint32_t gap; !found && (gap = next_word(&text));) {
+        found = is_invisible(gap) &&
+                (starts_with(text, "#") || starts_with(text, "//") || starts_with(text, "/*"));
+    }
+    return found;
+}
+
+static bool starts_with_value(const key_spec *key, span text) {
+    span word = take_identifier(&text);
+    for (const fixed_word *each = key->words; each->word; each++) {
+        if (same_word(word, each->word)) {
+            return true;
+        }
+    }
+    return key->words->word && word.at < word.end && digit_of(*word.at) < 10;
+}
+
+// YAML joins a line that is indented too far to the text above it, as it does keys with no comma
+// between them. Ordinary text has dashes and words like "name" too, so those count only if `wary`.
+static bool swallowed_a_key(span text, bool wary) {
+    while (next_word(&text)) {
+        span rest = text;
+        int key = take_pool_key(&rest);
+        rest = trimmed(rest);
+        bool joined =
+            starts_with(rest, ":") || starts_with(rest, "=") || starts_with(rest, "\xEF\xBC\x9A");
+        if (key >= 0 ? wary || joined || starts_with_value(&pool_keys[key], rest)
+                     : wary && (joined || starts_with(text, "-") || starts_with(text, ";"))) {
             return true;
         }
     }
     return false;
 }
 
+// Formatters fold only the text that does not fit on a line.
+static bool is_wrapped_early(const node *scalar) {
+    enum { SHORTEST_FULL_LINE = 72 };
+    return scalar->wrapped && scalar->at.column + scalar->length < SHORTEST_FULL_LINE;
+}
+
+// Why unquoted text was not meant as the name of one group, or NULL.
+static const char *doubt_group(span text) {
+    return has_comma(text) ? "would be one name; write several as [a, b], or put one in quotes"
+           : starts_with(text, "-") ? "starts with '-'; a list needs a space after each '-', and "
+                                      "such a name needs quotes"
+           : same_word(text, "none")
+               ? "would be a group of that name; write [] for no groups, or put the name in quotes"
+               : NULL;
+}
+
 bool needs_quotes(span text) {
-    return span_find(text, " //") || has_comma(text);
+    return has_comment(text) || swallowed_a_key(text, false) || doubt_group(text);
 }
 
 static phrase explain_number(const key_spec *key, const node *scalar) {
@@ -196,19 +254,27 @@ bool is_clean_text(span text, phrase *why) {
 static bool check_text(value_reader *reader, const key_spec *key, yaml_value value) {
     span text = node_text(value.node);
     const char *what = key->type == TYPE_NAMES ? "group" : key->name;
-    bool wrapped = value.node->style == STYLE_WRAPPED,
-         bare = wrapped || value.node->style == STYLE_PLAIN;
+    bool wrapped = value.node->wrapped, bare = value.node->style == STYLE_PLAIN;
+    bool bare_group = bare && key->type == TYPE_NAMES;
     phrase why;
     if (span_size(text) < key->least || span_size(text) > key->most) {
         why = say("has %s bytes; it takes 1 to %s", with_commas(span_size(text)).text,
                   with_commas(key->most).text);
-    } else if (bare && span_find(text, " //")) {
-        why = say("holds '//', but comments start with '#'; if it is part of the %s, use quotes",
+    } else if (bare && has_comment(text)) {
+        why = say("seems to hold a comment, but comments start with '#' after an ASCII space; if "
+                  "it is all part of the %s, use quotes",
                   what);
-    } else if (key->type == TYPE_NAMES && (wrapped || (bare && has_comma(text)))) {
-        why = say("would be one name; write several as [a, b], or put one in quotes");
-    } else if (wrapped && swallowed_a_key(text)) {
-        why = say("runs on into the next line; line that key up, and put a space after its ':'");
+    } else if (bare_group && wrapped) {
+        why = say("runs on into the next line; write several as [a, b], or put one in quotes");
+    } else if (bare_group && doubt_group(text)) {
+        why = say("%s", doubt_group(text));
+    } else if (bare && value.node->flow && swallowed_a_key(text, false)) {
+        why = say("seems to hold another key; write ', ' before a key and ': ' after it, or put "
+                  "the text in quotes");
+    } else if (wrapped && swallowed_a_key(text, bare && is_wrapped_early(value.node))) {
+        why = say("runs on into the next line; %s, or put the text in quotes on one line",
+                  bare ? "line that up with the other keys and write it as 'key: value'"
+                       : "end it on the line where it starts");
     } else if (value.node->style == STYLE_FOLDER) {
         why = say(
             "has the backslash escape \\_, which is a no-break space; put a path in single quotes");

@@ -24,6 +24,7 @@ typedef struct {
     size_t anchors_made, anchors_open, values;
     span unscanned; // Of a UTF-8 file, for has_folder_escape.
     size_t scanned; // In characters, as libyaml's marks are.
+    bool in_flow;
 } tree_reader;
 
 static bool advance(tree_reader *reader) {
@@ -66,12 +67,14 @@ static void read_scalar(tree_reader *reader, node *made) {
     made->text = text;
     made->length = (uint32_t)length;
     reader->values += length / BYTES_A_VALUE;
-    if (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE) {
-        bool escaped = event->data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
+    yaml_scalar_style_t style = event->data.scalar.style;
+    // The marks of `|` and `>` text take in the lines above and below it.
+    bool block = style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE;
+    made->wrapped = event->end_mark.line - event->start_mark.line > (block ? 2U : 0U);
+    if (style != YAML_PLAIN_SCALAR_STYLE) {
+        bool escaped = style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
         bool folder = escaped && strstr(text, "\xC2\xA0") && has_folder_escape(reader);
         made->style = folder ? STYLE_FOLDER : escaped ? STYLE_ESCAPED : STYLE_QUOTED;
-    } else if (event->end_mark.line != event->start_mark.line) {
-        made->style = STYLE_WRAPPED;
     } else if (length == 0 || (length == 1 && *text == '~') ||
                (length == 4 && (memcmp(text, "null", 4) == 0 || memcmp(text, "Null", 4) == 0 ||
                                 memcmp(text, "NULL", 4) == 0))) {
@@ -123,6 +126,7 @@ static bool read_children(tree_reader *reader, node *parent, int depth, const no
                                  reader->event.type != YAML_MAPPING_END_EVENT;) {
         arena mark = reader->nodes;
         size_t anchors_made = reader->anchors_made;
+        reader->in_flow = parent->flow;
         node *child = read_node(reader, depth + 1, depth == 0 ? key : NULL);
         // What follows a value may show that it was misread, so look ahead before offering it.
         if (!child || !advance(reader)) {
@@ -143,7 +147,7 @@ static bool read_children(tree_reader *reader, node *parent, int depth, const no
 static node *read_node(tree_reader *reader, int depth, const node *top_key) {
     const yaml_event_t *event = &reader->event;
     node *made = arena_allocate(&reader->nodes, sizeof *made);
-    *made = (node){.at = event_location(reader)};
+    *made = (node){.at = event_location(reader), .flow = depth > 0 && reader->in_flow};
     size_t values_before = reader->values++;
     const yaml_char_t *name = NULL, *tag = NULL;
     if (event->type == YAML_SCALAR_EVENT) {
@@ -154,11 +158,12 @@ static node *read_node(tree_reader *reader, int depth, const node *top_key) {
         name = event->data.mapping_start.anchor;
         tag = event->data.mapping_start.tag;
         made->kind = NODE_MAP;
-        made->style = event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE ? STYLE_FLOW : 0;
+        made->flow = event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
     } else if (event->type == YAML_SEQUENCE_START_EVENT) {
         name = event->data.sequence_start.anchor;
         tag = event->data.sequence_start.tag;
         made->kind = NODE_LIST;
+        made->flow = event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
     } else {
         read_alias(reader, made);
     }

@@ -24,11 +24,9 @@ typedef enum {
 
 typedef enum {
     STYLE_PLAIN,
-    STYLE_WRAPPED, ///< Unquoted text that runs over several lines.
     STYLE_QUOTED,
     STYLE_ESCAPED, ///< In double quotes.
-    STYLE_FOLDER, ///< In double quotes, with a `\_`: to YAML a no-break space, to Windows a folder.
-    STYLE_FLOW    ///< In brackets or braces.
+    STYLE_FOLDER ///< In double quotes, with a `\_`: to YAML a no-break space, to Windows a folder.
 } node_style;
 
 typedef struct node {
@@ -41,6 +39,8 @@ typedef struct node {
     location at;
     uint32_t length;
     uint8_t kind, style;
+    bool wrapped; ///< Text that runs over several lines.
+    bool flow;    ///< It is written with { } or [ ], or inside them.
 } node;
 
 static inline span node_text(const node *scalar) {
