@@ -55,6 +55,8 @@ class Profiles(CommandTest):
             (ONE_POOL + profile("{name: A}") + "  mobile: {}\n", 9, "repeated"),
             (ONE_POOL + profile("{name: A}", name="pc\u200b"), 6, "invisible"),
             (ONE_POOL + "profiles:\n  mobile:\n    - name: A\n", 7, "'pools:'"),
+            (ONE_POOL + "profiles: {low_end: {}}\n---\nprofiles: {Low-End: {}}", 7, "'low_end'"),
+            (ONE_POOL + "profiles: {pc: {defaults: {prewarm: 1}}}", 5, "has no defaults"),
             (ONE_POOL + "profiles: [mobile]\n", 5, "'mobile:'"),
             (ONE_POOL.replace("name", "nmae") + profile("{name: A}"), 2, "'nmae'")])
 
@@ -85,6 +87,12 @@ class PrefabList(CommandTest):
             found = errors(self.refusal(ONE_POOL, "--prefabs", self.write("ids.txt", ids)))
             self.assertEqual([each.file for each in found], ["ids.txt"])
             self.assertIn("UTF-8", found[0].text)
+
+    def test_a_mistake_that_many_pools_inherit_leaves_suggestions_for_the_others(self):
+        text = "defaults: {prefab: smal, maxCount: 1}\npools:\n" + "".join(
+            f"- name: P{i}\n" for i in range(30)) + "- {name: Q, prefab: larg}"
+        found = errors(self.refusal(text, "--prefabs", self.write("ids.txt", "small\nlarge")))
+        self.assertEqual([each.text.split()[-1] for each in found], ["'small'?", "'large'?"])
 
 
 if __name__ == "__main__":

@@ -108,6 +108,19 @@ class Structure(CommandTest):
         stderr = self.refusal("pools: [", self.write("b.yaml", pool_with(maxCount=0)))
         self.assertEqual([each.file for each in errors(stderr)], ["in.yaml", "b.yaml"])
 
+    def test_defaults_need_pools_in_their_own_document(self):
+        self.assert_refused("defaults: {eviction: none}\n---\n" + ONE_POOL, 1, "own document")
+
+    def test_a_forgotten_dash_among_merges_is_one_error(self):
+        start = "x-e: &e {maxCount: 1}\npools:\n- "
+        self.assert_each_refused((start + "\n  ".join(keys), 6, "'-' is missing") for keys in (
+            ("<<: *e", "name: A", "prefab: a", "<<: *e", "name: B", "prefab: b"),
+            ("<<: *e", "name: A", "prefab: a", "name: B", "prefab: b"),
+            ("name: A", "<<: *e", "prefab: a", "name: B", "<<: *e", "prefab: b")))
+
+    def test_a_key_is_repeated_even_with_the_same_alias(self):
+        self.assert_refused("x-n: &n 1\n" + pool_with(maxCount="*n", max_count="*n"), 6, "repeated")
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -65,7 +65,7 @@ void report_note(diagnostics *found, location at, const char *note);
 
 /// False once a message may no longer be shown, so that costly suggestions can be skipped.
 static inline bool worth_explaining(const diagnostics *found) {
-    return found->errors < MOST_DIAGNOSTICS;
+    return found->kept_count < MOST_DIAGNOSTICS;
 }
 
 /// Delivers and frees what was kept. True if there was no error.

@@ -28,6 +28,10 @@ static phrase explain_unknown(const key_reader *reader, const field *unknown) {
         return say("; inside { } a comma ends a value, so write numbers without one, lists in [ ] "
                    "and other text in quotes");
     }
+    if (reader->keys == &document_keys[KEY_POOLS] &&
+        same_word(typed, document_keys[KEY_DEFAULTS].name)) {
+        return say("; a profile has no defaults, so list each pool that it changes under 'pools'");
+    }
     if (find_key(pool_keys, POOL_KEY_COUNT, typed) >= 0) {
         return say("; it belongs to a pool, so put it under a '- name:' in 'pools'");
     }
@@ -89,8 +93,8 @@ static void sort_field(void *user, const field *next) {
         out->fields[key] = *next;
     } else if (is_repeat(&out->fields[key], next) && !reader->ran_together) {
         reader->ran_together = reader->keys == pool_keys &&
-                               out->fields[key].key.node == next->map->first &&
-                               (key == KEY_NAME || out->present & 1U << KEY_NAME);
+                               (key == KEY_NAME || (out->fields[key].written == next->map->first &&
+                                                    out->present & 1U << KEY_NAME));
         out->doubtful |= reader->ran_together;
         report_repeat(reader->found, &out->fields[key], next,
                       reader->ran_together ? "; if a new pool starts here, its '-' is missing"

@@ -72,9 +72,35 @@ static void read_items(project *all, yaml_value items, entry_list *list) {
     }
 }
 
-static entry_list *changes_of(project *all, const node *profile) {
+// Keys ignore case, `_` and `-`, so a user may well take two such spellings for one profile.
+static void check_spelling(project *all, yaml_value profile) {
+    char *folded = arena_text(&all->entries, profile.node->text, profile.node->length),
+         *end = folded;
+    for (const char *at = profile.node->text; *at; at++) {
+        *end = (char)lower_case(*at);
+        end += *at != '_' && *at != '-';
+    }
+    *end = '\0';
+    name_slot *slot = name_map_add(&all->profile_spellings, folded);
+    node *first = slot->value;
+    if (first) {
+        report_error(all->values.found, site_of(profile),
+                     "the profile %s differs from %s only in letter case, '_' or '-'; spell them "
+                     "alike, or rename one",
+                     quote_name(profile.node->text).text, quote_name(first->text).text);
+        report_note(all->values.found, first->at, "the other is here");
+    } else {
+        slot->value = first = arena_allocate(&all->entries, sizeof *first);
+        *first = (node){.text = arena_text(&all->entries, profile.node->text, profile.node->length),
+                        .at = profile.node->at};
+    }
+}
+
+static entry_list *changes_of(project *all, yaml_value name) {
+    const node *profile = name.node;
     name_slot *slot = name_map_add(&all->profiles, profile->text);
     if (!slot->value) {
+        check_spelling(all, name);
         slot->name = arena_text(&all->entries, profile->text, profile->length);
         slot->value =
             memset(arena_allocate(&all->entries, sizeof(entry_list)), 0, sizeof(entry_list));
@@ -100,7 +126,7 @@ static void read_profile(void *user, const field *next) {
                      quote(node_text(next->key.node)).text, why.text);
         all->incomplete = true;
     }
-    entry_list *changes = changes_of(all, next->key.node);
+    entry_list *changes = changes_of(all, next->key);
     if (next->value.node->kind != NODE_MAP) {
         refuse_shape(all, next->value,
                      "a profile holds 'pools:' and then the list of pools that it changes");
@@ -202,6 +228,11 @@ void project_read_document(project *all, const node *root) {
     if (keys.present & 1U << KEY_POOLS) {
         all->has_pools_key = true;
         read_items(all, keys.fields[KEY_POOLS].value, &all->unfinished);
+    } else if (keys.present & 1U << KEY_DEFAULTS && !keys.doubtful) {
+        report_error(all->values.found, site_of(keys.fields[KEY_DEFAULTS].key),
+                     "defaults cover only their own document, and this one has no pools; move them "
+                     "to each file or '---' document that lists pools");
+        all->incomplete = true;
     }
     if (keys.present & 1U << KEY_PROFILES) {
         read_profiles(all, keys.fields[KEY_PROFILES].value);
@@ -237,5 +268,6 @@ void project_read_file(project *all, uint16_t index) {
 void project_free(project *all) {
     name_map_free(&all->values.groups);
     name_map_free(&all->profiles);
+    name_map_free(&all->profile_spellings);
     arena_free(&all->entries);
 }

@@ -41,7 +41,8 @@ typedef struct {
     entry_list pools;
     entry_list unfinished; ///< The current document's pools, which await its defaults.
     size_t pool_count, change_count;
-    name_map profiles; ///< Each value is the entry_list of its changes.
+    name_map profiles;          ///< Each value is the entry_list of its changes.
+    name_map profile_spellings; ///< By the name in lower case, without `_` and `-`.
     bool has_pools_key;
     bool incomplete; ///< An error may have hidden a pool or a profile.
 } project;

@@ -7,14 +7,24 @@ typedef struct {
     diagnostics *found;
     const name_map *prefabs;
     name_map pools;
+    name_map pool_guesses, prefab_guesses;
 } resolver;
 
 static const char *name_of(const entry *pool) {
     return pool->values[KEY_NAME].text;
 }
 
-static const char *nearest_name(const resolver *state, const name_map *names, const char *typed) {
-    return worth_explaining(state->found) ? name_map_nearest(names, typed) : NULL;
+// A search is slow, so there are only as many as can be shown. Remembering them gives a mistake
+// that many pools inherit one wording, by which its repeats are dropped.
+static const char *nearest_name(resolver *state, name_map *guesses, const name_map *names,
+                                const char *typed) {
+    size_t before = guesses->count;
+    name_slot *slot = before < MOST_DIAGNOSTICS ? name_map_add(guesses, typed) : NULL;
+    if (slot && guesses->count > before) {
+        const char *best = name_map_nearest(names, typed);
+        slot->value = best ? arena_text(&state->all->entries, best, strlen(best)) : NULL;
+    }
+    return name_map_get(guesses, typed);
 }
 
 static void index_pool(resolver *state, entry *pool) {
@@ -92,9 +102,10 @@ static void check_prewarm(resolver *state, const entry *pool) {
 static void check_prefab(resolver *state, const entry *pool) {
     const char *id = pool->values[KEY_PREFAB].text;
     if (state->prefabs && has_key(pool->valid, KEY_PREFAB) && !name_map_get(state->prefabs, id)) {
-        report_error(state->found, site_of_key(pool, KEY_PREFAB),
-                     "the prefab %s is not in the --prefabs list%s", quote_name(id).text,
-                     did_you_mean(nearest_name(state, state->prefabs, id), "").text);
+        report_error(
+            state->found, site_of_key(pool, KEY_PREFAB),
+            "the prefab %s is not in the --prefabs list%s", quote_name(id).text,
+            did_you_mean(nearest_name(state, &state->prefab_guesses, state->prefabs, id), "").text);
     }
 }
 
@@ -112,11 +123,12 @@ static entry *pool_to_change(resolver *state, entry *change, name_map *seen) {
     entry *pool = name_map_get(&state->pools, name);
     if (!pool) {
         if (!state->all->incomplete) {
-            report_error(state->found, site_of_key(change, KEY_NAME), "there is no pool named %s%s",
-                         quote_name(name).text,
-                         did_you_mean(nearest_name(state, &state->pools, name),
-                                      "; a profile only changes pools that the input files list")
-                             .text);
+            report_error(
+                state->found, site_of_key(change, KEY_NAME), "there is no pool named %s%s",
+                quote_name(name).text,
+                did_you_mean(nearest_name(state, &state->pool_guesses, &state->pools, name),
+                             "; a profile only changes pools that the input files list")
+                    .text);
         }
         return NULL;
     }
@@ -162,7 +174,8 @@ static void report_unknown_profile(resolver *state, const char *name) {
 }
 
 void resolve_pools(project *all, compile_options options, const name_map *prefabs, pool_set *out) {
-    resolver state = {all, all->values.found, prefabs, {.by_key = true}};
+    resolver state = {
+        .all = all, .found = all->values.found, .prefabs = prefabs, .pools.by_key = true};
     if (!all->has_pools_key && !all->incomplete) {
         report_error(state.found, here((location){1, 1, 0, 1}),
                      "there are no pools; list them under 'pools:', as in the file that 'poolc "
@@ -194,6 +207,8 @@ void resolve_pools(project *all, compile_options options, const name_map *prefab
         check_prefab(&state, pool);
     }
     name_map_free(&state.pools);
+    name_map_free(&state.pool_guesses);
+    name_map_free(&state.prefab_guesses);
 
     if (state.found->errors == 0) {
         out->pools = arena_allocate(&out->memory, all->pool_count * sizeof *out->pools);

@@ -31,8 +31,9 @@ static void walk_merged(field_walk *walk, yaml_value merged, bool may_be_list) {
 
 static void walk_map(field_walk *walk, yaml_value map) {
     const node *merged = NULL;
+    size_t errors = walk->found->errors;
     for (const node *key = map.node->first; key && !walk->found->stopped; key = key->next->next) {
-        field next = {follow(key, map.alias), follow(key->next, map.alias), map.node};
+        field next = {follow(key, map.alias), follow(key->next, map.alias), map.node, key};
         const node *name = next.key.node;
         if (name->kind != NODE_TEXT && name->kind != NODE_NULL) {
             refuse(walk, next.key,
@@ -41,8 +42,18 @@ static void walk_map(field_walk *walk, yaml_value map) {
                    strcmp(name->text, "<<") != 0) {
             walk->visit(walk->user, &next);
         } else if (merged) {
-            refuse(walk, next.key,
-                   "the key '<<' is repeated; merge several anchors with '<<: [*a, *b]'");
+            // Two list items may have run together. An earlier error would have the same cause,
+            // and so would any in the keys that follow.
+            if (walk->found->errors == errors) {
+                report_error(
+                    walk->found, site_of(next.key),
+                    "the key '<<' is repeated; %smerge several anchors with '<<: [*a, *b]'",
+                    merged->next == key
+                        ? ""
+                        : "if a new pool starts here, its '-' is missing; otherwise ");
+            }
+            walk->whole = false;
+            break;
         } else {
             merged = key->next;
         }

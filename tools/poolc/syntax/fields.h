@@ -22,6 +22,7 @@ static inline site site_of(yaml_value value) {
 typedef struct {
     yaml_value key, value; ///< The key has text.
     const node *map;       ///< Where it is written: the map visited, or one merged into it.
+    const node *written;   ///< The key as it stands in `map`, which may be an alias.
 } field;
 
 /// Visits a map's own fields and then the merged ones, so the first of each key is the one that
@@ -31,7 +32,7 @@ bool visit_fields(diagnostics *found, yaml_value map, void (*visit)(void *user, 
 
 /// For two fields with one key: true if that is a mistake, and not the work of a merge.
 static inline bool is_repeat(const field *first, const field *again) {
-    return first->map == again->map && first->value.node != again->value.node;
+    return first->map == again->map && first->written != again->written;
 }
 
 #endif
