@@ -57,6 +57,24 @@ class Limits(CommandTest):
             f"x-{i}: &a{i} {{<<: *a{i - 1}}}\n" for i in range(1, 1501))
         self.assertEqual(self.column("maxCount", text + "pools: [{name: A, <<: *a1500}]"), [7])
 
+    def test_keys_in_one_mapping(self):
+        keys = [f"x-{i}: 1\n" for i in range(200000)]
+        self.compile(ONE_POOL + "".join(keys[1:]))
+        self.assert_refused(ONE_POOL + "".join(keys), 200004, "200,000 keys")
+        self.assert_refused("x-a: 1\n<<:\n  " + "  ".join(keys), 200002, "200,000 keys")
+
+    def test_profiles(self):
+        text = ONE_POOL + "profiles:\n" + "".join(f"  p{i}: {{}}\n" for i in range(10000))
+        self.compile(text)
+        self.assert_refused(text + "---\nprofiles: {q: {}}", 10007, "10,000 profiles")
+
+    def test_tag_directives(self):
+        text = "".join(f"%TAG !t{i}! a\n" for i in range(100)) + "---\n" + ONE_POOL
+        self.compile(text)
+        for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
+            more = ("\ufeff\n%TAG !u! a\n" + text).encode(encoding)
+            self.assertIn("100 %TAG", self.refusal(more))
+
 
 if __name__ == "__main__":
     unittest.main()

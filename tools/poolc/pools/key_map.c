@@ -62,7 +62,7 @@ bool is_first_field(diagnostics *found, name_map *seen, arena *memory, const fie
     name_slot *slot = name_map_add(seen, next->key.node->text);
     if (!slot->value) {
         slot->value = memcpy(arena_allocate(memory, sizeof *next), next, sizeof *next);
-        return true;
+        return check_key_count(found, seen->count, next->key.node->at); // Merges add up.
     }
     if (is_repeat(slot->value, next)) {
         report_repeat(found, slot->value, next, "");

@@ -127,6 +127,12 @@ static void read_profile(void *user, const field *next) {
         all->incomplete = true;
     }
     entry_list *changes = changes_of(all, next->key);
+    if (all->profiles.count > MOST_PROFILES) {
+        report_error(found, site_of(next->key), "there are more than %s profiles",
+                     with_commas(MOST_PROFILES).text);
+        found->stopped = all->incomplete = true;
+        return;
+    }
     if (next->value.node->kind != NODE_MAP) {
         refuse_shape(all, next->value,
                      "a profile holds 'pools:' and then the list of pools that it changes");

@@ -5,6 +5,7 @@
 #include "pools/values.h"
 
 enum {
+    MOST_PROFILES = 10000,
     MOST_CHANGES = 1000000,        // In all profiles together.
     LOCATED_KEYS = KEY_PREWARM + 1 // The later keys need no check after they have been read.
 };

@@ -112,6 +112,15 @@ static anchor *open_anchor(tree_reader *reader, const char *name, const node *ta
     return made;
 }
 
+bool check_key_count(diagnostics *found, size_t count, location at) {
+    if (count > MOST_KEYS) {
+        report_error(found, here(at), "there are more than %s keys in one mapping",
+                     with_commas(MOST_KEYS).text);
+        found->stopped = true;
+    }
+    return count <= MOST_KEYS;
+}
+
 static node *read_node(tree_reader *reader, int depth, const node *top_key);
 
 // `top_key` is the key of `parent`, if that is at the top level of its document.
@@ -119,6 +128,7 @@ static bool read_children(tree_reader *reader, node *parent, int depth, const no
     bool offer = top_key && parent->kind == NODE_LIST && reader->visitor.take_item &&
                  reader->anchors_open == 0;
     const node **link = &parent->first;
+    size_t keys = 0;
     if (!advance(reader)) {
         return false;
     }
@@ -133,6 +143,9 @@ static bool read_children(tree_reader *reader, node *parent, int depth, const no
             return false;
         }
         key = key || parent->kind != NODE_MAP ? NULL : child;
+        if (key && !check_key_count(reader->found, ++keys, key->at)) {
+            return false;
+        }
         if (!offer || !reader->visitor.take_item(reader->visitor.user, top_key, child)) {
             *link = child;
             link = &child->next;
@@ -241,6 +254,26 @@ static bool check_line_separators(diagnostics *found, const source *file, uint16
     return true;
 }
 
+// libyaml compares each %TAG with all those before it, and gives no event until it has read them
+// all.
+static bool check_directives(diagnostics *found, const source *file, uint16_t index) {
+    size_t count = 0;
+    for (span rest = source_body(file); (rest.at = span_find(rest, "%")); rest.at++) {
+        size_t step = source_is_utf16(file) ? 2 : 1;
+        bool first = (size_t)(rest.at - file->text) < step || *(rest.at - step) == '\n' ||
+                     *(rest.at - step) == '\r';
+        count += first && span_size(rest) > step && rest.at[step] == 'T';
+        if (count > MOST_TAG_DIRECTIVES) {
+            report_error(
+                found, here((location){.file = index}),
+                "there are more than %d %%TAG lines; remove them, since poolc uses no tags",
+                MOST_TAG_DIRECTIVES);
+            return false;
+        }
+    }
+    return true;
+}
+
 bool check_size(diagnostics *found, const source *file, uint16_t index) {
     if (file->size > LARGEST_SOURCE) {
         report_error(found, here((location){.file = index}),
@@ -251,7 +284,8 @@ bool check_size(diagnostics *found, const source *file, uint16_t index) {
 
 bool read_yaml(diagnostics *found, const source *file, uint16_t index, tree_visitor visitor) {
     bool utf8 = !source_is_utf16(file);
-    if (!check_size(found, file, index) || (utf8 && !check_line_separators(found, file, index))) {
+    if (!check_size(found, file, index) || !check_directives(found, file, index) ||
+        (utf8 && !check_line_separators(found, file, index))) {
         return false;
     }
     buffer blanked = {0};

@@ -6,6 +6,8 @@
 
 enum {
     DEEPEST_NESTING = 32,
+    MOST_KEYS = 200000,        // In one map.
+    MOST_TAG_DIRECTIVES = 100, // In one file.
     // In one file. An alias counts as all that it stands for, which bounds the work of every
     // reader.
     MOST_VALUES = 6000000,
@@ -55,6 +57,10 @@ typedef struct {
     bool (*take_item)(void *user, const node *key, const node *item);
     void *user;
 } tree_visitor;
+
+/// False, with an error that stops the reading, if the key at `at` makes `count` too many for a
+/// map.
+bool check_key_count(diagnostics *found, size_t count, location at);
 
 /// False, with an error, if the source is too large.
 bool check_size(diagnostics *found, const source *file, uint16_t index);
