@@ -46,6 +46,35 @@ class Syntax(CommandTest):
         self.assert_refused((ONE_POOL + "    prewarm\n").encode("utf-16"), 5, "no ': '")
         self.assertIn("UTF-8", self.refusal(ONE_POOL.encode("utf-16")[:-1]))
 
+    def test_an_unclosed_quote_is_reported_where_it_opens(self):
+        self.assert_each_refused([
+            (pool_with(name='"A', prefab='"a"'), 2, "quote is not closed"),
+            (pool_with(name="'A", prefab="a # Bob's"), 2, "quote is not closed"),
+            (pool_with(name='"A', prefab="Assets\\Models"), 2, "quote is not closed"),
+            ('{"pools": [\n{"name": "A,\n"prefab": "a"}]}', 2, "quote is not closed")])
+
+    def test_a_valid_list_item_is_not_blamed_for_the_next_line(self):
+        self.assert_each_refused(
+            (f"{ONE_POOL}    groups:\n      - {item}\n{' ' * indent}{line}\n", 7, "indent")
+            for item in ("子弹（大）", "ui:hud", "level")
+            for indent, line in ((5, "prewarm: 1"), (8, "prewarm: 1"), (5, f"- {item}")))
+
+    def test_an_error_in_brackets_is_at_the_fault(self):
+        def document(lines):
+            return '{\n  "pools": [\n' + '    {"name": "a，b // c"},\n' * 3 + lines + "\n  ]\n}\n"
+
+        found = self.assert_refused(document("    {}\n    {}"), 7, "','")
+        self.assertEqual(found[1][1:4], (2, 12, "note"))
+        self.assert_each_refused((document(lines), 6, cause) for lines, cause in (
+            ('    {"a": "b" "c": 1}', "','"), ("<<<<<<< HEAD\n    {}", "conflict"),
+            ("    // old\n    {}", "'#'"), ("    {}, /* old */\n    {}", "'#'"),
+            ("    {}，\n    {}", "full-width comma"), ('    {"name"："A"}', "full-width colon"),
+            ("    {name: A， prefab: a}", "full-width comma")))
+
+    def test_anchor_names(self):
+        self.assert_each_refused((f"x-a: &{name} 1\n", 1, "ASCII letters, digits")
+                                 for name in ("敌人", "enemy.small"))
+
 
 if __name__ == "__main__":
     unittest.main()

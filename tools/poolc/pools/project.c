@@ -264,9 +264,16 @@ static bool on_item(void *user, const node *key, const node *item) {
     return is_pool;
 }
 
+static bool starts_with_key(span text) {
+    return take_pool_key(&text) >= 0;
+}
+
 void project_read_file(project *all, uint16_t index) {
     diagnostics *found = all->values.found;
-    tree_visitor visitor = {on_document, on_item, all};
+    tree_visitor visitor = {.document = on_document,
+                            .take_item = on_item,
+                            .starts_with_key = starts_with_key,
+                            .user = all};
     all->incomplete |= !read_yaml(found, &found->files[index], index, visitor);
     all->unfinished = (entry_list){0};
 }

@@ -1,18 +1,25 @@
 #include "syntax/hints.h"
 
-// How a faulty line starts, after its indentation and any "- ". `@` stands for a word.
-static const struct {
+// `@` in a pattern stands for a word.
+typedef struct {
     const char *pattern, *why;
-} slips[] = {
+} slip;
+
+// What is not YAML, in brackets or out of them.
+static const slip foreign_syntax[] = {
     {"<<<<<<<", "this is a merge conflict marker; keep one side and delete the markers"},
     {"=======", "this is a merge conflict marker; keep one side and delete the markers"},
     {">>>>>>>", "this is a merge conflict marker; keep one side and delete the markers"},
     {"```", "this is a Markdown code fence; delete it, and the one that closes it"},
-    {"\t", "a tab cannot indent YAML; use spaces"},
-    {"-\t", "a tab cannot indent YAML; use spaces"},
     {"//", "comments start with '#', not '//'"},
     {"/*", "comments start with '#', not '/*'"},
     {";", "comments start with '#', not ';'"},
+};
+
+// How a faulty line starts, after its indentation and any "- ".
+static const slip line_slips[] = {
+    {"\t", "a tab cannot indent YAML; use spaces"},
+    {"-\t", "a tab cannot indent YAML; use spaces"},
     {"-@", "a space is missing after the '-'"},
     {"@:@", "a space is missing after the ':'"},
     {"@:\"", "a space is missing after the ':'"},
@@ -26,6 +33,7 @@ static const struct {
 typedef enum {
     AT_MARK,
     AT_CONTEXT,    // The fault is where the construct began, not where libyaml gave up.
+    IN_BRACKETS,   // At the mark, unless the bracket was left open.
     IN_VALUE,      // Only if the mark is past a key on its line.
     AT_LINE_BEFORE // Only if that line has no colon.
 } fault_place;
@@ -37,14 +45,15 @@ static const struct {
     const char *why;
 } problems[] = {
     {"invalid Unicode character escape", AT_MARK,
-     "this escape is not a whole character; write the character itself, or \\U and 8 digits"},
+     "this escape is not a whole character, and surrogate pairs are not read; write the character "
+     "itself"},
     {"while parsing a quoted scalar", AT_MARK,
      "in double quotes a backslash starts an escape; use single quotes, as in 'Assets\\Prefabs'"},
     {"while scanning a quoted scalar", AT_CONTEXT, "this quote is never closed"},
     {"could not find expected ':'", AT_CONTEXT,
      "this line has no ': ' between a key and its value"},
-    {"expected ',' or ']'", AT_CONTEXT, "a ',' or the closing ']' is missing from this list"},
-    {"expected ',' or '}'", AT_CONTEXT, "a ',' or the closing '}' is missing from these keys"},
+    {"expected ',' or ']'", IN_BRACKETS, "a ',' or the closing ']' is missing from this list"},
+    {"expected ',' or '}'", IN_BRACKETS, "a ',' or the closing '}' is missing from these keys"},
     {"mapping values are not allowed", IN_VALUE,
      "a line holds one key; start a new line, or put text that holds ': ' in quotes"},
     {"mapping values are not allowed", AT_LINE_BEFORE,
@@ -57,7 +66,9 @@ static const struct {
      "text follows a closing quote or bracket; put the whole value in one pair of quotes"},
     {"while parsing a block", AT_MARK,
      "this line's indentation matches none above it, or its '- ' is missing or misplaced"},
-    {"while scanning an a", AT_MARK, "text that starts with '*' or '&' needs quotes"},
+    {"while scanning an a", AT_MARK,
+     "an anchor's name holds only ASCII letters, digits, '_' and '-'; other text that starts with "
+     "'*' or '&' needs quotes"},
     {"while scanning a block scalar", AT_MARK, "text that starts with '|' or '>' needs quotes"},
     {"cannot start any token", AT_MARK, "text that starts with this character needs quotes"},
     {"expected <document start>", AT_MARK, "this is outside the document; check its indentation"},
@@ -81,30 +92,79 @@ static const char *match(span text, const char *pattern) {
     return literal;
 }
 
-const char *find_slip(span line, phrase *why) {
-    while (starts_with(line, " ") || starts_with(line, "- ")) {
-        line.at++;
-    }
-    // Past the key, any character may be meant.
-    const char *colon = span_find(line, ": ");
-    for (span key = {line.at, colon ? colon : line.end}; key.at < key.end && *key.at != '#';) {
-        const char *start = key.at;
-        take_character(&key);
-        uint32_t lookalike = find_lookalike((span){start, key.at});
-        if (lookalike) {
-            *why = say("%s is not YAML syntax; retype it in plain ASCII",
-                       describe_character(lookalike).text);
-            return start;
-        }
-    }
-    for (size_t i = 0; i < COUNT_OF(slips); i++) {
-        const char *at = match(line, slips[i].pattern);
+static const char *match_any(span text, const slip *slips, size_t count, phrase *why) {
+    for (size_t i = 0; i < count; i++) {
+        const char *at = match(text, slips[i].pattern);
         if (at) {
             *why = say("%s", slips[i].why);
             return at;
         }
     }
     return NULL;
+}
+
+static bool is_lookalike(span character, phrase *why) {
+    uint32_t lookalike = find_lookalike(character);
+    if (lookalike) {
+        *why = say("%s is not YAML syntax; retype it in plain ASCII",
+                   describe_character(lookalike).text);
+    }
+    return lookalike != 0;
+}
+
+// The bytes of indentation and "- ".
+static size_t margin_of(span line) {
+    span rest = line;
+    while (starts_with(rest, " ") || starts_with(rest, "- ")) {
+        rest.at++;
+    }
+    return (size_t)(rest.at - line.at);
+}
+
+const char *find_slip(span line, phrase *why) {
+    line.at += margin_of(line);
+    // Past the key, any character may be meant.
+    const char *colon = span_find(line, ": ");
+    for (span key = {line.at, colon ? colon : line.end}; key.at < key.end && *key.at != '#';) {
+        const char *start = key.at;
+        take_character(&key);
+        if (is_lookalike((span){start, key.at}, why)) {
+            return start;
+        }
+    }
+    const char *at = match_any(line, foreign_syntax, COUNT_OF(foreign_syntax), why);
+    return at ? at : match_any(line, line_slips, COUNT_OF(line_slips), why);
+}
+
+// In brackets the rules for lines do not hold, and a slip may start any word outside quotes.
+static const char *find_slip_in_brackets(span line, phrase *why) {
+    uint32_t open_quote = 0;
+    for (bool starts_word = true; line.at < line.end;) {
+        span rest = line;
+        uint32_t next = take_character(&line);
+        if (open_quote) {
+            open_quote = next == open_quote ? 0 : open_quote;
+            continue;
+        }
+        if (starts_word && next == '#') {
+            break;
+        }
+        if ((starts_word || next == FULL_WIDTH_COMMA || next == FULL_WIDTH_COLON) &&
+            (is_lookalike((span){rest.at, line.at}, why) ||
+             match_any(rest, foreign_syntax, COUNT_OF(foreign_syntax), why))) {
+            return rest.at;
+        }
+        open_quote = starts_word && (next == '"' || next == '\'') ? next : 0;
+        starts_word = open_quote || (next < 0x80 && strchr(" \t,[]{}", (int)next));
+    }
+    return NULL;
+}
+
+// A list item that is only text may hold anything, so it is not to blame.
+static bool is_text_item(span line, const syntax_clues *clues) {
+    span text = {line.at + margin_of(line), line.end};
+    return starts_with(trimmed(line), "- ") && !span_find(line, "\t") && !span_find(text, ": ") &&
+           !(clues->starts_with_key && clues->starts_with_key(text));
 }
 
 // libyaml often notices a fault only on the next line that has content.
@@ -134,6 +194,16 @@ static bool applies(fault_place where, nearby_lines lines, size_t column) {
                                      : true;
 }
 
+// The file has ended, or has gone back to the indentation of a line whose bracket has items on it.
+static bool was_left_open(const source *file, location bracket, span marked) {
+    span opening = lines_near(file, bracket.line).marked, content = trimmed(opening);
+    if (content.at == content.end || opening.at == marked.at) {
+        return false;
+    }
+    bool has_items = content.end[-1] != '[' && content.end[-1] != '{';
+    return marked.at == marked.end || (has_items && margin_of(marked) <= margin_of(opening));
+}
+
 static void report_encoding_error(diagnostics *found, const source *file, uint16_t index,
                                   const yaml_parser_t *parser) {
     if (source_is_utf16(file)) {
@@ -154,8 +224,47 @@ static location mark_location(yaml_mark_t mark, uint16_t index) {
     return (location){(uint32_t)mark.line + 1, (uint32_t)mark.column + 1, index, 1};
 }
 
+static void report_problem(diagnostics *found, const source *file, const yaml_parser_t *parser,
+                           location noticed, const syntax_clues *clues) {
+    phrase words = say("%s %s", parser->problem, parser->context ? parser->context : "");
+    phrase why = say("this is not valid YAML: %s", parser->problem);
+    location began = mark_location(parser->context_mark, noticed.file), at = noticed;
+    nearby_lines lines = lines_near(file, at.line);
+    bool in_brackets = parser->flow_level > 0 || strstr(words.text, "flow");
+    if (in_brackets ? began.line == at.line : is_text_item(lines.before, clues)) {
+        lines.before.end = lines.before.at;
+    }
+    fault_place where = AT_MARK;
+    for (size_t i = 0; i < COUNT_OF(problems); i++) {
+        if (strstr(words.text, problems[i].words) &&
+            applies(problems[i].where, lines, parser->problem_mark.column)) {
+            why = say("%s", problems[i].why);
+            where = problems[i].where;
+            break;
+        }
+    }
+    bool left_open = where == IN_BRACKETS && was_left_open(file, began, lines.marked);
+    at = where == AT_CONTEXT || left_open ? began : at;
+    lines = where == AT_CONTEXT ? lines_near(file, at.line) : lines;
+    const char *fault = NULL;
+    bool in_quotes = strstr(words.text, "quoted") != NULL;
+    if (!in_quotes && in_brackets) {
+        fault = find_slip_in_brackets(lines.before, &why);
+        fault = fault ? fault : find_slip_in_brackets(lines.marked, &why);
+    } else if (!in_quotes) {
+        fault = is_text_item(lines.marked, clues) ? NULL : find_slip(lines.marked, &why);
+        fault = fault || is_text_item(lines.before, clues) ? fault : find_slip(lines.before, &why);
+        fault = !fault && where == AT_LINE_BEFORE ? trimmed(lines.before).at : fault;
+    }
+    report_error(found, here(fault ? source_locate(file, at.file, fault) : at), "%s", why.text);
+    if (where == IN_BRACKETS && !fault) {
+        report_note(found, left_open ? noticed : began,
+                    left_open ? "it is needed by here" : "the bracket opens here");
+    }
+}
+
 void report_syntax_error(diagnostics *found, const source *file, uint16_t index,
-                         const yaml_parser_t *parser) {
+                         const yaml_parser_t *parser, const syntax_clues *clues) {
     if (parser->error == YAML_MEMORY_ERROR) {
         out_of_memory();
     }
@@ -163,32 +272,14 @@ void report_syntax_error(diagnostics *found, const source *file, uint16_t index,
         report_encoding_error(found, file, index, parser);
         return;
     }
-    phrase words = say("%s %s", parser->problem, parser->context ? parser->context : "");
-    phrase why = say("this is not valid YAML: %s", parser->problem);
-    location noticed = mark_location(parser->problem_mark, index), at = noticed;
-    nearby_lines lines = lines_near(file, at.line);
-    const char *fault = NULL;
-    for (size_t i = 0; i < COUNT_OF(problems); i++) {
-        fault_place where = problems[i].where;
-        if (strstr(words.text, problems[i].words) &&
-            applies(where, lines, parser->problem_mark.column)) {
-            why = say("%s", problems[i].why);
-            fault = where == AT_LINE_BEFORE ? trimmed(lines.before).at : NULL;
-            if (where == AT_CONTEXT) {
-                at = mark_location(parser->context_mark, index);
-                lines = lines_near(file, at.line);
-            }
-            break;
-        }
-    }
-    // In brackets and quotes the rules for lines do not hold.
-    if (parser->flow_level == 0 && !strstr(words.text, "quoted") && !strstr(words.text, "flow")) {
-        const char *slip = find_slip(lines.marked, &why);
-        slip = slip ? slip : find_slip(lines.before, &why);
-        fault = slip ? slip : fault;
-    }
-    report_error(found, here(fault ? source_locate(file, index, fault) : at), "%s", why.text);
-    if (strstr(words.text, "expected ','")) {
-        report_note(found, noticed, "it is needed by here");
+    // An open quote runs on to the next quote or backslash, and libyaml fails only there.
+    location noticed = mark_location(parser->problem_mark, index);
+    bool in_escape = parser->context && strstr(parser->context, "parsing a quoted");
+    location opened = in_escape ? mark_location(parser->context_mark, index) : clues->quote_at;
+    if (in_escape ? opened.line < noticed.line : clues->quote_end_line == noticed.line) {
+        report_error(found, here(opened), "this quote is not closed on its line");
+        report_note(found, noticed, "so the text runs on to here");
+    } else {
+        report_problem(found, file, parser, noticed, clues);
     }
 }

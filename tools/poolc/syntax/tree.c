@@ -25,6 +25,7 @@ typedef struct {
     span unscanned; // Of a UTF-8 file, for has_folder_escape.
     size_t scanned; // In characters, as libyaml's marks are.
     bool in_flow;
+    syntax_clues clues;
 } tree_reader;
 
 static bool advance(tree_reader *reader) {
@@ -33,7 +34,8 @@ static bool advance(tree_reader *reader) {
         return false;
     }
     if (!yaml_parser_parse(&reader->parser, &reader->event)) {
-        report_syntax_error(reader->found, reader->file, reader->index, &reader->parser);
+        report_syntax_error(reader->found, reader->file, reader->index, &reader->parser,
+                            &reader->clues);
         return false;
     }
     return true;
@@ -72,6 +74,10 @@ static void read_scalar(tree_reader *reader, node *made) {
     bool block = style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE;
     made->wrapped = event->end_mark.line - event->start_mark.line > (block ? 2U : 0U);
     if (style != YAML_PLAIN_SCALAR_STYLE) {
+        if (made->wrapped && !block) {
+            reader->clues.quote_at = made->at;
+            reader->clues.quote_end_line = event->end_mark.line + 1;
+        }
         bool escaped = style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
         bool folder = escaped && strstr(text, "\xC2\xA0") && has_folder_escape(reader);
         made->style = folder ? STYLE_FOLDER : escaped ? STYLE_ESCAPED : STYLE_QUOTED;
@@ -294,6 +300,7 @@ bool read_yaml(diagnostics *found, const source *file, uint16_t index, tree_visi
         blank_harmless_tabs(blanked.data, blanked.size);
     }
     tree_reader reader = {.found = found, .file = file, .index = index, .visitor = visitor};
+    reader.clues.starts_with_key = visitor.starts_with_key;
     reader.unscanned = utf8 ? source_body(file) : span_of("");
     if (!yaml_parser_initialize(&reader.parser)) {
         out_of_memory();

@@ -55,6 +55,8 @@ typedef struct {
     /// Optional. Offered each item of a top-level list as soon as it is read. One that it takes is
     /// left out of the document, so that a long list needs no memory here.
     bool (*take_item)(void *user, const node *key, const node *item);
+    /// Optional. True if the first word is a key that the file may have, for syntax errors' hints.
+    bool (*starts_with_key)(span text);
     void *user;
 } tree_visitor;
 
