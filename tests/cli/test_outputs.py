@@ -70,6 +70,20 @@ class Outputs(CommandTest):
         self.assert_fails_cleanly(["new.yaml", "-o", "x", "--header", "./x"], 2, "two outputs")
         self.assertEqual(self.read("new.yaml").decode(), pool_with(name="New"))
 
+    def test_standard_streams_count_as_inputs_and_outputs(self):
+        with open(self.folder / "new.yaml", "r+") as file:
+            self.assert_fails_cleanly(["-", "-o", "new.yaml"], 2, "overwrite", stdin=file)
+            self.assert_fails_cleanly(["new.yaml", "-o", "-"], 2, "overwrite", stdout=file)
+        for path in ("-", "/dev/stdout"):
+            self.assert_fails_cleanly(["new.yaml", "-o", "-", "--header", path], 2, "two outputs")
+        self.poolc("compile", "new.yaml", "-o", "/dev/null", "--header", "/dev/null",
+                   stdout=subprocess.DEVNULL)
+
+    def test_a_redirected_stream_is_written_and_not_replaced(self):
+        with open(self.folder / self.write("log", "before\n"), "a") as log:
+            self.poolc("compile", "new.yaml", "-o", "/dev/stdout", stdout=log)
+        self.assertEqual(self.read("log"), b"before\n" + self.new[0])
+
     def test_an_output_is_written_through_a_link(self):
         os.symlink("out.bin", self.folder / "link")
         self.poolc("compile", "new.yaml", "-o", "link")
@@ -111,12 +125,26 @@ class Outputs(CommandTest):
         self.poolc("compile", "new.yaml", *ARGUMENTS)
         self.assertEqual(self.outputs(), self.new)
 
-    def test_an_interrupt_leaves_no_temporary_file(self):
+    def assert_deferred(self, interrupt):
         process = self.compile_stopped_halfway()
-        os.kill(process.pid, signal.SIGTERM)
+        resource.prlimit(process.pid, resource.RLIMIT_CORE, (0, 0))
+        os.kill(process.pid, interrupt)
         ptrace(PTRACE_DETACH, process.pid)
-        self.assertEqual(process.wait(), -signal.SIGTERM)
+        self.assertEqual(process.wait(), -interrupt)
         self.assertEqual((self.outputs(), self.listing()), (self.new, self.files))
+
+    def test_an_interrupt_leaves_no_temporary_file(self):
+        self.assert_deferred(signal.SIGTERM)
+
+    def test_a_quit_leaves_no_temporary_file(self):
+        # A shell's background jobs inherit it as ignored.
+        self.addCleanup(signal.signal, signal.SIGQUIT,
+                        signal.signal(signal.SIGQUIT, signal.SIG_DFL))
+        self.assert_deferred(signal.SIGQUIT)
+
+    def test_the_blob_is_replaced_first(self):
+        next(each for each in self.stepped_compile() if self.outputs() != self.old)
+        self.assertEqual(self.outputs(), self.new[:1] + self.old[1:])
 
     def test_a_whole_run_in_the_middle_of_another(self):
         process = self.compile_stopped_halfway()

@@ -28,6 +28,7 @@ FILE *open_input(invocation *call, const char *path) {
     *opened = (struct input){.path = path, .next = call->inputs};
     call->inputs = opened;
     if (is_standard(path)) {
+        opened->info = system_inspect_stream(stdin);
         return stdin;
     }
     opened->info = system_inspect(path);
@@ -94,11 +95,12 @@ exit_code load_pools(invocation *call, compile_options options, pool_set *out) {
     return valid ? EXIT_DONE : EXIT_BAD_INPUT;
 }
 
-// Closes any file but stdout.
+// Closes any file but a standard stream.
 static exit_code write_stream(invocation *call, output file, FILE *stream) {
     bool written = stream && fwrite(file.data, 1, file.size, stream) == file.size;
     int reason = errno;
-    if (stream && (stream == stdout ? fflush(stream) : fclose(stream)) != 0 && written) {
+    if (stream && (stream == stdout || stream == stderr ? fflush(stream) : fclose(stream)) != 0 &&
+        written) {
         written = false;
         reason = errno;
     }
@@ -126,11 +128,14 @@ exit_code write_new_file(invocation *call, output file) {
     return code;
 }
 
-// An output on its way. A device or a pipe is written in place: renaming would replace it.
+// An output on its way. A stream, a device or a pipe is written in place: renaming would replace
+// it.
 typedef struct {
     output file;
     path_info info, folder;
+    FILE *stream; // The standard one that the path leads to, if any.
     buffer target, temporary;
+    bool pending; // The temporary file exists.
 } staged;
 
 static bool same_file(path_info a, path_info b) {
@@ -138,14 +143,33 @@ static bool same_file(path_info a, path_info b) {
 }
 
 static bool in_place(const staged *next) {
-    return next->info.kind == PATH_DEVICE;
+    return next->stream || next->info.kind == PATH_DEVICE;
+}
+
+// A redirection makes /dev/stdout look like any other file. Windows gives its devices no number.
+static FILE *stream_behind(const char *path, path_info info) {
+    if (!info.number || strcmp(path, "/dev/null") == 0) {
+        return NULL;
+    }
+    return same_file(info, system_inspect_stream(stdout))   ? stdout
+           : same_file(info, system_inspect_stream(stderr)) ? stderr
+                                                            : NULL;
+}
+
+static bool same_target(const staged *a, const staged *b) {
+    if (in_place(a) || in_place(b)) {
+        return a->stream && a->stream == b->stream;
+    }
+    return a->folder.kind == PATH_FOLDER && same_file(a->folder, b->folder) &&
+           strcmp(system_file_name(a->target.data), system_file_name(b->target.data)) == 0;
 }
 
 static exit_code plan(invocation *call, staged *next, const staged *earlier) {
     const char *path = next->file.path;
-    next->info = is_standard(path) ? (path_info){.kind = PATH_DEVICE} : system_inspect(path);
-    if (in_place(next) || next->info.kind == PATH_FOLDER) {
-        return in_place(next) ? EXIT_DONE : io_error(call, path, "write", EISDIR);
+    next->info = is_standard(path) ? system_inspect_stream(stdout) : system_inspect(path);
+    next->stream = is_standard(path) ? stdout : stream_behind(path, next->info);
+    if (next->info.kind == PATH_FOLDER) {
+        return io_error(call, path, "write", EISDIR);
     }
     for (const struct input *each = call->inputs; each; each = each->next) {
         if (next->info.kind == PATH_FILE && same_file(next->info, each->info)) {
@@ -160,9 +184,7 @@ static exit_code plan(invocation *call, staged *next, const staged *earlier) {
     buffer_add(&next->temporary, next->target.data, (size_t)(name - next->target.data));
     next->folder = system_inspect(next->temporary.size ? next->temporary.data : ".");
     for (; earlier < next; earlier++) {
-        if (!in_place(earlier) && next->folder.kind == PATH_FOLDER &&
-            same_file(earlier->folder, next->folder) &&
-            strcmp(system_file_name(earlier->target.data), name) == 0) {
+        if (same_target(earlier, next)) {
             return usage_error(call, "%s is given for two outputs", quote_name(path).text);
         }
     }
@@ -170,7 +192,7 @@ static exit_code plan(invocation *call, staged *next, const staged *earlier) {
 }
 
 // `temporary` holds the folder so far. Exclusive creation keeps parallel runs apart.
-static exit_code write_temporary(invocation *call, staged *next, bool *created) {
+static exit_code write_temporary(invocation *call, staged *next) {
     size_t folder = next->temporary.size;
     FILE *stream = NULL;
     for (unsigned attempt = 0; !stream && (attempt == 0 || errno == EEXIST); attempt++) {
@@ -178,23 +200,23 @@ static exit_code write_temporary(invocation *call, staged *next, bool *created) 
         buffer_format(&next->temporary, ".poolc-%lu-%u.tmp", system_process_id(), attempt);
         stream = system_open(next->temporary.data, "wbx");
     }
-    *created = stream != NULL;
+    next->pending = stream != NULL;
     return write_stream(call, next->file, stream);
 }
 
-// The recursion renames nothing until every file from `next` on has been written.
-static exit_code commit(invocation *call, staged *next, const staged *end) {
-    if (next == end || in_place(next)) {
-        return next == end ? EXIT_DONE : commit(call, next + 1, end);
+// Renames nothing until every file has been written.
+static exit_code commit(invocation *call, staged *files, const staged *end) {
+    exit_code code = EXIT_DONE;
+    for (staged *each = files; each < end && !code; each++) {
+        code = in_place(each) ? EXIT_DONE : write_temporary(call, each);
     }
-    bool created;
-    exit_code code = write_temporary(call, next, &created);
-    code = code ? code : commit(call, next + 1, end);
-    if (!code && !system_replace(next->temporary.data, next->target.data)) {
-        code = io_error(call, next->file.path, "write", errno);
-    }
-    if (code && created) {
-        system_remove(next->temporary.data);
+    for (staged *each = files; each < end; each++) {
+        if (each->pending && !code && !system_replace(each->temporary.data, each->target.data)) {
+            code = io_error(call, each->file.path, "write", errno);
+        }
+        if (each->pending && code) {
+            system_remove(each->temporary.data);
+        }
     }
     return code;
 }
@@ -210,9 +232,8 @@ exit_code write_outputs(invocation *call, const output *outputs, size_t count) {
     }
     for (staged *each = files; each < end && !code; each++) {
         if (in_place(each)) {
-            const char *path = each->file.path;
             code = write_stream(call, each->file,
-                                is_standard(path) ? stdout : system_open(path, "wb"));
+                                each->stream ? each->stream : system_open(each->file.path, "wb"));
         }
     }
     system_hold_interrupts(true);

@@ -28,8 +28,8 @@ typedef struct {
     size_t size;
 } output;
 
-/// Writes every file in full beside its path, and only then renames them into place. So a failure
-/// or a kill leaves each path as it was, or whole.
+/// Writes every file in full beside its path, and only then renames them into place, in order.
+/// So a failure or a kill leaves each path as it was, or whole.
 exit_code write_outputs(invocation *call, const output *outputs, size_t count);
 
 /// Writes a file that must not exist yet.

@@ -71,8 +71,7 @@ static HANDLE open_to_query(const char *path) {
     return file;
 }
 
-path_info system_inspect(const char *path) {
-    HANDLE file = open_to_query(path);
+static path_info inspect_handle(HANDLE file) {
     if (file == INVALID_HANDLE_VALUE) {
         return (path_info){0};
     }
@@ -84,8 +83,20 @@ path_info system_inspect(const char *path) {
             (uint64_t)about.nFileSizeHigh << 32 | about.nFileSizeLow, about.dwVolumeSerialNumber,
             (uint64_t)about.nFileIndexHigh << 32 | about.nFileIndexLow};
     }
-    CloseHandle(file);
     return info;
+}
+
+path_info system_inspect(const char *path) {
+    HANDLE file = open_to_query(path);
+    path_info info = inspect_handle(file);
+    if (file != INVALID_HANDLE_VALUE) {
+        CloseHandle(file);
+    }
+    return info;
+}
+
+path_info system_inspect_stream(FILE *stream) {
+    return inspect_handle((HANDLE)_get_osfhandle(_fileno(stream)));
 }
 
 char *system_resolve(const char *path) {
@@ -145,15 +156,21 @@ FILE *system_open(const char *path, const char *mode) {
     return fopen(path, mode);
 }
 
+static path_info info_of(const struct stat *about) {
+    path_kind kind = S_ISREG(about->st_mode)   ? PATH_FILE
+                     : S_ISDIR(about->st_mode) ? PATH_FOLDER
+                                               : PATH_DEVICE;
+    return (path_info){kind, (uint64_t)about->st_size, (uint64_t)about->st_dev, about->st_ino};
+}
+
 path_info system_inspect(const char *path) {
     struct stat about;
-    if (stat(path, &about) != 0) {
-        return (path_info){0};
-    }
-    path_kind kind = S_ISREG(about.st_mode)   ? PATH_FILE
-                     : S_ISDIR(about.st_mode) ? PATH_FOLDER
-                                              : PATH_DEVICE;
-    return (path_info){kind, (uint64_t)about.st_size, (uint64_t)about.st_dev, about.st_ino};
+    return stat(path, &about) == 0 ? info_of(&about) : (path_info){0};
+}
+
+path_info system_inspect_stream(FILE *stream) {
+    struct stat about;
+    return fstat(fileno(stream), &about) == 0 ? info_of(&about) : (path_info){0};
 }
 
 char *system_resolve(const char *path) {
@@ -177,6 +194,7 @@ void system_hold_interrupts(bool hold) {
     sigemptyset(&interrupts);
     sigaddset(&interrupts, SIGHUP);
     sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGQUIT);
     sigaddset(&interrupts, SIGTERM);
     sigprocmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &interrupts, NULL);
 }

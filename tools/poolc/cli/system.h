@@ -21,6 +21,7 @@ typedef struct {
 } path_info;
 
 path_info system_inspect(const char *path);
+path_info system_inspect_stream(FILE *stream);
 
 /// The absolute path of something that exists, with links followed, from malloc. Otherwise NULL.
 char *system_resolve(const char *path);

@@ -31,6 +31,7 @@ static exit_code run(invocation *call) {
     if (embed_path) {
         emit_embedded(&embedded, blob, size, stem);
     }
+    // The blob is first: if a running game has it locked, no other output has changed yet.
     const output outputs[] = {{option_value(call, "output"), blob, size},
                               {header_path, header.data, header.size},
                               {embed_path, embedded.data, embedded.size}};
