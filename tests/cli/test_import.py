@@ -4,6 +4,7 @@ import unittest
 from cli.support import DATA, CommandTest, diagnostics, errors
 
 UNITY = DATA / "unity"
+ONE_LIST, ONE_ROW = "poolList: [{name: A, prefab: a, maxCount: 1}]", [("A", "a", 1)]
 
 
 def asset(*lines):
@@ -80,6 +81,38 @@ class Import(CommandTest):
                 (asset("poolList: []") + "<<<<<<< HEAD\n  a: 1\n", "conflict")):
             with self.subTest(cause):
                 self.assertIn(cause, self.run_import(content, code=1).stderr)
+
+    def assert_warned(self, content, line, word):
+        result = self.run_import(content)
+        warning, = (each for each in diagnostics(result.stderr) if each.severity == "warning")
+        self.assertEqual(warning.line, line)
+        self.assertIn(word, warning.text)
+        return self.rows(result)
+
+    def test_two_objects_in_one_file(self):
+        self.assert_warned(asset("poolList:", *(
+            f"- {{name: {name}, prefab: {{fileID: {number}, guid: ab}}, maxCount: 1}}"
+            for name, number in (("A", 1), ("B", 1), ("C", 2)))), 8, "fileID")
+
+    def test_overrides_point_to_the_base_prefab(self):
+        variant = ("--- !u!1001 &2\nPrefabInstance:\n  m_Modification:\n    m_Modifications:\n"
+                   "    - target: {fileID: 1, guid: ba5e, type: 3}\n"
+                   "      propertyPath: poolList.Array.data[0].maxCount\n      value: 9\n")
+        error, = errors(self.run_import(variant, code=1).stderr)
+        self.assertRegex(error.text, "not applied.*'ba5e'")
+        self.assertEqual(self.assert_warned(asset(ONE_LIST) + variant, 11, "not applied"), ONE_ROW)
+        other = variant.replace("poolList", "old_poolList")
+        self.assertEqual(self.run_import(asset(ONE_LIST) + other).stderr, "")
+
+    def test_an_unrelated_list_of_the_same_name_is_skipped(self):
+        for content, line in (
+                (asset("poolList:", "- category: X", "  " + ONE_LIST), 5),
+                (asset(ONE_LIST) + "--- !u!114 &2\nMonoBehaviour:\n  poolList: [{fileID: 5}]", 8)):
+            self.assertEqual(self.assert_warned(content, line, "skipped"), ONE_ROW)
+
+    def test_a_tag_matters_only_in_a_wanted_field(self):
+        self.assertEqual(self.rows(self.run_import(asset("note: !todo x", ONE_LIST))), ONE_ROW)
+        self.assertIn("tag", self.run_import(asset(ONE_LIST.replace("A", "!A b")), code=1).stderr)
 
 
 if __name__ == "__main__":

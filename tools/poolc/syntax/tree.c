@@ -200,7 +200,9 @@ static node *read_node(tree_reader *reader, int depth, const node *top_key) {
                      with_commas(MOST_VALUES).text);
         return NULL;
     }
-    if (tag) {
+    if (reader->visitor.skips_tags) {
+        tag = nests ? NULL : tag;
+    } else if (tag) {
         report_error(reader->found, here(made->at),
                      "YAML reads %s as a tag, and pool files have no tags; remove it, or put text "
                      "that starts with '!' in quotes",

@@ -21,7 +21,7 @@ typedef enum {
     NODE_LIST,
     NODE_MAP,
     NODE_ALIAS,
-    NODE_BROKEN ///< Already reported.
+    NODE_BROKEN ///< Already reported, unless the visitor skips tags.
 } node_kind;
 
 typedef enum {
@@ -58,6 +58,7 @@ typedef struct {
     /// Optional. True if the first word is a key that the file may have, for syntax errors' hints.
     bool (*starts_with_key)(span text);
     void *user;
+    bool skips_tags; ///< A tag is no error, though text that has one is still NODE_BROKEN.
 } tree_visitor;
 
 /// False, with an error that stops the reading, if the key at `at` makes `count` too many for a

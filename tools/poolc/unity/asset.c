@@ -1,12 +1,7 @@
 #include "unity/asset.h"
 
-typedef struct {
-    list_visitor *visit;
-    void *user;
-} list_walk;
-
 const node *unity_field(const node *map, const char *key) {
-    for (const node *each = map->kind == NODE_MAP ? map->first : NULL; each;
+    for (const node *each = map && map->kind == NODE_MAP ? map->first : NULL; each && each->next;
          each = each->next->next) {
         if (each->kind == NODE_TEXT && strcmp(each->text, key) == 0) {
             return each->next;
@@ -15,7 +10,7 @@ const node *unity_field(const node *map, const char *key) {
     return NULL;
 }
 
-static void walk(const list_walk *lists, const node *parent) {
+static void walk(const unity_visitor *visitor, const node *parent) {
     if (parent->kind != NODE_MAP && parent->kind != NODE_LIST) {
         return;
     }
@@ -24,10 +19,21 @@ static void walk(const list_walk *lists, const node *parent) {
             const node *key = child;
             child = key->next;
             if (key->kind == NODE_TEXT && child->kind == NODE_LIST) {
-                lists->visit(lists->user, key, child);
+                visitor->list(visitor->user, key, child);
             }
         }
-        walk(lists, child);
+        walk(visitor, child);
+    }
+}
+
+static void walk_overrides(const unity_visitor *visitor, const node *instance) {
+    const node *list = unity_field(unity_field(instance, "m_Modification"), "m_Modifications");
+    for (const node *each = list && list->kind == NODE_LIST ? list->first : NULL; each;
+         each = each->next) {
+        const node *path = unity_field(each, "propertyPath");
+        if (path && path->kind == NODE_TEXT) {
+            visitor->override(visitor->user, path, unity_field(each, "target"));
+        }
     }
 }
 
@@ -37,6 +43,8 @@ static void on_document(void *user, const node *root) {
     if (script) {
         walk(user, script);
     }
+    walk_overrides(user, unity_field(root, "PrefabInstance"));
+    walk_overrides(user, unity_field(root, "Prefab")); // Its name before Unity 2018.3.
 }
 
 // In `--- !u!4 &300 stripped`, the tag is declared for the first document only, and the last word
@@ -50,7 +58,7 @@ static void blank_headers(buffer *text) {
     }
 }
 
-bool visit_unity_lists(diagnostics *found, list_visitor *visit, void *user) {
+bool visit_unity_asset(diagnostics *found, unity_visitor visitor) {
     const source *file = found->files;
     if (!check_size(found, file, 0)) {
         return false;
@@ -64,8 +72,8 @@ bool visit_unity_lists(diagnostics *found, list_visitor *visit, void *user) {
     buffer text = {0};
     buffer_add(&text, file->text, file->size);
     blank_headers(&text);
-    tree_visitor visitor = {.document = on_document, .user = &(list_walk){visit, user}};
-    bool whole = read_yaml(found, &(source){file->path, text.data, text.size}, 0, visitor);
+    tree_visitor documents = {.document = on_document, .user = &visitor, .skips_tags = true};
+    bool whole = read_yaml(found, &(source){file->path, text.data, text.size}, 0, documents);
     buffer_free(&text);
     return whole;
 }

@@ -25,6 +25,13 @@ typedef struct {
     size_t count, unnamed;
     location list_at;
     bool mismatched;
+    location mismatch_at;
+    buffer mismatch; // About the entry there. No error yet, if its list may be skipped.
+    location skipped[MOST_LISTED];
+    size_t skipped_count;
+    location override_at;
+    phrase override_base;
+    name_map objects; // The fileID of the first reference to each GUID.
     name_list other_lists, unused_keys;
 } importer;
 
@@ -60,17 +67,31 @@ static void add_keys_of(importer *state, const node *item, buffer *out) {
 #define FLAG_HELP                                                                                  \
     "--name KEY, --prefab KEY, and --max KEY for a limit or --prewarm KEY for an initial size"
 
-static void report_mismatch(importer *state, const node *item, const char *missing) {
-    if (!state->mismatched) {
-        buffer keys = {0};
-        add_keys_of(state, item, &keys);
-        report_error(
-            &state->found, here(item->at),
-            "this entry of %s has no key %s; it has %s. Say which is which with " FLAG_HELP,
-            quote_name(state->list_key).text, quote_name(missing).text, keys.data);
-        buffer_free(&keys);
+// True if the entry lacks a key that it needs, which is then kept as the mismatch.
+static bool find_mismatch(importer *state, const node *item) {
+    for (pool_key key = 0; key < POOL_KEY_COUNT; key++) {
+        const char *wanted = key != KEY_NAME ? state->keys[key] : state->given.name;
+        if (wanted && !unity_field(item, wanted)) {
+            state->mismatch_at = item->at;
+            state->mismatch.size = 0;
+            buffer_format(&state->mismatch, "this entry of %s has no key %s; it has ",
+                          quote_name(state->list_key).text, quote_name(wanted).text);
+            add_keys_of(state, item, &state->mismatch);
+            return true;
+        }
     }
-    state->mismatched = true;
+    return false;
+}
+
+static bool has_wanted_key(const importer *state, const node *list) {
+    for (const node *item = list->first; item; item = item->next) {
+        for (pool_key key = 0; key < POOL_KEY_COUNT; key++) {
+            if (state->keys[key] && unity_field(item, state->keys[key])) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 static node *make_node(importer *state, node value) {
@@ -96,6 +117,25 @@ static const node *prefab_id(const node *value) {
     return guid ? guid : value;
 }
 
+// A GUID names a file, and a file can hold several objects.
+static void check_object(importer *state, const node *reference, const char *guid) {
+    const node *object = unity_field(reference, "fileID");
+    if (!has_text(object)) {
+        return;
+    }
+    name_slot *slot = name_map_add(&state->objects, guid);
+    const node *first = slot->value;
+    if (!first) {
+        slot->value = make_text(state, node_text(object), object->at, STYLE_PLAIN);
+    } else if (strcmp(first->text, object->text) != 0) {
+        report_warning(&state->found, here(object->at),
+                       "two references share the GUID %s but differ in fileID, so their pools get "
+                       "one prefab; if they are different objects, give each its own id",
+                       quote_name(guid).text);
+        report_note(&state->found, first->at, "the other is here");
+    }
+}
+
 static node *convert_value(importer *state, pool_key key, const node *value, location item_at) {
     if (key == KEY_NAME && (!value || (value->kind <= NODE_NULL && value->length == 0))) {
         state->unnamed++;
@@ -108,10 +148,13 @@ static node *convert_value(importer *state, pool_key key, const node *value, loc
     const node *id = key == KEY_PREFAB ? prefab_id(value) : value;
     if (has_text(id)) {
         bool is_text = pool_keys[key].type == TYPE_TEXT;
-        return make_text(state, node_text(id), id->at, is_text ? STYLE_QUOTED : STYLE_PLAIN);
+        node *made = make_text(state, node_text(id), id->at, is_text ? STYLE_QUOTED : STYLE_PLAIN);
+        check_object(state, value, made->text);
+        return made;
     }
     const node *object = unity_field(value, "fileID");
-    const char *why = key != KEY_PREFAB ? "it is empty, or not a single value"
+    const char *why = id->kind == NODE_BROKEN ? "YAML reads it as a tag or an alias"
+                      : key != KEY_PREFAB     ? "it is empty, or not a single value"
                       : has_text(object) && strcmp(object->text, "0") != 0
                           ? "it is an object inside this file, which has no GUID of its own"
                           : "the reference is null";
@@ -125,10 +168,6 @@ static void convert_entry(importer *state, const node *item) {
     const node *values[POOL_KEY_COUNT] = {0};
     for (pool_key key = 0; key < POOL_KEY_COUNT; key++) {
         values[key] = state->keys[key] ? unity_field(item, state->keys[key]) : NULL;
-        if (state->keys[key] && !values[key] && (key != KEY_NAME || state->given.name)) {
-            report_mismatch(state, item, state->keys[key]);
-            return;
-        }
     }
     state->count++;
     const node **link = &pool->first;
@@ -158,11 +197,23 @@ static void convert_entry(importer *state, const node *item) {
 static void on_list(void *user, const node *key, const node *list) {
     importer *state = user;
     if (strcmp(key->text, state->list_key) == 0) {
-        state->list_at = state->list_at.line ? state->list_at : key->at;
+        if (list->first && !state->mismatched && !has_wanted_key(state, list)) {
+            if (state->skipped_count == 0) {
+                find_mismatch(state, list->first);
+            }
+            if (state->skipped_count < MOST_LISTED) {
+                state->skipped[state->skipped_count++] = key->at;
+            }
+            return;
+        }
+        state->list_at = state->count ? state->list_at : key->at;
         // One past the limit is enough for the pool-file reader to refuse.
         for (const node *item = list->first;
              item && !state->mismatched && state->count <= BLOB_MOST_POOLS; item = item->next) {
-            convert_entry(state, item);
+            state->mismatched = find_mismatch(state, item);
+            if (!state->mismatched) {
+                convert_entry(state, item);
+            }
         }
     } else if (list->first && list->first->kind == NODE_MAP &&
                !unity_field(list->first, "fileID") && add_name(state, &state->other_lists, key)) {
@@ -171,6 +222,23 @@ static void on_list(void *user, const node *key, const node *list) {
         buffer_text(&state->other_lists.text, ")");
     }
 }
+
+static void on_override(void *user, const node *path, const node *base) {
+    importer *state = user;
+    phrase inner = say(".%s.Array.", state->list_key);
+    if (!state->override_at.line &&
+        (starts_with(node_text(path), inner.text + 1) || strstr(path->text, inner.text))) {
+        const node *guid = unity_field(base, "guid");
+        state->override_at = path->at;
+        state->override_base =
+            has_text(guid) ? say(" (its .meta file has the guid %s)", quote(node_text(guid)).text)
+                           : say("%s", "");
+    }
+}
+
+#define OVERRIDE_HELP                                                                              \
+    "this overrides the list of a base prefab, and overrides are not applied; import the base "    \
+    "prefab%s, then make these changes by hand"
 
 static void report_no_list(importer *state) {
     const char *others = state->other_lists.text.data;
@@ -182,6 +250,15 @@ static void report_no_list(importer *state) {
 }
 
 static void warn_of_gaps(importer *state) {
+    if (state->override_at.line) {
+        report_warning(&state->found, here(state->override_at), OVERRIDE_HELP,
+                       state->override_base.text);
+    }
+    for (size_t i = 0; i < state->skipped_count; i++) {
+        report_warning(&state->found, here(state->skipped[i]),
+                       "this %s was skipped, since its entries have none of the wanted keys",
+                       quote_name(state->list_key).text);
+    }
     const char *unused = state->unused_keys.text.data;
     if (state->unnamed || unused) {
         report_warning(
@@ -215,10 +292,16 @@ bool import_unity(const source *file, unity_keys keys, diagnostic_sink sink, buf
                  [KEY_PREWARM] = keys.prewarm},
         .next_pool = &pools.first,
     };
-    bool read = visit_unity_lists(&state.found, on_list, &state);
-    if (read && !state.list_at.line) {
+    bool read = visit_unity_asset(&state.found, (unity_visitor){on_list, on_override, &state});
+    if (read && (state.mismatched || (state.skipped_count && !state.count))) {
+        report_error(&state.found, here(state.mismatch_at),
+                     "%s. Say which is which with " FLAG_HELP, state.mismatch.data);
+    } else if (read && !state.list_at.line && state.override_at.line) {
+        report_error(&state.found, here(state.override_at), OVERRIDE_HELP,
+                     state.override_base.text);
+    } else if (read && !state.list_at.line) {
         report_no_list(&state);
-    } else if (read && !state.mismatched) {
+    } else if (read) {
         node *key =
             make_text(&state, span_of(document_keys[KEY_POOLS].name), state.list_at, STYLE_PLAIN);
         key->next = &pools;
@@ -229,6 +312,8 @@ bool import_unity(const source *file, unity_keys keys, diagnostic_sink sink, buf
             emit_document(out, &root);
         }
     }
+    buffer_free(&state.mismatch);
+    name_map_free(&state.objects);
     free_names(&state.other_lists);
     free_names(&state.unused_keys);
     arena_free(&state.memory);
