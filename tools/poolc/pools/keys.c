@@ -85,12 +85,16 @@ int find_key(const key_spec *keys, int count, span typed) {
     return -1;
 }
 
-int take_pool_key(span *text) {
+span take_key_word(span *text) {
     span word = take_identifier(text);
     while (starts_with(*text, "-")) {
         text->at++;
         word.end = take_identifier(text).end;
     }
+    return word;
+}
+
+int guess_pool_key(span word) {
     int key = find_key(pool_keys, POOL_KEY_COUNT, word);
     char typed[24] = "";
     if (key >= 0 || span_size(word) >= sizeof typed) {

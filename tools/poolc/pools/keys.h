@@ -54,9 +54,11 @@ extern const key_spec document_keys[DOCUMENT_KEY_COUNT];
 /// The index of the key that `typed` spells, or -1.
 int find_key(const key_spec *keys, int count, span typed);
 
-/// Takes a word off the front of `text`, and returns the pool key that it spells or misspells, or
-/// -1.
-int take_pool_key(span *text);
+/// Takes the characters that a key may hold off the front of `text`, and returns them.
+span take_key_word(span *text);
+
+/// The pool key that `word` spells or misspells, or -1. Much slower than find_key.
+int guess_pool_key(span word);
 
 /// What the key takes: "a whole number from 0 to 16,777,216 or 'all'".
 phrase describe_values(const key_spec *key);

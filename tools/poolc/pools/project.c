@@ -265,7 +265,7 @@ static bool on_item(void *user, const node *key, const node *item) {
 }
 
 static bool starts_with_key(span text) {
-    return take_pool_key(&text) >= 0;
+    return guess_pool_key(take_key_word(&text)) >= 0;
 }
 
 void project_read_file(project *all, uint16_t index) {

@@ -118,7 +118,8 @@ static uint32_t next_word(span *text) {
             continue;
         }
         uint32_t gap = take_character(text);
-        if (is_invisible(gap) || gap == FULL_WIDTH_COMMA || gap == IDEOGRAPHIC_COMMA) {
+        if (gap == ' ' || is_invisible(gap) || gap == FULL_WIDTH_COMMA ||
+            gap == IDEOGRAPHIC_COMMA) {
             return gap;
         }
     }
@@ -130,8 +131,8 @@ static bool has_comment(span text) {
     bool found = starts_with(text, "/*") ||
                  (starts_with(text, "//") && !span_find((span){text.at + 2, text.end}, "/"));
     for (uint32_t gap; !found && (gap = next_word(&text));) {
-        found = is_invisible(gap) &&
-                (starts_with(text, "#") || starts_with(text, "//") || starts_with(text, "/*"));
+        found = (starts_with(text, "#") || starts_with(text, "//") || starts_with(text, "/*")) &&
+                is_invisible(gap);
     }
     return found;
 }
@@ -150,11 +151,13 @@ static bool starts_with_value(const key_spec *key, span text) {
 // between them. Ordinary text has dashes and words like "name" too, so those count only if `wary`.
 static bool swallowed_a_key(span text, bool wary) {
     while (next_word(&text)) {
-        span rest = text;
-        int key = take_pool_key(&rest);
+        span rest = text, word = take_key_word(&rest);
         rest = trimmed(rest);
         bool joined =
             starts_with(rest, ":") || starts_with(rest, "=") || starts_with(rest, "\xEF\xBC\x9A");
+        int key = wary || joined       ? guess_pool_key(word)
+                  : rest.at < rest.end ? find_key(pool_keys, POOL_KEY_COUNT, word)
+                                       : -1;
         if (key >= 0 ? wary || joined || starts_with_value(&pool_keys[key], rest)
                      : wary && (joined || starts_with(text, "-") || starts_with(text, ";"))) {
             return true;
