@@ -21,7 +21,6 @@ typedef struct {
     slot_timer *timers;
     uint8_t capacity;
     uint8_t occupied; // Slots that are not vacant.
-    bool grown;       // It and its storage are allocations of their own, not part of a slab.
 } slot_block;
 
 // A prefab as the game bound it, with copies of its strings. It lasts until the unload.

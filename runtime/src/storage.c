@@ -162,7 +162,7 @@ static bool grow(poolc_pool *pool) {
     }
     plan_slots(pool, capacity);
     open_block(pool, block, capacity);
-    block->grown = true;
+    block->core.grown = 1;
     return true;
 }
 
@@ -188,7 +188,7 @@ static bool give_storage(poolc_pool *pool, slot_block *block) {
 // A bounded pool never allocates, so it keeps what it has.
 static void take_back_storage(poolc_pool *pool, slot_block *block) {
     bool bounded = pool->limit != 0 && pool->limit != POOLC_UNLIMITED;
-    if (bounded || !block->grown || !block->timers || block->occupied > 0) {
+    if (bounded || !block->core.grown || !block->timers || block->occupied > 0) {
         return;
     }
     poolc_deallocate(&pool->manager->options, block->timers, storage_size(block));
@@ -239,7 +239,7 @@ void poolc_free_storage(poolc_pool *pool) {
     const poolc_options *options = &pool->manager->options;
     for (uint32_t i = 0; i < pool->core.block_count; i++) {
         slot_block *block = (slot_block *)pool->core.blocks[i];
-        if (block->grown) {
+        if (block->core.grown) {
             poolc_deallocate(options, block->timers, storage_size(block));
             poolc_deallocate(options, block, sizeof *block);
         }

@@ -73,7 +73,7 @@ void time_hostile_inputs() {
                    repeated("x-all:\n", count,
                             [](Text i) { return "- &a" + i + " {prefab: p, maxCount: 1}\n"; }) +
                        repeated("pools:\n", count,
-                                [](Text i) { return "- {name: n" + i + ", <<: *a" + i + "}\n"; }),
+                                [](Text i) { return "- {name: n" + i + (", <<: *a" + i) + "}\n"; }),
                    0);
         time_input(
             size + " errors",

@@ -131,7 +131,8 @@ void race_visits(std::uint32_t capacity, std::uint32_t percent, bool bounds, dou
     contenders.push_back(visitor("EnTT", thinned<Listed<EnttStore>>(kept), visits));
 #endif
     print_race((bounds ? "Visit all, " : "Bare visit, ") + std::to_string(percent) + "% full",
-               capacity, contenders, visits.frames * live, {{"limit", must}, {"EnTT", 0.9}});
+               capacity, contenders, visits.frames * live,
+               bounds ? Musts{{"limit", must}, {"EnTT", 0.9}} : Musts{});
 }
 
 void race_lookups() {

@@ -68,7 +68,8 @@ class Manual(CommandTest):
 
     def test_every_link_leads_somewhere(self):
         for page in PAGES:
-            for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text("utf-8")):
+            links = re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text("utf-8"))
+            for path, anchor in links:
                 target = page.parent / path if path else page
                 self.assertTrue(target.exists(), f"{page.name} links to {path}")
                 if anchor:

@@ -131,7 +131,7 @@ static void forget_ranks(pool_model *pool) {
 
 static void redefine(pool_model *pool, poolc_definition next) {
     int prefab = 0;
-    while (next.name && strcmp(next.prefab, prefab_ids[prefab]) != 0) {
+    while (next.name && prefab < PREFABS - 1 && strcmp(next.prefab, prefab_ids[prefab]) != 0) {
         prefab++;
     }
     bool retires = next.max_count == 0 || prefab != pool->prefab;

@@ -74,7 +74,7 @@ extern const uint64_t initial_content;
 
 size_t count_instances(pool_model *pool);
 size_t count_live(pool_model *pool);
-instance *live_instance(poolc_handle handle, pool_model **pool);
+instance *live_instance(poolc_handle handle, pool_model **found_in);
 instance *victim_in(pool_model *pool, int priority);
 
 /// What an acquire must give, unless a create fails or on_acquire ends it.

@@ -30,7 +30,7 @@ static void call(poolc_manager *manager, const char *verb, const char *subject, 
         poolc_pool *pool = pool_named(manager, subject);
         handles[acquires++] = poolc_acquire_with(pool, (int)number, NULL).handle;
     } else if (strcmp(verb, "release") == 0) {
-        (void)(number ? poolc_discard(manager, handle) : poolc_release(manager, handle));
+        (void)(number != 0 ? poolc_discard(manager, handle) : poolc_release(manager, handle));
     } else if (strcmp(verb, "touch") == 0) {
         poolc_touch(manager, handle);
     } else if (strcmp(verb, "pin") == 0) {

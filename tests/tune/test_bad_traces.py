@@ -11,7 +11,8 @@ DECLARE = ("pool", 0, 0, "a")
 
 class BadTraces(TuneTest):
     def assert_refused_trace(self, trace, words):
-        result = self.tune(POOLS, "--report", "out.html", trace=self.write("b.trace", trace), code=1)
+        self.write("b.trace", trace)
+        result = self.tune(POOLS, "--report", "out.html", trace="b.trace", code=1)
         self.assertRegex(result.stderr, f"^b.trace: error: .*{words}")
         self.assertEqual(result.stdout, "")
         self.assertNotIn("out.html", self.listing())

@@ -167,7 +167,8 @@ typedef struct {
     void *instance;
     poolc_handle handle_;
     uint64_t scattered_, run_;
-    size_t offset_;
+    unsigned char *latest_;
+    size_t stride_;
     const struct poolc_block *block_;
     const poolc_pool *pool_;
     uint32_t next_block_, block_count_;

@@ -23,6 +23,7 @@ struct poolc_block {
     size_t stride;
     poolc_pool *pool;
     uint32_t first_id, first_slot;
+    uint32_t grown; // Not part of a slab: its storage is given back when it empties.
     uint32_t generations[POOLC_BLOCK_SLOTS]; // Of each slot's latest life.
 };
 
@@ -35,14 +36,14 @@ struct poolc_pool_core {
     uint64_t detours;  // Nonzero while the pool needs more than the inline calls do.
     uint32_t recycles; // Nonzero if an acquire that finds no idle instance simply evicts.
     uint32_t idle;     // The top of the idle stack.
-    uint32_t oldest;   // The head of the ring of live slots, in eviction order.
     struct poolc_link *links;
+    uint32_t oldest; // The head of the ring of live slots, in eviction order.
+    uint32_t block_count;
     struct poolc_block **blocks;
     struct poolc_hook_frame *frame; // The innermost of its hooks that is running.
     // `recycled` counts evictions that ended one life and began the next; the other two leave those
     // out. So begun - ended are live, and each call has one counter to write.
     uint64_t begun, ended, recycled, peak;
-    uint32_t block_count;
 };
 
 // The start of every poolc_manager. Block 0 is always empty, so no live handle is 0.
@@ -119,15 +120,16 @@ POOLC_ALWAYS_INLINE uint32_t poolc_impl_slot(const struct poolc_block *block, po
 // A ring has no sentinel, so moving its head to the back is just `*head = links[*head].next`.
 POOLC_ALWAYS_INLINE void poolc_impl_ring_append(struct poolc_link *links, uint32_t *head,
                                                 size_t slot) {
-    uint32_t first = *head;
-    if (POOLC_LIKELY(first != POOLC_NO_SLOT)) {
-        uint32_t last = links[first].prev;
-        links[slot].next = first;
-        links[slot].prev = last;
-        links[last].next = links[first].prev = (uint32_t)slot;
-    } else {
-        *head = links[slot].next = links[slot].prev = (uint32_t)slot;
+    if (!POOLC_LIKELY(*head != POOLC_NO_SLOT)) {
+        *head = links[slot].prev = (uint32_t)slot;
     }
+    uint32_t first = *head;
+    uint32_t last = links[first].prev;
+    // In this order gcc does not join two of the stores into a slower vector one.
+    links[slot].prev = last;
+    links[last].next = (uint32_t)slot;
+    links[slot].next = first;
+    links[first].prev = (uint32_t)slot;
 }
 
 POOLC_ALWAYS_INLINE void poolc_impl_ring_remove(struct poolc_link *links, uint32_t *head,
@@ -244,48 +246,44 @@ POOLC_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handle han
 POOLC_INLINE poolc_iter poolc_each(const poolc_pool *pool) {
     const struct poolc_pool_core *core = (const struct poolc_pool_core *)(const void *)pool;
     // Blocks added during the loop are left out, so that a loop that acquires still ends.
-    poolc_iter it = {NULL, 0, 0, 0, 0, NULL, pool, 0, core ? core->block_count : 0};
+    poolc_iter it = {NULL, 0, 0, 0, NULL, 0, NULL, pool, 0, core ? core->block_count : 0};
     return it;
 }
 
 // The places still to visit in the current block are bits of `scattered_`, or of `run_` while the
-// block is full, when the next instance is just one stride on. Either way the block is read again
-// at each step: the loop's body may have released from it, or even emptied and refilled it.
+// block is full, when the next instance is just one stride on. Either way `live` is read at each
+// step, since the loop's body may have released something. A grown block gets no run: the body may
+// even empty and refill it, at another address.
 POOLC_INLINE bool poolc_next(poolc_iter *it) {
-    for (;;) {
-        while (it->scattered_) {
-            size_t place = poolc_impl_lowest_bit(it->scattered_);
-            it->scattered_ &= it->scattered_ - 1;
-            if (POOLC_LIKELY(it->block_->live >> place & 1)) {
-                it->instance = poolc_impl_instance(it->block_, place);
-                it->handle_ = poolc_impl_handle(it->block_, place);
-                return true;
-            }
+    if (POOLC_LIKELY(it->run_)) {
+        if (POOLC_LIKELY(it->block_->live == UINT64_MAX)) {
+            it->instance = it->latest_ += it->stride_;
+            it->handle_ = poolc_impl_handle(it->block_, poolc_impl_lowest_bit(it->run_));
+            it->run_ <<= 1;
+            return true;
         }
-        if (POOLC_LIKELY(it->run_)) {
-            if (POOLC_LIKELY(it->block_->live == UINT64_MAX)) {
-                it->offset_ += it->block_->stride;
-                it->instance = it->block_->instances + it->offset_;
-                it->handle_ = poolc_impl_handle(it->block_, poolc_impl_lowest_bit(it->run_));
-                it->run_ <<= 1;
-                return true;
-            }
-            it->scattered_ = it->run_;
-            it->run_ = 0;
-            continue;
-        }
+        it->scattered_ = it->run_;
+        it->run_ = 0;
+    }
+    while (!POOLC_LIKELY(it->scattered_ && (it->scattered_ &= it->block_->live))) {
         if (it->next_block_ == it->block_count_) {
             return false;
         }
         it->block_ =
             ((const struct poolc_pool_core *)(const void *)it->pool_)->blocks[it->next_block_++];
         it->scattered_ = it->block_->live;
-        if (it->scattered_ == UINT64_MAX) {
+        if (it->scattered_ == UINT64_MAX && !it->block_->grown) {
             it->scattered_ = 1;
             it->run_ = UINT64_MAX << 1;
-            it->offset_ = 0;
+            it->latest_ = it->block_->instances;
+            it->stride_ = it->block_->stride;
         }
     }
+    size_t place = poolc_impl_lowest_bit(it->scattered_);
+    it->scattered_ &= it->scattered_ - 1;
+    it->instance = poolc_impl_instance(it->block_, place);
+    it->handle_ = poolc_impl_handle(it->block_, place);
+    return true;
 }
 
 POOLC_INLINE poolc_handle poolc_iter_handle(const poolc_iter *it) {
