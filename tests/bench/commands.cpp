@@ -2,11 +2,16 @@
 #include "ours.hpp"
 #include "yaml.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <random>
+#include <sstream>
 
+#include <fcntl.h>
+#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,21 +21,35 @@ void save(const char *path, const std::string &text) {
     std::ofstream(path, std::ios::binary) << text;
 }
 
-// Under a 512 MiB cap. Exits unless the command gives the expected code.
-void run(const std::string &arguments, int expected, const std::string &wrapper = "") {
-    std::string line =
-        "ulimit -v 524288; exec " + wrapper + " \"$POOLC\" " + arguments + " >out 2>&1";
-    int status = std::system(line.c_str());
+// Runs poolc, behind any `words`, and exits unless it gives the expected code.
+void run(const std::string &arguments, int expected, std::vector<std::string> words = {}) {
+    std::istringstream split(arguments);
+    words.emplace_back(POOLC_COMMAND);
+    words.insert(words.end(), std::istream_iterator<std::string>(split), {});
+    std::vector<char *> argv(words.size() + 1);
+    std::transform(words.begin(), words.end(), argv.begin(),
+                   [](auto &word) { return word.data(); });
+    posix_spawn_file_actions_t quiet;
+    posix_spawn_file_actions_init(&quiet);
+    posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_adddup2(&quiet, STDOUT_FILENO, STDERR_FILENO);
+    pid_t child = 0;
+    int status = -1;
+    if (posix_spawnp(&child, argv[0], &quiet, nullptr, argv.data(), environ) == 0) {
+        waitpid(child, &status, 0);
+    }
+    posix_spawn_file_actions_destroy(&quiet);
     if (!WIFEXITED(status) || WEXITSTATUS(status) != expected) {
         std::fprintf(stderr, "poolc %s: wait status %d\n", arguments.c_str(), status);
         std::exit(1);
     }
 }
 
-// GNU time starts the command from a small process, so the figure is the command's own.
+// Under a 512 MiB cap. GNU time starts the command from a small process, so the figure is the
+// command's own.
 double peak_mib(const std::string &arguments, int expected) {
     double kib = 0;
-    run(arguments, expected, "/usr/bin/time -q -f %M -o kib");
+    run(arguments, expected, {"prlimit", "--as=536870912", "time", "-q", "-f%M", "-okib"});
     std::ifstream("kib") >> kib;
     return kib / 1024;
 }
@@ -160,7 +179,6 @@ void race_tune() {
 void bench_commands() {
     std::string folder = (std::filesystem::temp_directory_path() / "poolc-bench-XXXXXX").string();
     std::filesystem::current_path(mkdtemp(folder.data()));
-    setenv("POOLC", POOLC_COMMAND, 1);
     print_heading("Compiling", {"Pools", "Milliseconds", "To libyaml", "Peak MiB"});
     race_compile(10000);
     race_compile(65000);

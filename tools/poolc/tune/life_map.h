@@ -34,7 +34,8 @@ static inline replayed_life *life_map_find(const life_map *map, uint32_t id) {
 }
 
 static inline replayed_life *life_map_add(life_map *map, uint32_t id) {
-    if (map->count >> (map->bits - 1)) {
+    // At most a quarter full: each collision is a mispredicted branch in the replay.
+    if (map->count >> (map->bits - 2)) {
         life_map larger = life_map_create(map->bits + 1);
         for (size_t i = 0; i < (size_t)1 << map->bits; i++) {
             if (map->cells[i].id) {
