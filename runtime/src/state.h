@@ -132,7 +132,7 @@ static inline life life_at(const poolc_pool *pool, uint32_t slot) {
 }
 
 static inline life life_with_id(const poolc_manager *manager, uint32_t id) {
-    struct poolc_block *block = manager->core.blocks[id / POOLC_BLOCK_SLOTS];
+    struct poolc_block *block = manager->core.blocks[id / POOLC_BLOCK_SLOTS].block;
     return (life){(slot_block *)block, poolc_impl_slot(block, id)};
 }
 

@@ -66,11 +66,11 @@ void poolc_move_links(poolc_pool *pool, void *to, uint32_t capacity, bool owned)
 }
 
 uint64_t poolc_tables_size(uint64_t blocks, uint64_t pools) {
-    return (blocks + pools) * sizeof(void *);
+    return blocks * sizeof(struct poolc_listed_block) + pools * sizeof(void *);
 }
 
 void poolc_move_tables(poolc_manager *manager, void *to, size_t blocks, size_t pools) {
-    struct poolc_block **table = to;
+    struct poolc_listed_block *table = to;
     slot_timer **heap = (slot_timer **)(table + blocks);
     if (manager->core.blocks) {
         memcpy(table, manager->core.blocks, manager->core.block_count * sizeof *table);
@@ -78,7 +78,7 @@ void poolc_move_tables(poolc_manager *manager, void *to, size_t blocks, size_t p
         poolc_deallocate(&manager->options, manager->core.blocks,
                          poolc_tables_size(manager->block_capacity, manager->alarm_capacity));
     }
-    table[0] = &manager->empty_block.core;
+    table[0].block = &manager->empty_block.core;
     manager->core.blocks = table;
     manager->alarms.items = heap;
     manager->block_capacity = blocks;
@@ -100,7 +100,9 @@ static void open_block(poolc_pool *pool, slot_block *block, uint32_t capacity) {
                  .first_slot = pool->core.block_count * POOLC_BLOCK_SLOTS},
         .capacity = (uint8_t)capacity,
     };
-    ids->blocks[ids->block_count++] = pool->core.blocks[pool->core.block_count++] = &block->core;
+    ids->blocks[ids->block_count++] =
+        (struct poolc_listed_block){&block->core, pool, block->core.first_slot};
+    pool->core.blocks[pool->core.block_count++] = &block->core;
     for (uint32_t place = capacity; place-- > 0;) {
         make_first_vacancy(pool, block->core.first_slot + place);
     }

@@ -46,9 +46,17 @@ struct poolc_pool_core {
     uint64_t begun, ended, recycled, peak;
 };
 
+// A block as the manager lists it, with copies that let a release start on the links before the
+// block itself has arrived from memory.
+struct poolc_listed_block {
+    struct poolc_block *block;
+    poolc_pool *pool;
+    uint32_t first_slot;
+};
+
 // The start of every poolc_manager. Block 0 is always empty, so no live handle is 0.
 struct poolc_manager_core {
-    struct poolc_block **blocks;
+    struct poolc_listed_block *blocks;
     uint32_t block_count;
 };
 
@@ -108,7 +116,7 @@ POOLC_ALWAYS_INLINE bool poolc_impl_locate(const poolc_manager *manager, poolc_h
     if (!POOLC_LIKELY(core && number < core->block_count)) {
         return false;
     }
-    *block = core->blocks[number];
+    *block = core->blocks[number].block;
     return POOLC_LIKELY((*block)->live >> place & 1) &&
            POOLC_LIKELY((*block)->generations[place] == (uint32_t)(handle >> 32));
 }
@@ -230,13 +238,15 @@ POOLC_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handle han
     if (!poolc_impl_locate(manager, handle, &block)) {
         return POOLC_STALE;
     }
-    struct poolc_pool_core *core = (struct poolc_pool_core *)(void *)block->pool;
-    size_t slot = poolc_impl_slot(block, handle);
+    const struct poolc_listed_block *listed = &((const struct poolc_manager_core *)(void *)manager)
+                                                   ->blocks[(uint32_t)handle / POOLC_BLOCK_SLOTS];
+    struct poolc_pool_core *core = (struct poolc_pool_core *)(void *)listed->pool;
+    size_t slot = listed->first_slot + (uint32_t)handle % POOLC_BLOCK_SLOTS;
     if (!POOLC_LIKELY(!core->detours)) {
         poolc_impl_release(block, (uint32_t)slot);
         return POOLC_OK;
     }
-    block->live &= ~poolc_impl_bit((uint32_t)handle);
+    block->live ^= poolc_impl_bit((size_t)handle);
     core->ended++;
     poolc_impl_ring_remove(core->links, &core->oldest, slot);
     poolc_impl_push_idle(core, slot);
