@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <sched.h>
+
 std::vector<double> race(const std::vector<Contender> &contenders, std::size_t operations,
                          int repeats) {
     std::vector<std::vector<double>> times(contenders.size());
@@ -59,6 +61,11 @@ int main(int argc, char **argv) {
         {"pools", bench_pools},      {"features", bench_features}, {"scaling", bench_scaling},
         {"latency", bench_latency},  {"memory", bench_memory},     {"loading", bench_loading},
         {"commands", bench_commands}};
+    // Contenders, child processes included, share one processor, since two may differ in speed.
+    cpu_set_t here;
+    CPU_ZERO(&here);
+    CPU_SET(std::size_t(sched_getcpu()), &here);
+    sched_setaffinity(0, sizeof here, &here);
     std::vector<std::string> chosen(argv + 1, argv + argc);
     bool ran = false;
     for (auto [name, run] : sections) {

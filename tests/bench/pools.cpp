@@ -35,11 +35,10 @@ void race_on(const char *name, Work work, std::uint32_t capacity, Musts musts) {
         contenders.push_back(contender<Listed<MallocStore>>("malloc", trace));
         contenders.push_back(contender<Listed<ColonyStore>>("plf::colony", trace));
     }
-    if (work == Work::evict || work == Work::get) {
+    if (work == Work::evict) {
         contenders.push_back(contender<RingBuffer>("limit", trace));
-        if (work == Work::get) {
-            contenders.back() = contender<Listed<BoostStore>>("limit", trace);
-        }
+    } else if (work == Work::get) {
+        contenders.push_back(contender<Listed<BoostStore>>("limit", trace)); // A raw pointer.
     }
 #ifdef HAVE_ENTT
     contenders.push_back(contender<Listed<EnttStore>>("EnTT", trace));
