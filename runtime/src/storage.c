@@ -123,7 +123,7 @@ static void open_from_slab(poolc_pool *pool) {
     }
 }
 
-// Only this pool's links are copied, and the manager's one pointer for each block. So growth takes
+// Only this pool's links are copied, and the manager's one entry for each block. So growth takes
 // little time or memory for what other pools hold.
 static bool make_room_for_block(poolc_pool *pool) {
     poolc_manager *manager = pool->manager;

@@ -136,6 +136,10 @@ TEST(file_errors_name_the_path_and_the_cause) {
         assert_int_equal(f.error.code, cases[i].code);
         assert_contains(f.error.message, cases[i].says);
     }
+    char long_path[600] = "";
+    memcpy((char *)memset(long_path, '/', 590) + 590, "x.bin", 6);
+    assert_null(poolc_load_file(long_path, NULL, &f.error));
+    assert_contains(f.error.message, "/x.bin: cannot read it");
 }
 
 RUN(CASE(every_truncation_and_any_extra_byte_is_refused), CASE(every_flipped_bit_is_refused),

@@ -60,6 +60,8 @@ TEST(groups_list_their_pools_in_the_order_declared) {
     assert_true(!poolc_pool_at(f.manager, "Level", 0) && !poolc_pool_at(NULL, NULL, 0));
     assert_int_equal(poolc_group_pools(f.manager, "Level", found, 3), 0);
     assert_int_equal(poolc_release_group(f.manager, "Level"), POOLC_NOT_FOUND);
+    assert_int_equal(poolc_release_group(f.manager, NULL), POOLC_BAD_ARGUMENT);
+    assert_int_equal(poolc_group_pools(f.manager, NULL, found, 3), 0);
     assert_string_equal(poolc_pool_definition(a).groups[1], "foes");
 }
 

@@ -64,6 +64,8 @@ TEST(each_allocation_of_a_reload_may_fail_and_change_nothing) {
     }
     assert_int_equal(f.failing_allocation, 1);
     assert_true(nth > 6);
+    f.failing_allocation = 2; // The index, which here holds only removed pools.
+    assert_int_equal(reload(""), POOLC_NO_MEMORY);
 }
 
 TEST(growth_moves_no_instance_and_survives_failed_allocations) {
@@ -161,7 +163,7 @@ TEST(growth_costs_little_for_what_other_pools_hold) {
     for (int i = 0; i < 200; i++) {
         assert_ok(poolc_release_after(f.manager, take(pool), 200 - i));
     }
-    assert_in_range(f.allocated_bytes - before, 1, 50000);
+    assert_in_range(f.allocated_bytes - before, 1, 100000); // A byte for each of b's slots.
     poolc_advance(f.manager, 150);
     assert_stat(pool, live, 50);
 }

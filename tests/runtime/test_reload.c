@@ -80,6 +80,7 @@ TEST(a_removed_disabled_or_rebound_pool_is_cleared_by_its_old_hooks) {
         assert_journal("cDD");
         assert_int_equal(poolc_acquire(pool).result, cases[i].then);
         assert_int_equal(find("a") != NULL, cases[i].then != POOLC_NOT_FOUND);
+        assert_ptr_equal(poolc_find_key(f.manager, poolc_key_of("a"), NULL), find("a"));
         assert_ok(reload("{name: a, maxCount: 2}"));
         assert_ptr_equal(find("a"), pool);
         fill(pool, NULL, 2);
@@ -130,14 +131,16 @@ TEST(reloading_over_and_over_takes_no_more_memory) {
     assert_int_equal(f.held_bytes, settled);
 }
 
-TEST(a_change_of_size_or_alignment_under_one_type_name_is_refused) {
+TEST(a_change_of_size_alignment_or_type_name_alone_is_refused) {
     f.options.prefabs = (poolc_prefab[]){{"thing", "T", .size = 16, .align = 8},
                                          {"larger", "T", .size = 24, .align = 8},
-                                         {"stricter", "T", .size = 16, .align = 16}};
-    f.options.prefab_count = 3;
+                                         {"stricter", "T", .size = 16, .align = 16},
+                                         {"other", "U", .size = 16, .align = 8}};
+    f.options.prefab_count = 4;
     load("{name: a, maxCount: 1}");
     assert_int_equal(reload("{name: a, maxCount: 1, prefab: larger}"), POOLC_BAD_PREFAB);
     assert_int_equal(reload("{name: a, maxCount: 1, prefab: stricter}"), POOLC_BAD_PREFAB);
+    assert_int_equal(reload("{name: a, maxCount: 1, prefab: other}"), POOLC_BAD_PREFAB);
 }
 
 static void fail_the_next_allocation(const poolc_event *event) {
@@ -178,6 +181,6 @@ RUN(CASE(survivors_keep_their_handles_addresses_and_deadlines),
     CASE(a_new_name_with_an_old_names_key_is_refused),
     CASE(a_growing_pool_that_becomes_bounded_stops_allocating),
     CASE(reloading_over_and_over_takes_no_more_memory),
-    CASE(a_change_of_size_or_alignment_under_one_type_name_is_refused),
+    CASE(a_change_of_size_alignment_or_type_name_alone_is_refused),
     CASE(a_grown_pool_is_rebound_without_allocating_and_freed_when_removed),
     CASE(an_acquire_sheds_no_surplus_that_outranks_it))
