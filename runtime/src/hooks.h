@@ -30,7 +30,7 @@ POOLC_ALWAYS_INLINE hook_frame *choose_frame(poolc_pool *pool, hook_frame *spare
 }
 
 POOLC_ALWAYS_INLINE void enter_hook(poolc_pool *pool, hook_frame *frame, life about) {
-    frame->event.instance = poolc_impl_instance(&about.block->core, about.slot);
+    frame->event.instance = poolc_impl_instance_in(&pool->core, &about.block->core, about.slot);
     pool->core.frame = frame;
     pool->manager->hook_depth++;
 }

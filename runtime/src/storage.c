@@ -20,7 +20,9 @@ slab poolc_carve_slab(region *from, uint32_t slots, const binding *bound) {
     return carved;
 }
 
-static void plan_slots(poolc_pool *pool, uint32_t slots) {
+// `instances` is NULL if the slots have no storage yet.
+static void plan_slots(poolc_pool *pool, uint32_t slots, unsigned char *instances) {
+    pool->core.array = pool->planned_blocks == 0 ? instances : NULL;
     pool->planned_blocks += blocks_for(slots);
     pool->manager->planned_blocks += blocks_for(slots);
     pool->manager->planned_slots += slots;
@@ -30,7 +32,7 @@ void poolc_add_slab(poolc_pool *pool, slab *added) {
     added->next = pool->slabs;
     pool->slabs = added;
     pool->backed += added->slots;
-    plan_slots(pool, added->slots);
+    plan_slots(pool, added->slots, added->instances);
 }
 
 uint64_t poolc_links_size(uint32_t capacity) {
@@ -162,7 +164,7 @@ static bool grow(poolc_pool *pool) {
     if (!block) {
         return false;
     }
-    plan_slots(pool, capacity);
+    plan_slots(pool, capacity, NULL);
     open_block(pool, block, capacity);
     block->core.grown = 1;
     return true;

@@ -40,6 +40,10 @@ struct poolc_pool_core {
     uint32_t oldest; // The head of the ring of live slots, in eviction order.
     uint32_t block_count;
     struct poolc_block **blocks;
+    // While all the instances are in one array, an acquire finds its own without waiting for the
+    // block. NULL once the pool has grown, or a reload has enlarged it.
+    unsigned char *array;
+    size_t stride;
     struct poolc_hook_frame *frame; // The innermost of its hooks that is running.
     // `recycled` counts evictions that ended one life and began the next; the other two leave those
     // out. So begun - ended are live, and each call has one counter to write.
@@ -92,6 +96,12 @@ POOLC_ALWAYS_INLINE uint32_t poolc_impl_lowest_bit(uint64_t bits) {
 
 POOLC_ALWAYS_INLINE void *poolc_impl_instance(const struct poolc_block *block, size_t slot) {
     return block->instances + slot % POOLC_BLOCK_SLOTS * block->stride;
+}
+
+POOLC_ALWAYS_INLINE void *poolc_impl_instance_in(const struct poolc_pool_core *core,
+                                                 const struct poolc_block *block, size_t slot) {
+    return POOLC_LIKELY(core->array) ? core->array + slot * core->stride
+                                     : poolc_impl_instance(block, slot);
 }
 
 POOLC_ALWAYS_INLINE poolc_handle poolc_impl_handle(const struct poolc_block *block, size_t slot) {
@@ -193,7 +203,7 @@ POOLC_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, v
             poolc_impl_count_life(core);
             block->live |= poolc_impl_bit(slot);
             got.handle = poolc_impl_renew(block, slot);
-            got.instance = poolc_impl_instance(block, slot);
+            got.instance = poolc_impl_instance_in(core, block, slot);
             return got;
         }
         if (POOLC_LIKELY(core->recycles)) {
@@ -203,7 +213,7 @@ POOLC_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, v
             core->recycled++;
             got.handle = poolc_impl_renew(block, slot);
             got.evicted = got.handle - ((poolc_handle)1 << 32);
-            got.instance = poolc_impl_instance(block, slot);
+            got.instance = poolc_impl_instance_in(core, block, slot);
             return got;
         }
     } else if (valid && poolc_impl_has_only_hooks(core)) {
