@@ -10,7 +10,8 @@ SERIES = [("poolc", "#1f5fbf"), ("boost::pool, unchecked", "#c7761b")]
 def read_table() -> list[list[float]]:
     page = (DOCS / "performance.md").read_text(encoding="utf-8")
     lines = page[page.index("| Capacity | Churn: poolc"):].split("\n\n")[0].splitlines()[2:]
-    return [[float(cell) for cell in line.strip("| ").split("|")] for line in lines]
+    return [[float(cell.replace(",", "")) for cell in line.strip("| ").split("|")]
+            for line in lines]
 
 
 def text(x: float, y: float, label: object, extra: str = 'text-anchor="middle"') -> str:
