@@ -13,6 +13,7 @@ import unittest
 from cli.support import ENVIRONMENT, ONE_POOL, POOLC, ROOT, CommandTest
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
 class Manual(CommandTest):
@@ -31,7 +32,7 @@ class Manual(CommandTest):
 
     def run_page(self, name):
         page = (ROOT / name).read_text(encoding="utf-8")
-        blocks = re.findall(r"^```(\w*)\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)
+        blocks = re.findall(FENCED, page)
         commands = "".join(body for kind, body in blocks if kind == "console")
         self.assertIn("$ ", commands)
         for kind, body in blocks:
@@ -68,8 +69,8 @@ class Manual(CommandTest):
 
     def test_every_link_leads_somewhere(self):
         for page in PAGES:
-            links = re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text("utf-8"))
-            for path, anchor in links:
+            prose = re.sub(FENCED, "", page.read_text("utf-8"))
+            for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose):
                 target = page.parent / path if path else page
                 self.assertTrue(target.exists(), f"{page.name} links to {path}")
                 if anchor:
