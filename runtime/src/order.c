@@ -13,10 +13,6 @@ poolc_handle poolc_next_victim(const poolc_pool *pool) {
     return is_live(victim) ? handle_of(victim) : 0;
 }
 
-static bool is_pinned(life of) {
-    return (of.block->pinned & poolc_impl_bit(of.slot)) != 0;
-}
-
 void poolc_requeue(life newest) {
     leave_order(newest);
     join_order(newest);

@@ -22,10 +22,14 @@ static inline void join_order(life newest) {
     poolc_impl_ring_append(core->links, ring_of(newest), newest.slot);
 }
 
+static inline bool is_pinned(life of) {
+    return (of.block->pinned & poolc_impl_bit(of.slot)) != 0;
+}
+
 /// Takes a slot out of its ring, or drops its pin.
 static inline void leave_order(life leaving) {
     struct poolc_pool_core *core = &pool_of(leaving)->core;
-    if (leaving.block->pinned & poolc_impl_bit(leaving.slot)) {
+    if (is_pinned(leaving)) {
         leaving.block->pinned &= ~poolc_impl_bit(leaving.slot);
         core->detours -= DETOUR;
     } else {

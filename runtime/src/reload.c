@@ -70,7 +70,6 @@ static void commit_pool(poolc_manager *manager, load_plan *plan, uint32_t index)
     }
     if (!entry->pool->layout) {
         entry->pool->layout = entry->binding;
-        entry->pool->core.stride = entry->binding ? entry->binding->stride : 0;
     }
     entry->pool->removed = false;
     definition.prefab = plan->catalog->strings + (definition.prefab - plan->view.strings);

@@ -95,8 +95,9 @@ static void make_first_vacancy(poolc_pool *pool, uint32_t slot) {
 // Ids are handed out in the order that blocks open, so they do not depend on the platform.
 static void open_block(poolc_pool *pool, slot_block *block, uint32_t capacity) {
     struct poolc_manager_core *ids = &pool->manager->core;
+    pool->core.stride = pool->layout->stride;
     *block = (slot_block){
-        .core = {.stride = pool->layout->stride,
+        .core = {.stride = pool->core.stride,
                  .pool = pool,
                  .first_id = ids->block_count * POOLC_BLOCK_SLOTS,
                  .first_slot = pool->core.block_count * POOLC_BLOCK_SLOTS},
