@@ -1,6 +1,5 @@
 #include "base/name_map.h"
 
-#include "base/memory.h"
 #include "base/words.h"
 
 #include <stdlib.h>
@@ -41,6 +40,14 @@ name_slot *name_map_add(name_map *map, const char *name) {
         *cell = (uint32_t)map->count;
     }
     return &map->slots[*cell - 1];
+}
+
+const char *name_map_intern(name_map *map, arena *memory, const char *name) {
+    name_slot *slot = name_map_add(map, name);
+    if (!slot->value) {
+        slot->name = slot->value = arena_text(memory, name, strlen(name));
+    }
+    return slot->name;
 }
 
 void *name_map_get(const name_map *map, const char *name) {

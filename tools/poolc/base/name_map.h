@@ -2,6 +2,8 @@
 #ifndef POOLC_BASE_NAME_MAP_H
 #define POOLC_BASE_NAME_MAP_H
 
+#include "base/memory.h"
+
 #include <poolc/poolc.h>
 
 typedef struct {
@@ -23,6 +25,9 @@ void name_map_reserve(name_map *map, size_t count);
 
 /// The name's slot, which is added with a NULL value if need be. Valid until the next addition.
 name_slot *name_map_add(name_map *map, const char *name);
+
+/// The map's own copy of the name, which is also its value. It is made in `memory` if need be.
+const char *name_map_intern(name_map *map, arena *memory, const char *name);
 
 /// The name's value, or NULL.
 void *name_map_get(const name_map *map, const char *name);

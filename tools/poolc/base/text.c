@@ -100,6 +100,10 @@ size_t display_width(span text) {
     return width;
 }
 
+static bool is_unreadable(uint32_t character) {
+    return is_control(character) || (character != ' ' && is_invisible(character));
+}
+
 void add_terminal_text(buffer *out, span text) {
     buffer_text(out, "");
     while (text.at < text.end) {
@@ -107,7 +111,7 @@ void add_terminal_text(buffer *out, span text) {
         unsigned character = take_character(&text);
         if (character >= NOT_UTF8) {
             buffer_format(out, "<0x%02X>", character - NOT_UTF8);
-        } else if (is_control(character) || (character != ' ' && is_invisible(character))) {
+        } else if (is_unreadable(character)) {
             buffer_format(out, "<U+%04X>", character);
         } else {
             buffer_add(out, start, (size_t)(text.at - start));
@@ -120,7 +124,7 @@ void add_json_string(buffer *out, const char *text) {
     for (span rest = span_of(text); rest.at < rest.end;) {
         const char *start = rest.at;
         unsigned character = take_character(&rest);
-        if (is_control(character) || (character != ' ' && is_invisible(character))) {
+        if (is_unreadable(character)) {
             buffer_format(out, "\\u%04x", character);
         } else {
             buffer_repeat(out, '\\', character == '"' || character == '\\');

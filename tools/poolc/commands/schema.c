@@ -41,8 +41,7 @@ static void add_key(buffer *out, const key_spec *key) {
     json(out, "    `%s`: {\n      `description`: `%s It takes %s.`,\n", key->name, key->description,
          describe_values(key).text);
     if (!key->required && key->type != TYPE_NAMES) {
-        json(out, word_for(key, 0) ? "      `default`: `%s`,\n" : "      `default`: %s,\n",
-             format_number(key, 0).text);
+        json(out, "      `default`: %s,\n", format_json_number(key, 0).text);
     }
     json(out, "      `anyOf`: [\n        ");
     add_forms(out, key);

@@ -48,8 +48,7 @@ static void add_json_value(buffer *out, const key_spec *key, setting value) {
     } else if (key->type == TYPE_TIME) {
         buffer_text(out, value.number ? format_seconds(value.number).text : "null");
     } else {
-        buffer_format(out, word_for(key, value.number) ? "\"%s\"" : "%s",
-                      format_number(key, value.number).text);
+        buffer_text(out, format_json_number(key, value.number).text);
     }
 }
 

@@ -6,7 +6,8 @@
 static bool read_prefab_list(const source *list, name_map *ids, arena *memory,
                              diagnostic_sink sink) {
     diagnostics found = {.files = list};
-    for (span rest = source_body(list); check_size(&found, list, 0) && rest.at < rest.end;) {
+    bool fits = check_size(&found, list, 0);
+    for (span rest = source_body(list); fits && rest.at < rest.end;) {
         span id = trimmed(take_line(&rest));
         phrase why;
         if (!is_clean_text(id, &why)) {

@@ -127,7 +127,8 @@ phrase describe_values(const key_spec *key) {
     return said;
 }
 
-const char *word_for(const key_spec *key, uint64_t number) {
+// The word that stands for `number`, or NULL.
+static const char *word_for(const key_spec *key, uint64_t number) {
     const fixed_word *each = key->words;
     while (each->word && each->number != number) {
         each++;
@@ -150,6 +151,11 @@ phrase format_number(const key_spec *key, uint64_t number) {
     return word                     ? say("%s", word)
            : key->type == TYPE_TIME ? say("%ss", format_seconds(number).text)
                                     : say("%" PRIu64, number);
+}
+
+phrase format_json_number(const key_spec *key, uint64_t number) {
+    const char *word = word_for(key, number);
+    return word ? say("\"%s\"", word) : format_number(key, number);
 }
 
 poolc_definition definition_of(const setting values[POOL_KEY_COUNT]) {

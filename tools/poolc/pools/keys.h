@@ -63,14 +63,14 @@ int guess_pool_key(span word);
 /// What the key takes: "a whole number from 0 to 16,777,216 or 'all'".
 phrase describe_values(const key_spec *key);
 
-/// The word that stands for `number`, or NULL.
-const char *word_for(const key_spec *key, uint64_t number);
-
 /// 2500000000 gives "2.5".
 phrase format_seconds(uint64_t nanoseconds);
 
 /// A count, word or time as a pool file has it.
 phrase format_number(const key_spec *key, uint64_t number);
+
+/// A count or word as JSON: a word is in quotes.
+phrase format_json_number(const key_spec *key, uint64_t number);
 
 poolc_definition definition_of(const setting values[POOL_KEY_COUNT]);
 

@@ -313,15 +313,12 @@ static bool add_group(value_reader *reader, const key_spec *key, yaml_value valu
     if (!check_scalar(reader, key, value) || !check_text(reader, key, value)) {
         return false;
     }
-    name_slot *slot = name_map_add(&reader->groups, value.node->text);
-    if (!slot->value) {
-        slot->name = slot->value = arena_text(reader->memory, value.node->text, value.node->length);
-    }
+    const char *name = name_map_intern(&reader->groups, reader->memory, value.node->text);
     size_t index = 0;
-    while (index < *count && names[index] != slot->name) {
+    while (index < *count && names[index] != name) {
         index++;
     }
-    names[index] = slot->name;
+    names[index] = name;
     *count += index == *count;
     return true;
 }

@@ -16,10 +16,6 @@ phrase say_duration(double seconds) {
                             : say("%.1f h", seconds / 3600);
 }
 
-static phrase max_count_of(const pool_sizing *pool) {
-    return format_number(&pool_keys[KEY_MAX_COUNT], pool->facts->definition->max_count);
-}
-
 static phrase bound(bool inexact, uint64_t number) {
     return say("%s%" PRIu64, inexact ? ">=" : "", number);
 }
@@ -30,7 +26,7 @@ phrase summary_cell(const pool_sizing *pool, size_t column) {
     case 0:
         return say("%s", pool->facts->definition->name);
     case 1:
-        return max_count_of(pool);
+        return format_number(&pool_keys[KEY_MAX_COUNT], pool->facts->definition->max_count);
     case 2:
         return bound(lost, pool->demand.peak);
     case 3:
@@ -147,15 +143,14 @@ void emit_sizing_json(buffer *out, const sizing *results) {
     for (size_t i = 0; i < results->count; i++) {
         const pool_sizing *pool = &results->pools[i];
         const poolc_definition *given = pool->facts->definition;
-        const char *quotes = word_for(&pool_keys[KEY_MAX_COUNT], given->max_count) ? "\"" : "";
         buffer_text(out, i ? ",\n  {\"name\": " : "\n  {\"name\": ");
         add_json_string(out, given->name);
         buffer_format(out,
-                      ", \"maxCount\": %s%s%s, \"peak\": %" PRIu64 ", \"exact\": %s, "
+                      ", \"maxCount\": %s, \"peak\": %" PRIu64 ", \"exact\": %s, "
                       "\"evicted\": %" PRIu64 ", \"refused\": %" PRIu64 ", \"suggested\": %s}",
-                      quotes, max_count_of(pool).text, quotes, pool->demand.peak,
-                      pool->facts->lost ? "false" : "true", pool->current.evicted,
-                      pool->current.refused,
+                      format_json_number(&pool_keys[KEY_MAX_COUNT], given->max_count).text,
+                      pool->demand.peak, pool->facts->lost ? "false" : "true",
+                      pool->current.evicted, pool->current.refused,
                       pool->suggested ? bound(false, pool->suggested).text : "null");
     }
     buffer_text(out, results->count ? "\n]}\n" : "]}\n");

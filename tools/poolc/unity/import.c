@@ -40,8 +40,7 @@ static bool add_name(importer *state, name_list *names, const node *name) {
         name_map_get(&names->seen, name->text)) {
         return false;
     }
-    char *copy = arena_text(&state->memory, name->text, name->length);
-    name_map_add(&names->seen, copy)->value = copy;
+    name_map_intern(&names->seen, &state->memory, name->text);
     bool fits = names->seen.count <= MOST_LISTED;
     buffer_format(&names->text, "%s%s", names->text.size ? ", " : "",
                   fits ? quote(node_text(name)).text : "...");
