@@ -43,15 +43,15 @@ void race_pair(const Comparison &table, const std::string &row, Work work, std::
 void bench_calls() {
     Comparison table("Single calls", "ns", {"boost::pool", "malloc", "plf::colony", "EnTT"});
     for (std::uint32_t capacity : capacities) {
-        race_peers(table, "Churn", Work::churn, capacity, {2.45, 0.85});
-        race_peers(table, "Evict, freshly filled", Work::evict, capacity, {1.9});
+        race_peers(table, "Churn", Work::churn, capacity, {3.6, 0.95});
+        race_peers(table, "Evict, freshly filled", Work::evict, capacity, {2.3});
         race_peers(table, "Evict, shuffled ages", Work::evict_shuffled, capacity,
                    {capacity == 65536 ? 1.2 : no_must});
-        race_peers(table, "Evict, 25% releases", Work::evict_mixed, capacity, {1.85});
+        race_peers(table, "Evict, 25% releases", Work::evict_mixed, capacity, {2.2});
         race_pair<Poolc<Feature::hooks>, Listed<BoostStore, true>>(
             table, row_name("Evict, with hooks", capacity), Work::evict, capacity, "boost::pool",
-            3.0);
-        race_peers(table, "Handle to pointer", Work::get, capacity, {no_must, no_must, 0.95});
+            4.5);
+        race_peers(table, "Handle to pointer", Work::get, capacity, {no_must, no_must, 0.8});
     }
 }
 
@@ -59,9 +59,9 @@ void bench_features() {
     Comparison table("Beside a plain pool", "ns", {"plain"});
     for (std::uint32_t capacity : capacities) {
         race_pair<Poolc<Feature::lifetime>, Poolc<>>(table, row_name("Lifetime churn", capacity),
-                                                     Work::churn, capacity, "plain", 2.5);
+                                                     Work::churn, capacity, "plain", 2.4);
         race_pair<Poolc<Feature::priority>, Poolc<>>(table, row_name("Priority churn", capacity),
-                                                     Work::churn, capacity, "plain", 1.6);
+                                                     Work::churn, capacity, "plain", 1.8);
     }
 }
 

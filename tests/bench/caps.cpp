@@ -48,5 +48,5 @@ void bench_caps() {
     in_group(); // These fill the pools.
     in_plain();
     Comparison("Shared caps", "ns", {"plain"})
-        .print(row, race({{"poolc", in_group}, {"plain", in_plain, [] {}, 25}}, step_count));
+        .print(row, race({{"poolc", in_group}, {"plain", in_plain, [] {}, 20}}, step_count));
 }

@@ -108,7 +108,7 @@ void bench_latency() {
     print_slowest("Evict with nearly all pinned at 1048576",
                   [](Times &times) { time_pinned(times, 1048576); });
     print_slowest(
-        "Growing to 1000000", [](Times &times) { time_growth(times, 1000000); }, 8000);
+        "Growing to 1000000", [](Times &times) { time_growth(times, 1000000); }, 2000);
 }
 
 void bench_memory() {
@@ -137,7 +137,7 @@ void bench_memory() {
     }
     auto per_slot = [](std::size_t bytes) { return double(bytes) / slots - sizeof(Instance); };
     begin_table("Bookkeeping for each slot, in bytes", {"Pool", "Reserved", "Touched"});
-    print_row({row, verdict(per_slot(pages.used), 56), verdict(per_slot(pages.resident()), 23)});
+    print_row({row, verdict(per_slot(pages.used), 56), verdict(per_slot(pages.resident()), 28)});
     manager.reset();
     munmap(pages.start, Pages::size);
 }

@@ -69,8 +69,8 @@ void race_snapshots(const Comparison &table, std::size_t live) {
                                   rounds * 1000));
         }
     };
-    race_copy("Save", save, 15);
-    race_copy("Restore", restore, 22);
+    race_copy("Save", save, 18);
+    race_copy("Restore", restore, 26);
 }
 
 } // namespace

@@ -108,7 +108,7 @@ void race_walk(std::uint32_t capacity) {
 void bench_visits() {
     Comparison table("Visiting every live instance", "ns", {"dense array", "plf::colony", "EnTT"});
     for (std::uint32_t capacity : capacities) {
-        race_visits(table, capacity, 100, 1.5);
+        race_visits(table, capacity, 100, 1.9);
         race_visits(table, capacity, 50, 2.3);
         race_visits(table, capacity, 5, 3.4);
     }

@@ -25,10 +25,10 @@ struct Workload {
 };
 
 constexpr Workload workloads[] = {
-    {"frame", 60, 2000, 1.85, 1.25, 1.05},
-    {"frame", 60, 100000, 1.65, 1.25, 0.65},
-    {"frame_busy", 10, 2000, 1.75, 1.2, 0.8},
-    {"frame_busy", 10, 100000, 1.6, 1.2, 0.45},
+    {"frame", 60, 2000, 1.4, 1.0, 0.8},
+    {"frame", 60, 100000, 1.3, 1.0, 0.5},
+    {"frame_busy", 10, 2000, 1.5, 1.0, 0.75},
+    {"frame_busy", 10, 100000, 1.35, 1.0, 0.3},
 };
 
 // Each round starts from new pools, to vary where they are in memory.
