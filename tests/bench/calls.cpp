@@ -38,6 +38,12 @@ void race_pair(const Comparison &table, const std::string &row, Work work, std::
     }
 }
 
+template <Feature feature>
+void race_plain(const Comparison &table, const char *name, std::uint32_t capacity, double must) {
+    race_pair<Poolc<feature>, Poolc<>>(table, row_name(name, capacity), Work::churn, capacity,
+                                       "plain", must);
+}
+
 } // namespace
 
 void bench_calls() {
@@ -58,11 +64,12 @@ void bench_calls() {
 void bench_features() {
     Comparison table("Beside a plain pool", "ns", {"plain"});
     for (std::uint32_t capacity : capacities) {
-        race_pair<Poolc<Feature::lifetime>, Poolc<>>(table, row_name("Lifetime churn", capacity),
-                                                     Work::churn, capacity, "plain", 2.4);
-        race_pair<Poolc<Feature::priority>, Poolc<>>(table, row_name("Priority churn", capacity),
-                                                     Work::churn, capacity, "plain", 1.8);
+        race_plain<Feature::lifetime>(table, "Lifetime churn", capacity, 2.4);
+        race_plain<Feature::priority>(table, "Priority churn", capacity, 1.8);
     }
+    race_plain<Feature::pin>(table, "Churn with one pin", 1024, 2.2);
+    race_plain<Feature::idle_timeout>(table, "Churn with an idleTimeout", 1024, 2.2);
+    race_plain<Feature::cap>(table, "Churn under an unreached cap", 1024, 2.5);
 }
 
 // chart.py draws this table.

@@ -58,7 +58,7 @@ inline std::vector<poolc_pool *> pools_of(const Manager &manager) {
     return pools;
 }
 
-enum class Feature { none, hooks, lifetime, priority };
+enum class Feature { none, hooks, lifetime, priority, pin, idle_timeout, cap };
 
 // The two pointers that a game's loop keeps in local variables.
 template <int priority> struct PoolcCalls {
@@ -95,15 +95,31 @@ struct Poolc : PoolcCalls<feature == Feature::priority ? 3 : 0> {
     explicit Poolc(std::uint32_t capacity) : owner(load(pool_file(capacity), {prefab()})) {
         this->manager = owner.get();
         this->pool = pools_of(owner)[0];
+        if (feature == Feature::pin &&
+            poolc_pin(this->manager, poolc_acquire(this->pool).handle, true) != POOLC_OK) {
+            fail("cannot pin an instance");
+        }
     }
     Poolc(const Poolc &) = delete;
     Poolc &operator=(const Poolc &) = delete;
 
   private:
     static std::string pool_file(std::uint32_t capacity) {
-        return pools_with("prewarm: all, maxCount: " + std::to_string(capacity) +
-                          (feature == Feature::lifetime ? ", lifetime: 1s" : "") +
-                          (feature == Feature::priority ? ", eviction: priority" : ""));
+        std::string limit = "maxCount: " + std::to_string(capacity);
+        std::string plain = limit + ", prewarm: all";
+        switch (feature) {
+        case Feature::lifetime:
+            return pools_with(plain + ", lifetime: 1s");
+        case Feature::priority:
+            return pools_with(plain + ", eviction: priority");
+        case Feature::idle_timeout: // With `prewarm: all`, no instance could ever time out.
+            return pools_with(limit + ", idleTimeout: 1s");
+        case Feature::cap: // Below the pool's own limit, so that every acquire has to check it.
+            return "groups: [{name: all, maxCount: " + std::to_string(capacity - 1) + "}]\n" +
+                   pools_with(plain + ", groups: all");
+        default:
+            return pools_with(plain);
+        }
     }
     poolc_prefab prefab() {
         poolc_prefab result = instance_prefab();
