@@ -17,6 +17,7 @@ struct Section {
 
 const Section sections[] = {
     {"frame", bench_frame, "a whole game frame, beside other pools"},
+#ifndef FRAME_ONLY_BUILD
     {"calls", bench_calls, "acquire, release, evict and get, beside other pools"},
     {"visits", bench_visits, "a loop or a walk over every live instance"},
     {"features", bench_features, "what a pool's settings cost, beside a plain pool"},
@@ -29,6 +30,7 @@ const Section sections[] = {
     {"loading", bench_loading, "loading a blob, and finding a pool"},
     {"compiling", bench_compiling, "the compiler's time and memory"},
     {"recording", bench_recording, "recording a trace, and poolc tune"},
+#endif
 };
 
 int usage() {
@@ -40,6 +42,11 @@ int usage() {
     for (const Section &section : sections) {
         std::fprintf(stderr, "  %-12s %s\n", section.name, section.summary);
     }
+    std::fputs("the frame in other builds, which run when named, or with no arguments at all:\n"
+               "  frame-clang  the game and the runtime built by clang\n"
+               "  frame-O0     the game and its peers at -O0, with an optimised runtime\n"
+               "  frame-all-O0 the runtime at -O0 too\n",
+               stderr);
     return 2;
 }
 

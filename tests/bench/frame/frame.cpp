@@ -18,6 +18,15 @@
 namespace frame {
 namespace {
 
+// The musts are for the usual build alone.
+#ifdef FRAME_ONLY_BUILD
+constexpr const char *title = "A whole frame: " FRAME_ONLY_BUILD;
+constexpr bool has_musts = false;
+#else
+constexpr const char *title = "A whole frame";
+constexpr bool has_musts = true;
+#endif
+
 struct Workload {
     const char *name;
     uint32_t life, live;
@@ -34,6 +43,13 @@ constexpr Workload workloads[] = {
 // Each round starts from new pools, to vary where they are in memory.
 constexpr uint32_t rounds = 3, passes = 11;
 
+// Without the optimiser, the large games and long passes would take minutes.
+#ifdef __OPTIMIZE__
+constexpr uint32_t most_live = UINT32_MAX, updates_per_pass = 400000;
+#else
+constexpr uint32_t most_live = 2000, updates_per_pass = 100000;
+#endif
+
 using MakeGame = std::unique_ptr<AnyGame> (*)(const Script &);
 
 struct Sides {
@@ -45,7 +61,7 @@ struct Sides {
             makers.push_back([](const Script &script) -> std::unique_ptr<AnyGame> {
                 return std::make_unique<Game<Pools>>(script);
             });
-            timings.push_back({name, must, {}});
+            timings.push_back({name, has_musts ? must : no_must, {}});
         }
     }
 };
@@ -76,7 +92,8 @@ void race_frames(const Comparison &table, const Workload &workload) {
     if (!selection.has_row(row) || sides.makers.empty()) {
         return;
     }
-    const uint32_t warm_up = 4 * workload.life, timed = std::max(8U, 400000 / workload.live);
+    const uint32_t warm_up = 4 * workload.life,
+                   timed = std::max(8U, updates_per_pass / workload.live);
     const Script script(workload.life, workload.live, warm_up + passes * (timed + 1));
     Census latest{};
     for (uint32_t round = 0; round < rounds; round++) {
@@ -109,9 +126,10 @@ void race_frames(const Comparison &table, const Workload &workload) {
 } // namespace frame
 
 void bench_frame() {
-    Comparison table("A whole frame", "ns",
-                     {"dense_slot_map", "quake3_scan", "quake3_list", "EnTT"});
+    Comparison table(frame::title, "ns", {"dense_slot_map", "quake3_scan", "quake3_list", "EnTT"});
     for (const frame::Workload &workload : frame::workloads) {
-        frame::race_frames(table, workload);
+        if (workload.live <= frame::most_live) {
+            frame::race_frames(table, workload);
+        }
     }
 }
