@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { THREADS = 4, POOLS = 4, FRAMES = 40, LOADS = 200 };
 
@@ -110,23 +111,35 @@ static void threads_read_one_manager(bool recorded) {
 
 // ---- Managers with no seed, on several threads ----
 
-static void *load_managers(void *first_handles) {
+// No call returns the seed, but every version of the snapshot has it at the same place.
+static uint64_t seed_of(const poolc_manager *manager) {
+    enum { SEED_OFFSET = 32 };
+    uint64_t seed = 0;
+    size_t size = poolc_save(manager, NULL, 0, NULL);
+    require(size >= SEED_OFFSET + sizeof seed, "a snapshot has a header");
+    unsigned char *snapshot = malloc(size);
+    require(snapshot && poolc_save(manager, snapshot, size, NULL) == size, "the manager saves");
+    memcpy(&seed, snapshot + SEED_OFFSET, sizeof seed);
+    free(snapshot);
+    return seed;
+}
+
+static void *load_managers(void *seeds) {
     for (int i = 0; i < LOADS; i++) {
         poolc_manager *manager = load(false);
-        ((poolc_handle *)first_handles)[i] = poolc_acquire(poolc_pool_at(manager, NULL, 0)).handle;
+        ((uint64_t *)seeds)[i] = seed_of(manager);
         poolc_unload(manager);
     }
     return NULL;
 }
 
-// The seeds differ between runs, so two of these handles are equal by chance in about one run in
-// 13,000.
-static void threads_load_managers_whose_handles_differ(void) {
-    static poolc_handle handles[THREADS * LOADS];
-    run_together(load_managers, handles, LOADS * sizeof *handles);
+// Two managers' handles can be equal by chance. Their default seeds cannot: each holds a counter.
+static void threads_load_managers_whose_seeds_differ(void) {
+    static uint64_t seeds[THREADS * LOADS];
+    run_together(load_managers, seeds, LOADS * sizeof *seeds);
     for (int i = 0; i < THREADS * LOADS; i++) {
         for (int other = 0; other < i; other++) {
-            require(handles[i] != handles[other], "each manager has its own handles");
+            require(seeds[i] != seeds[other], "each manager has its own seed");
         }
     }
 }
@@ -141,7 +154,7 @@ int main(void) {
     blob = blob_write(pools, POOLS, &(blob_group){.name = group, .max_count = 250}, 1, &blob_size);
     threads_read_one_manager(false);
     threads_read_one_manager(true);
-    threads_load_managers_whose_handles_differ();
+    threads_load_managers_whose_seeds_differ();
     free(blob);
     printf("threads: passed\n");
     return 0;
