@@ -8,10 +8,8 @@ if(NOT POOLC_UTHASH_INCLUDE_DIR)
 endif()
 configure_file(${POOLC_UTHASH_INCLUDE_DIR}/uthash.h uthash/uthash.h COPYONLY)
 
-poolc_glob(sources RECURSE src/*.c)
-
 function(poolc_runtime_library target)
-  add_library(${target} ${ARGN} ${sources})
+  add_library(${target} ${ARGN} src/poolc.c)
   poolc_own_target(${target})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
   target_include_directories(${target} PRIVATE src)
@@ -33,15 +31,10 @@ if(WIN32 AND BUILD_SHARED_LIBS)
   set_target_properties(poolc_runtime PROPERTIES PREFIX "")
 endif()
 
-# The compiler also uses the runtime's private headers, whose symbols a shared library hides.
-add_library(poolc_runtime_private INTERFACE)
+# The compiler also calls the runtime's private functions, so it links a copy that shows them.
+poolc_runtime_library(poolc_runtime_private STATIC EXCLUDE_FROM_ALL)
+target_compile_definitions(poolc_runtime_private PRIVATE POOLC_PRIVATE=)
 target_include_directories(poolc_runtime_private INTERFACE src)
-if(BUILD_SHARED_LIBS)
-  poolc_runtime_library(poolc_runtime_static STATIC EXCLUDE_FROM_ALL)
-  target_link_libraries(poolc_runtime_private INTERFACE poolc_runtime_static)
-else()
-  target_link_libraries(poolc_runtime_private INTERFACE poolc_runtime)
-endif()
 
 if(POOLC_BUILD_EXAMPLES AND POOLC_BUILD_TOOL AND (POOLC_EXECUTABLE OR NOT CMAKE_CROSSCOMPILING))
   add_subdirectory(examples)

@@ -128,7 +128,8 @@ def read_saved_pool(rest):
     name = b"".join(iter(lambda: rest.read(1), b"\0")).decode()
     blocks = read_entries(rest, block_count, "<IB")
     ids = {64 * number + place: 64 * id_range + place
-           for number, (id_range, capacity) in enumerate(blocks) for place in range(capacity)}
+           for number, (id_range, capacity) in enumerate(blocks) if id_range
+           for place in range(capacity)}
     assert len(ids) == slot_count
     handles = {slot: generation << 32 | ids[slot]
                for slot, (generation,) in zip(ids, read_entries(rest, slot_count, "<I"))}
@@ -148,11 +149,12 @@ def read_snapshot(snapshot):
     rest = io.BytesIO(snapshot)
     magic, version, checksum, pool_count, range_count, fraction, *numbers = struct.unpack(
         "<8sIQ3I5Q", rest.read(72))
-    assert (magic, version, checksum) == (b"\x89POOLS\r\n", 1, snapshot_checksum(snapshot[20:]))
+    assert (magic, checksum) == (b"\x89POOLS\r\n", snapshot_checksum(snapshot[20:]))
+    assert version in (1, 2)
     ranges = dict(enumerate(read_entries(rest, range_count, "<II"), 1))
     pools = [read_saved_pool(rest) for _ in range(pool_count)]
     assert not rest.read() and pools == sorted(pools, key=lambda pool: fnv_1a(pool["name"]))
-    owned = [id_range for pool in pools for id_range, _ in pool["blocks"]]
+    owned = [id_range for pool in pools for id_range, _ in pool["blocks"] if id_range]
     assert [ranges.pop(id_range) for id_range in owned] == [(n + 1, 0) for n in range(len(owned))]
     assert all(owner == 0 for owner, _ in ranges.values())
     return {**dict(zip(["seed", "limits", "now", "sequence", "latestAge"], numbers)),

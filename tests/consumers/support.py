@@ -72,11 +72,12 @@ class ProjectTest(unittest.TestCase):
     def run_example(cls, heading, **options):
         return cls.call("sh", "-ec", example(heading, "sh"), **options)
 
-    def assert_exports_the_header_and_only_poolc(self, library, *nm_options):
+    def assert_exports_only_the_header(self, library, *nm_options):
         listing = self.call("nm", "--defined-only", "--extern-only", *nm_options, library)
         symbols = set(re.findall(r"^\w+ \w (\S+)$", listing, re.MULTILINE))
         header = (ROOT / "runtime/include/poolc/poolc.h").read_text()
-        declared = set(re.findall(r"^POOLC_(?:API|INLINE) [^(]*?(\w+)\(", header, re.MULTILINE))
+        declared = set(re.findall(r"^POOLC_(?:API|IMPL_INLINE) [^(]*?(\w+)\(", header, re.MULTILINE))
         self.assertIn("poolc_acquire", declared)
         self.assertEqual(declared - symbols, set())
-        self.assertEqual([name for name in symbols if not name.startswith("poolc_")], [])
+        others = [name for name in symbols - declared if not name.startswith("poolc_impl_")]
+        self.assertEqual(others, [])

@@ -47,7 +47,7 @@ class GameSettings(ProjectTest):
             self.configure("-DCMAKE_UNITY_BUILD=ON", f"-DBUILD_SHARED_LIBS={shared}", poolc=poolc)
             self.build()
             self.assertEqual(self.call(self.game / "build/game"), GAME_OUTPUT)
-            self.assert_exports_the_header_and_only_poolc(
+            self.assert_exports_only_the_header(
                 self.game / "build/poolc/runtime" / library, *options)
 
     def test_a_game_without_a_version_does_not_get_ours(self):

@@ -32,8 +32,8 @@ class Options(ProjectTest):
         self.call("cmake", "--build", "build", cwd=self.game)
         self.assertEqual(self.call(self.game / "build/game"), GAME_OUTPUT)
 
-    def test_the_shared_library_exports_the_header_and_only_poolc(self):
-        self.assert_exports_the_header_and_only_poolc("prefix/lib/libpoolc.so", "--dynamic")
+    def test_the_shared_library_exports_only_the_header(self):
+        self.assert_exports_only_the_header("prefix/lib/libpoolc.so", "--dynamic")
 
     def test_a_game_links_the_shared_library_of_its_minor_version(self):
         minor = ".".join(self.version[:2])

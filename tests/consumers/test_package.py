@@ -49,8 +49,8 @@ class Package(ProjectTest):
         self.assertEqual({path.name for path in self.prefix.glob("share/**/*") if path.is_file()},
                          {"poolc.1", "uthash-LICENSE.txt", "libyaml-LICENSE.txt"})
 
-    def test_the_static_library_exports_the_header_and_only_poolc(self):
-        self.assert_exports_the_header_and_only_poolc(self.prefix / "lib/libpoolc.a")
+    def test_the_static_library_exports_only_the_header(self):
+        self.assert_exports_only_the_header(self.prefix / "lib/libpoolc.a")
 
     def test_the_drop_in_is_the_whole_runtime_in_strict_c11(self):
         shutil.copy(self.folder / self.drop_in, self.game)
@@ -63,7 +63,7 @@ class Package(ProjectTest):
 
         self.call("cc", "-std=c11", *STRICT, "-MD", "-c", "poolc/poolc.c", cwd=self.game)
         self.assertIn("poolc/uthash.h", (self.game / "poolc.d").read_text().split())
-        self.assert_exports_the_header_and_only_poolc(self.game / "poolc.o")
+        self.assert_exports_only_the_header(self.game / "poolc.o")
 
     def test_a_cpp_game_builds_from_the_archive_and_from_the_drop_in(self):
         page = read_page("cpp.md")

@@ -9,8 +9,8 @@
 #include "format/checksums.h"
 #include "format/snapshot.h"
 #include "fuzz.h"
-#include "pool/validate.h"
 #include "pools/compile.h"
+#include "validate.h"
 
 enum { DAMAGE_SIZE = 3, MOST_DAMAGE = 3, LONGEST_SCRIPT = 400 };
 

@@ -3,6 +3,6 @@ add_library(runtime_script STATIC
   model_rules.c model_calls.c model_hooks.c model_restores.c model_compare.c)
 poolc_own_target(runtime_script)
 target_include_directories(runtime_script PUBLIC .)
-target_link_libraries(runtime_script PUBLIC poolc_compiler)
+target_link_libraries(runtime_script PUBLIC runtime_validate)
 
 poolc_c_test(runtime_model test_model.c runtime_script)

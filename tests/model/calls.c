@@ -1,6 +1,6 @@
 #include "game.h"
 #include "model.h"
-#include "pool/validate.h"
+#include "validate.h"
 
 #include <math.h>
 
@@ -236,7 +236,6 @@ static void prewarm(void) {
 void reload(const pool_file *file, bool damaged) {
     size_t size = 0;
     unsigned char *blob = compile_file(file, &size);
-    size_t held_bytes = game.held_bytes;
     call made = {.kind = RELOAD, .file = file};
     poolc_error error;
     begin_call(&made);
@@ -250,8 +249,6 @@ void reload(const pool_file *file, bool damaged) {
         game.file = *file;
         game.has_reloaded = true;
         game.reloads++;
-    } else {
-        REQUIRE(game.held_bytes == held_bytes);
     }
     end_call(&made);
 }

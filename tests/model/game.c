@@ -117,7 +117,7 @@ void move_in(const prefab_kind *prefab, thing *instance, poolc_handle handle) {
 
 // No public call tells a restore's own hooks from those of the prewarm that may follow it.
 static bool is_restoring(void) {
-    return game.manager->restoring;
+    return game.manager->phase == PHASE_RESTORING;
 }
 
 static bool may_choose(void) {

@@ -16,9 +16,9 @@ void model_save(void) {
 
 // ---- What a restore must give ----
 
-static void evict_without_hooks(instance_model *it) {
+static void drop(instance_model *it) {
     it->live = false;
-    it->idle_earliest = it->idle_latest = target.now;
+    it->address = NULL;
 }
 
 static bool has_same_limits(const pool_model *then, const pool_model *now) {
@@ -50,12 +50,12 @@ static void apply_limits(void) {
         pool->cap = present->cap;
         pool->used = pool->limit > 0 ? pool->used : 0;
         for (instance_model *it; edited && (it = surplus_in_pool(pool)) != NULL;) {
-            evict_without_hooks(it);
+            drop(it);
         }
     }
     for (int group = 0; group < GROUPS; group++) {
         for (instance_model *it; edited && (it = surplus_in_group(&target, group)) != NULL;) {
-            evict_without_hooks(it);
+            drop(it);
         }
     }
 }

@@ -1,7 +1,7 @@
 #include "format/checksums.h"
 #include "game.h"
 #include "model.h"
-#include "pool/validate.h"
+#include "validate.h"
 
 #include <string.h>
 
@@ -81,7 +81,6 @@ static void restore_fields(void) {
 // Fails its nth allocation or create, unless that is 0. A failure must change nothing.
 static poolc_result try_restore(const snapshot *from, unsigned allocation, unsigned create) {
     snapshot before = take_snapshot();
-    size_t held_bytes = game.held_bytes;
     size_t resources = game.resources;
     size_t allocations = game.allocations;
     call made = {.kind = RESTORE};
@@ -101,7 +100,7 @@ static poolc_result try_restore(const snapshot *from, unsigned allocation, unsig
         restore_fields();
     } else {
         require_same_as(&before);
-        REQUIRE(game.held_bytes == held_bytes && game.resources == resources);
+        REQUIRE(game.resources == resources);
     }
     REQUIRE(poolc_validate(game.manager) == NULL);
     free(before.bytes);

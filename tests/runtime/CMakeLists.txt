@@ -2,7 +2,7 @@ add_library(runtime_fixture STATIC fixture.c)
 poolc_own_target(runtime_fixture)
 target_include_directories(runtime_fixture PUBLIC .)
 target_include_directories(runtime_fixture SYSTEM PRIVATE ${POOLC_CMOCKA_INCLUDE_DIR})
-target_link_libraries(runtime_fixture PUBLIC poolc_compiler)
+target_link_libraries(runtime_fixture PUBLIC runtime_validate)
 target_compile_definitions(runtime_fixture PUBLIC TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 
 poolc_glob(sources test_*.c)

@@ -1,8 +1,8 @@
 #include "fixture.h"
 
 #include "emit/blob_writer.h"
-#include "pool/validate.h"
 #include "pools/compile.h"
+#include "validate.h"
 
 #include <stdlib.h>
 

@@ -91,7 +91,7 @@ static inline void pass_time(double seconds) {
 
 /// The handle must be live.
 static inline Thing *thing_of(poolc_handle handle) {
-    Thing *thing = POOLC_FROM_VOID(Thing *, poolc_get(f.manager, handle));
+    Thing *thing = POOLC_IMPL_FROM_VOID(Thing *, poolc_get(f.manager, handle));
     assert_non_null(thing);
     return thing;
 }

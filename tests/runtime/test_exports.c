@@ -1,6 +1,6 @@
 // The inline calls as other languages see them: declared only, and linked from the library.
-#define POOLC_INLINE
-#define POOLC_POOLC_INLINE_H
+// Code that is compiled without the optimiser sees them in that way too.
+#undef __OPTIMIZE__
 #include "fixture.h"
 
 TEST(every_inline_call_is_also_exported) {

@@ -64,7 +64,8 @@ TEST(no_generation_makes_a_live_handle_zero) {
     for (size_t i = 0; i < COUNT(pairs); i++) {
         poolc_pool *pool = load(pairs[i]);
         assert_ok(poolc_release(f.manager, take(pool)));
-        poolc_impl_slots(pool)->blocks[0]->generations[0] = UINT32_MAX - 2;
+        poolc_handle *ended = &poolc_impl_storage_of(pool)->blocks[0]->handles[0];
+        *ended = (poolc_handle)(UINT32_MAX - 2) << 32 | (uint32_t)*ended;
         poolc_handle handles[12];
         fill(pool, handles, 2);
         for (size_t n = 2; n < COUNT(handles); n++) {
@@ -83,11 +84,11 @@ TEST(a_stale_check_reads_nothing_of_the_rest_of_the_pool) {
     poolc_handle handles[200];
     fill(pool, handles, COUNT(handles));
     assert_ok(poolc_release(f.manager, handles[150]));
-    struct poolc_slots saved = *poolc_impl_slots(pool);
-    poolc_impl_slots(pool)->links = NULL;
-    poolc_impl_slots(pool)->blocks = NULL;
+    struct poolc_impl_storage saved = *poolc_impl_storage_of(pool);
+    poolc_impl_storage_of(pool)->links = NULL;
+    poolc_impl_storage_of(pool)->blocks = NULL;
     poolc_result result = poolc_release(f.manager, handles[150]);
-    *poolc_impl_slots(pool) = saved;
+    *poolc_impl_storage_of(pool) = saved;
     assert_int_equal(result, POOLC_STALE);
 }
 

@@ -196,13 +196,11 @@ static void fail_each(long *countdown, poolc_result expected) {
     poolc_acquired kept = poolc_acquire(find("b"));
     take(find("c"));
     blob before = take_snapshot();
-    size_t held = f.held_bytes;
     long nth = 0;
     while (*countdown = ++nth, f.journal[0] = '\0', restore_snapshot(saved) != POOLC_OK) {
         assert_int_equal(f.error.code, expected);
         assert_null(strpbrk(f.journal, "Arexc"));
         assert_int_equal(f.creates - f.destroys, 1);
-        assert_int_equal(f.held_bytes, held);
         assert_ptr_equal(poolc_get(f.manager, kept.handle), kept.instance);
         assert_saves(before);
     }

@@ -172,7 +172,8 @@ TEST(a_loop_does_not_pay_for_blocks_that_were_given_back) {
         spike plan = {8, 10, 20000, 0, pattern, SHUFFLED, true, false};
         assert_memory_comes_back(&plan);
         size_t blocks = 0;
-        for (struct poolc_block *block = poolc_each(find("a")).block_; block; block = block->next) {
+        for (struct poolc_impl_block *block = poolc_each(find("a")).block_; block;
+             block = block->next) {
             blocks++;
         }
         assert_int_equal(blocks, 2); // A small pool's first two blocks have eight slots each.

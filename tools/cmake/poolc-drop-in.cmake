@@ -37,18 +37,14 @@ function(write_output name text)
   file(WRITE "${OUTPUT}/${name}" "${text}")
 endfunction()
 
-function(write_joined output folder)
+function(write_joined folder name)
   set(joined "// The poolc runtime, generated from its sources.\n")
-  foreach(name IN LISTS ARGN)
-    append_file("${folder}" "${name}")
-  endforeach()
-  write_output("${output}" "${joined}")
+  append_file("${folder}" "${name}")
+  write_output("${name}" "${joined}")
 endfunction()
 
-write_joined(poolc.h "${runtime}/include/poolc" poolc.h)
-# exports.c sets a macro that must precede poolc.h.
-poolc_glob(sources RECURSE IN "${runtime}/src" *.c)
-write_joined(poolc.c "${runtime}/src" exports.c ${sources})
+write_joined("${runtime}/include/poolc" poolc.h)
+write_joined("${runtime}/src" poolc.c)
 
 poolc_glob(cpp_headers IN "${runtime}/include/poolc" *.hpp)
 foreach(name IN LISTS cpp_headers)

@@ -4,8 +4,7 @@ function(poolc_own_target target)
   set_target_properties(${target} PROPERTIES
     C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF
     CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
-  # A game's CMAKE_UNITY_BUILD would join our files in any order. Their static names could then
-  # clash, and exports.c would set its macro too late to export the inline calls.
+  # A game's CMAKE_UNITY_BUILD would join our files in any order, and their static names could clash.
   set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
     target_compile_options(${target} PRIVATE

@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define POOLC_VERSION "0.2.0"
+#define POOLC_VERSION "0.3.0"
 
 #if defined(_WIN32) && defined(POOLC_BUILDING_SHARED)
 #define POOLC_API __declspec(dllexport)
@@ -21,28 +21,33 @@
 #define POOLC_API
 #endif
 
+// The library exports each inline call too, for other languages to bind. Code that is compiled
+// without the optimiser calls those copies, which are faster than its own would be.
+#if defined(POOLC_IMPL_LIBRARY) ||                                                                 \
+    !(defined(__OPTIMIZE__) || (defined(_MSC_VER) && !defined(_DEBUG)))
+#define POOLC_IMPL_INLINE POOLC_API
+#else
+#define POOLC_IMPL_INLINE POOLC_IMPL_FUNCTION
+#define POOLC_IMPL_INLINES_CALLS
+#endif
+
 // Inlining is forced only with the optimiser. Without it, each inlined call keeps its own stack
 // space, and nested hooks would overflow the stack.
 #if defined(__GNUC__) && defined(__OPTIMIZE__)
-#define POOLC_ALWAYS_INLINE static inline __attribute__((always_inline, unused))
+#define POOLC_IMPL_FUNCTION static inline __attribute__((always_inline, unused))
 #elif defined(__GNUC__)
-#define POOLC_ALWAYS_INLINE static inline __attribute__((unused))
+#define POOLC_IMPL_FUNCTION static inline __attribute__((unused))
 #else
-#define POOLC_ALWAYS_INLINE static inline
-#endif
-
-// The library also exports each inline function, for other languages to bind.
-#ifndef POOLC_INLINE
-#define POOLC_INLINE POOLC_ALWAYS_INLINE
+#define POOLC_IMPL_FUNCTION static inline
 #endif
 
 #ifdef __cplusplus
-#define POOLC_ALIGNOF alignof
-#define POOLC_FROM_VOID(T, pointer) static_cast<T>(pointer)
+#define POOLC_IMPL_ALIGNOF alignof
+#define POOLC_IMPL_FROM_VOID(T, pointer) static_cast<T>(pointer)
 extern "C" {
 #else
-#define POOLC_ALIGNOF _Alignof
-#define POOLC_FROM_VOID(T, pointer) (pointer)
+#define POOLC_IMPL_ALIGNOF _Alignof
+#define POOLC_IMPL_FROM_VOID(T, pointer) (pointer)
 #endif
 
 // ---- Types ----
@@ -148,7 +153,7 @@ typedef struct {
 } poolc_prefab;
 
 /// Fills type, size and align: `{.id = "bullets/player_a", POOLC_TYPE(Bullet)}`.
-#define POOLC_TYPE(T) .type = #T, .size = sizeof(T), .align = POOLC_ALIGNOF(T)
+#define POOLC_TYPE(T) .type = #T, .size = sizeof(T), .align = POOLC_IMPL_ALIGNOF(T)
 
 enum {
     POOLC_DEFER_PREWARM = 1, ///< Leave prewarming to poolc_prewarm, after reloads too.
@@ -190,11 +195,11 @@ typedef struct {
 /// A loop over a pool's live instances. Only `instance` is for the caller to read.
 typedef struct {
     void *instance;
+    poolc_handle handle_;
     uint64_t remaining_, live_;
-    struct poolc_block *block_;
+    struct poolc_impl_block *block_;
     poolc_pool *pool_;
-    size_t place_;
-    uint32_t generation_, end_;
+    uint32_t end_;
 } poolc_iter;
 
 /// A walk over a pool's live instances by age. Only `instance` and `handle` are for the caller.
@@ -204,7 +209,7 @@ typedef struct {
     const poolc_pool *pool_;
     uint64_t direction_, position_, latest_;
     uint32_t ring_mask_, ended_;
-    struct poolc_walk_hints {
+    struct poolc_impl_walk_hints {
         uint32_t behind, current, ahead;
     } rings_[POOLC_MAX_PRIORITY + 1];
 } poolc_walk;
@@ -249,7 +254,7 @@ POOLC_API poolc_pool *poolc_find_key(poolc_manager *manager, poolc_key key, cons
 /// The usual way, with a key from the generated header: `POOLC_FIND(m, POOL_Coin, Coin)`.
 /// The pool's type must have the same name and size, and at least the same alignment.
 #define POOLC_FIND(manager, key, T)                                                                \
-    poolc_find_type((manager), (key), #T, sizeof(T), POOLC_ALIGNOF(T))
+    poolc_find_type((manager), (key), #T, sizeof(T), POOLC_IMPL_ALIGNOF(T))
 POOLC_API poolc_pool *poolc_find_type(poolc_manager *manager, poolc_key key, const char *type,
                                       size_t size, size_t align);
 
@@ -266,23 +271,23 @@ POOLC_API poolc_pool *poolc_pool_at(poolc_manager *manager, const char *group, s
 // ---- Instances ----
 
 /// An idle instance, else a new one, else the eviction policy's victim. O(1).
-POOLC_INLINE poolc_acquired poolc_acquire(poolc_pool *pool);
+POOLC_IMPL_INLINE poolc_acquired poolc_acquire(poolc_pool *pool);
 
 /// `priority` is 0-7, and only `priority` pools heed it. `arg` goes to on_acquire.
-POOLC_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, void *arg);
+POOLC_IMPL_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, void *arg);
 
 /// The handle of poolc_acquire_with, for languages in which returning a struct is slow.
-POOLC_INLINE poolc_handle poolc_acquire_handle(poolc_pool *pool, int priority, void *arg);
+POOLC_IMPL_INLINE poolc_handle poolc_acquire_handle(poolc_pool *pool, int priority, void *arg);
 
 /// The instance behind a handle, or NULL once its life has ended. O(1).
 /// The address is stable, but belongs to this handle only while it is live.
-POOLC_INLINE void *poolc_get(const poolc_manager *manager, poolc_handle handle);
+POOLC_IMPL_INLINE void *poolc_get(const poolc_manager *manager, poolc_handle handle);
 
 /// The life at an address: 0 unless a live instance of this pool starts there. O(log n).
 POOLC_API poolc_handle poolc_handle_of(const poolc_pool *pool, const void *instance);
 
 /// Ends a life and keeps the instance for reuse. A stale handle changes nothing. O(1).
-POOLC_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handle handle);
+POOLC_IMPL_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handle handle);
 
 /// Releases, then destroys the instance: for an object that the engine has already destroyed.
 POOLC_API poolc_result poolc_discard(poolc_manager *manager, poolc_handle handle);
@@ -304,14 +309,14 @@ POOLC_API poolc_result poolc_release_group(poolc_manager *manager, const char *g
 
 /// `for (poolc_iter it = poolc_each(pool); poolc_next(&it);) use(it.instance);`
 /// The order is unspecified. The body may acquire, release, discard, touch and pin.
-POOLC_INLINE poolc_iter poolc_each(const poolc_pool *pool);
-POOLC_INLINE bool poolc_next(poolc_iter *it);
+POOLC_IMPL_INLINE poolc_iter poolc_each(const poolc_pool *pool);
+POOLC_IMPL_INLINE bool poolc_next(poolc_iter *it);
 
 /// The instance's handle as of poolc_next.
-POOLC_INLINE poolc_handle poolc_iter_handle(const poolc_iter *it);
+POOLC_IMPL_INLINE poolc_handle poolc_iter_handle(const poolc_iter *it);
 
 /// poolc_release of that handle, without looking it up.
-POOLC_INLINE poolc_result poolc_release_current(poolc_iter *it);
+POOLC_IMPL_INLINE poolc_result poolc_release_current(poolc_iter *it);
 
 /// `for (poolc_walk walk = poolc_oldest_first(pool); poolc_step(&walk);) use(walk.instance);`
 /// The body may do what a loop's may. Instances that are acquired, touched or unpinned meanwhile
@@ -383,7 +388,7 @@ POOLC_API poolc_result poolc_flush_trace(poolc_manager *manager);
 /// Close the file after poolc_unload. It is compiled into the game, because a FILE belongs to one
 /// C runtime, and a DLL may have another.
 static inline bool poolc_write_to_file(void *file, const void *bytes, size_t size) {
-    FILE *stream = POOLC_FROM_VOID(FILE *, file);
+    FILE *stream = POOLC_IMPL_FROM_VOID(FILE *, file);
     return stream && fwrite(bytes, 1, size, stream) == size && fflush(stream) == 0;
 }
 

@@ -67,7 +67,7 @@ template <class T, class Cursor> class Iterator {
     Iterator &operator++() {
         do {
             ended_ = !detail::step(cursor_);
-        } while (!ended_ && !POOLC_LIKELY(detail::has_object<value_type>(
+        } while (!ended_ && !POOLC_IMPL_LIKELY(detail::has_object<value_type>(
                                 cursor_.instance, detail::handle_at(cursor_))));
         return *this;
     }
@@ -146,7 +146,7 @@ template <class T> class Pool {
         if constexpr (std::is_trivially_copyable_v<T>) {
             // Any `arg` but NULL tells the hook of POOLC_SAVE_LIVES that this is no restore.
             poolc_acquired got = poolc_acquire_with(pool_, priority, &detail::type_tag<T>);
-            if (POOLC_LIKELY(got.result == POOLC_OK)) {
+            if (POOLC_IMPL_LIKELY(got.result == POOLC_OK)) {
                 detail::UnfinishedLife life(manager_, got.handle);
                 detail::construct<T>(got.instance, got.handle, std::forward<Args>(args)...);
                 life.finish();
@@ -177,7 +177,7 @@ template <class T> class Pool {
         return poolc_release(manager_, handle.raw()) == POOLC_OK;
     }
     POOLC_IMPL_FORCE_INLINE bool release(const T &object) const {
-        if (POOLC_LIKELY(
+        if (POOLC_IMPL_LIKELY(
                 detail::release_near(manager_, pool_, last_found_.raw(), std::addressof(object)))) {
             return true;
         }

@@ -91,7 +91,7 @@ template <class T> T *object_in(void *instance) {
 
 template <class T> T *get(const poolc_manager *manager, poolc_handle handle) {
     using Object = std::remove_const_t<T>;
-    const poolc_id_range *range = nullptr;
+    const poolc_impl_range *range = nullptr;
     // A restore may give a handle of the abandoned future to a pool of another type.
     if (!poolc_impl_locate(manager, handle, &range) ||
         poolc_impl_core(range->pool)->user != &type_tag<Object>) {
@@ -155,7 +155,7 @@ struct Emplacement {
 template <class T, bool restores> void on_acquire(const poolc_event *event) noexcept {
     Emplacement *emplacement = Emplacement::current;
     bool is_emplace = emplacement && event->arg == emplacement;
-    if (POOLC_LIKELY(is_emplace)) {
+    if (POOLC_IMPL_LIKELY(is_emplace)) {
         catch_into(emplacement->thrown, [=] { emplacement->run(emplacement->action, event); });
     } else if constexpr (restores) {
         // If this throws, the life has no object, and the game finds that out from its get.
@@ -165,7 +165,7 @@ template <class T, bool restores> void on_acquire(const poolc_event *event) noex
             catch_into(thrown, [=] { construct<T>(event->instance, event->handle); });
         }
     }
-    if (!POOLC_LIKELY(poolc_get(event->manager, event->handle))) {
+    if (!POOLC_IMPL_LIKELY(poolc_get(event->manager, event->handle))) {
         destroy<T>(event); // The constructor ended its own life.
     } else if (is_emplace) {
         emplacement->finished = !emplacement->thrown;
@@ -182,7 +182,7 @@ POOLC_IMPL_FORCE_INLINE poolc_handle acquire_and_run(poolc_manager *manager, poo
     Emplacement *outer = std::exchange(Emplacement::current, &emplacement);
     poolc_handle handle = poolc_acquire_handle(pool, priority, &emplacement);
     Emplacement::current = outer;
-    if (POOLC_LIKELY(emplacement.finished)) {
+    if (POOLC_IMPL_LIKELY(emplacement.finished)) {
         return handle;
     }
     poolc_release(manager, handle);
@@ -215,7 +215,7 @@ class UnfinishedLife {
 
     // Keeps a constructor that emplaces from evicting its own object.
     static void protect_from(const poolc_pool *pool) {
-        if (!POOLC_LIKELY(!innermost) && poolc_is_full(pool)) {
+        if (!POOLC_IMPL_LIKELY(!innermost) && poolc_is_full(pool)) {
             pin_all();
         }
     }
@@ -241,18 +241,18 @@ class UnfinishedLife {
 template <class T>
 POOLC_IMPL_FORCE_INLINE bool release_near(poolc_manager *manager, poolc_pool *pool,
                                           poolc_handle nearby, const T *object) {
-    const auto *table = static_cast<const poolc_id_table *>(static_cast<void *>(manager));
-    size_t number = static_cast<uint32_t>(nearby) / POOLC_BLOCK_SLOTS;
-    if (!nearby || number >= table->count || table->ranges[number].pool != pool) {
+    const auto *table = static_cast<const poolc_impl_manager *>(static_cast<void *>(manager));
+    size_t number = static_cast<uint32_t>(nearby) / POOLC_IMPL_BLOCK_SLOTS;
+    if (!nearby || number >= table->range_count || table->ranges[number].pool != pool) {
         return false;
     }
-    const poolc_id_range &range = table->ranges[number];
+    const poolc_impl_range &range = table->ranges[number];
     uintptr_t place = (reinterpret_cast<uintptr_t>(object) -
                        reinterpret_cast<uintptr_t>(range.block->instances)) /
                       sizeof(Instance<T>);
-    return place < POOLC_BLOCK_SLOTS && (range.block->live >> place & 1) &&
+    return place < POOLC_IMPL_BLOCK_SLOTS && (range.block->live >> place & 1) &&
            poolc_impl_instance(range.block, place) == object &&
-           poolc_impl_release(pool, range.block, range.first_slot, place) == POOLC_OK;
+           poolc_impl_release_slot(pool, range.block, range.first_slot + place) == POOLC_OK;
 }
 
 // ---- Loops and walks ----

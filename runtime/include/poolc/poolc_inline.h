@@ -2,15 +2,17 @@
 // it changes between versions: compile against the header of the library that you link.
 //
 // A slot is one place for an instance. It has two numbers: `slot`, within its pool, which the links
-// use, and `id`, within the manager, which is the low half of its handles. Each is a block's number
-// times 64, plus the slot's place in that block.
+// use, and `id`, within the manager, which is the low half of its handles. Each is a multiple of 64
+// that belongs to the slot's block, plus the slot's `place` in that block.
 #ifndef POOLC_POOLC_INLINE_H
 #define POOLC_POOLC_INLINE_H
 
 #ifdef __GNUC__
-#define POOLC_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define POOLC_IMPL_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define POOLC_IMPL_PREFETCH(address) __builtin_prefetch(address)
 #else
-#define POOLC_LIKELY(condition) (condition)
+#define POOLC_IMPL_LIKELY(condition) (condition)
+#define POOLC_IMPL_PREFETCH(address) ((void)(address))
 #endif
 
 // This is C, whichever language includes it.
@@ -19,123 +21,115 @@
 #pragma GCC diagnostic ignored "-Wold-style-cast"
 #endif
 
-#define POOLC_CACHE_LINE 64u
-#define POOLC_BLOCK_SLOTS 64u
-#define POOLC_NO_SLOT UINT32_MAX
+#define POOLC_IMPL_BLOCK_SLOTS 64u
+#define POOLC_IMPL_NO_SLOT UINT32_MAX
 
 // A prefab flag that fails the load. poolc.hpp sets it if a type cannot honour its save flag.
 #define POOLC_IMPL_CANNOT_SAVE 0x80000000u
 
-// A life's age word is its age times POOLC_AGE_STEP, plus POOLC_PINNED, plus its priority.
-#define POOLC_PINNED 8u
-#define POOLC_AGE_STEP 16u
+// A life's age word is its age times this, plus 8 if it is pinned, plus its priority.
+#define POOLC_IMPL_AGE_STEP 16u
 
-// Up to 64 slots. A block lasts until the unload, even if it gives its instances' memory back.
-// Its masks have one bit for each slot.
-struct poolc_block {
-    uint64_t live;
-    unsigned char *instances;
-    size_t stride;
-    struct poolc_block *next; // The pool's next block that has instances.
-    uint32_t first_id, first_slot;
+// A slot keeps the handle of its latest life, and flips this bit when that life ends. It then names
+// another place, so it equals no handle that is looked up there.
+#define POOLC_IMPL_ENDED 1u
+
+// Up to 64 slots. A block lasts until the unload, even if it gives its memory back. Each of its
+// masks has one bit for each slot.
+struct poolc_impl_block {
+    uint64_t live, idle;
     uint64_t timed; // Live slots that have a deadline.
-    struct poolc_timer *timers;
-    uint32_t *run_ends; // For pinned slots: see order.c.
-
-    uint32_t generations[POOLC_BLOCK_SLOTS]; // Of each slot's latest life.
-    uint64_t ages[POOLC_BLOCK_SLOTS];        // The age word of each live slot.
+    unsigned char *instances;
+    uint64_t *ages; // The age word of each live slot.
+    struct poolc_impl_timer *timers;
+    struct poolc_impl_block *next; // The pool's next block that has instances.
+    uint32_t stride, first_slot;
+    poolc_handle handles[POOLC_IMPL_BLOCK_SLOTS];
 
     // The rest is described in storage.h.
-    uint64_t occupied, idle;
-    struct poolc_block *previous;
-    void *new_memory;
-    uint8_t capacity, room, new_room;
+    uint64_t occupied;
+    struct poolc_impl_block *previous;
+    void *spare_memory;
+    uint32_t range;
+    uint8_t capacity, allocated_slots, spare_slots;
     bool owns_memory;
-    struct poolc_restored_slots {
-        uint64_t live, idle, timed;
-    } restored;
 };
 
-struct poolc_link {
+struct poolc_impl_link {
     uint32_t next, prev;
 };
 
-// What the inline calls need of a pool's storage.
-struct poolc_slots {
-    struct poolc_block **blocks;
-    struct poolc_link *links;  // A live slot's neighbours by age, or the next idle slot.
-    struct poolc_block *first; // The first block that has instances.
-    uint32_t block_count;
-    uint32_t idle; // The top of the stack of idle slots.
+// One bit for each of a pool's blocks.
+struct poolc_impl_block_set {
+    uint64_t *words;
+    uint32_t first_word; // The words before this one are zero.
 };
 
-// A pool's live slots, in rings that start at the oldest. A priority pool has a ring for each
-// priority, and any other uses only the first.
-struct poolc_order {
-    uint64_t *latest_age; // The manager's, so that ages compare across pools.
+// What the inline calls need of a pool's storage.
+struct poolc_impl_storage {
+    struct poolc_impl_block *reused; // Its idle slots are taken first. It may have none.
+    struct poolc_impl_link *links;   // Each live slot's neighbours by age.
+    struct poolc_impl_block_set with_idle;
+    struct poolc_impl_block **blocks;
+    struct poolc_impl_block *first; // The first block that has instances.
+    uint32_t block_count;
+};
+
+// A pool's live slots, in rings that start at the oldest: see order.h.
+struct poolc_impl_order {
     uint32_t pins;
     uint32_t ring_mask; // Takes an age word to its ring.
     uint32_t rings[POOLC_MAX_PRIORITY + 1];
+    uint32_t last_pinned[POOLC_MAX_PRIORITY + 1];
 };
 
-// A life that an acquire began, small enough to return in registers. `instance` is NULL if
-// on_acquire ended it again.
-struct poolc_begun {
-    void *instance;
-    poolc_handle handle;
-};
-
-// The functions that serve a pool, which pool.c chooses by the features that the pool uses. The
-// first two give the handle 0 to leave an acquire to poolc_impl_acquire.
-struct poolc_path {
-    struct poolc_begun (*take_idle)(poolc_pool *pool, int priority, void *arg);
-    struct poolc_begun (*take_victim)(poolc_pool *pool, int priority, void *arg);
-    poolc_result (*release)(poolc_pool *pool, struct poolc_block *block, uint32_t slot,
-                            poolc_reason reason);
-};
-
-// A poolc_pool starts with this, and its poolc_slots follow at once.
-struct poolc_pool_core {
-    uint32_t features;  // With none, the inline calls serve the pool themselves.
-    uint32_t may_evict; // True if an acquire that finds no idle slot may simply evict.
-    struct poolc_path path;
+// A poolc_pool starts with this, and its storage follows at once.
+struct poolc_impl_pool {
+    struct poolc_impl_manager *manager;
+    uint32_t is_plain;  // It uses no feature that the inline calls lack.
+    uint32_t evicts_at; // With this many lives, a plain pool may simply evict its oldest.
     // `replaced` counts the evictions that began the next life in the same step. The other two
     // leave those out, so that each inline call has one counter to write.
     uint64_t begun, ended, replaced, peak;
-    struct poolc_order order;
     const void *user; // The prefab's, by which poolc.hpp knows the type behind a handle.
+    struct poolc_impl_order order;
 };
 
-// The owner of 64 ids. It repeats two facts about the block, so that a release can start on the
-// links before the block itself has arrived from memory.
-struct poolc_id_range {
-    struct poolc_block *block; // An empty block, if the ids are free.
-    poolc_pool *pool;
-    uint32_t first_slot;
-    uint32_t used_generations; // While the ids are free: see handles.h.
+// The owner of 64 ids. It repeats facts about the block, so that a call need not wait for those.
+struct poolc_impl_range {
+    struct poolc_impl_block *block; // An empty block, if the ids are free.
+    unsigned char *instances;
+    poolc_pool *pool; // NULL if the ids are free.
+    uint32_t stride;
+    uint32_t first_slot; // If the ids are free: the generations that they have used.
 };
 
 // A poolc_manager starts with this. The first range is never used, so no live handle is 0.
-struct poolc_id_table {
-    struct poolc_id_range *ranges;
-    uint32_t count;
+struct poolc_impl_manager {
+    struct poolc_impl_range *ranges;
+    uint32_t range_count;
+    uint64_t latest_age;
+    poolc_handle generation_step; // What a slot's next life adds to its handle.
 };
 
+// These serve every pool, and the inline calls leave to them all but a plain pool's common cases.
 POOLC_API poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg);
+POOLC_API poolc_result poolc_impl_release(poolc_pool *pool, struct poolc_impl_block *block,
+                                          uint32_t slot);
 
-POOLC_ALWAYS_INLINE struct poolc_pool_core *poolc_impl_core(poolc_pool *pool) {
-    return (struct poolc_pool_core *)(void *)pool;
+POOLC_IMPL_FUNCTION struct poolc_impl_pool *poolc_impl_core(poolc_pool *pool) {
+    return (struct poolc_impl_pool *)(void *)pool;
 }
 
-POOLC_ALWAYS_INLINE struct poolc_slots *poolc_impl_slots(poolc_pool *pool) {
-    return (struct poolc_slots *)(void *)(poolc_impl_core(pool) + 1);
+POOLC_IMPL_FUNCTION struct poolc_impl_storage *poolc_impl_storage_of(poolc_pool *pool) {
+    return (struct poolc_impl_storage *)(void *)(poolc_impl_core(pool) + 1);
 }
 
-POOLC_ALWAYS_INLINE uint64_t poolc_impl_bit(size_t slot) {
-    return (uint64_t)1 << (slot % POOLC_BLOCK_SLOTS);
+POOLC_IMPL_FUNCTION uint64_t poolc_impl_bit(size_t slot) {
+    return (uint64_t)1 << (slot % POOLC_IMPL_BLOCK_SLOTS);
 }
 
-POOLC_ALWAYS_INLINE uint32_t poolc_impl_lowest_bit(uint64_t bits) {
+POOLC_IMPL_FUNCTION uint32_t poolc_impl_lowest_bit(uint64_t bits) {
 #ifdef __GNUC__
     return (uint32_t)__builtin_ctzll(bits);
 #else
@@ -149,50 +143,29 @@ POOLC_ALWAYS_INLINE uint32_t poolc_impl_lowest_bit(uint64_t bits) {
 #endif
 }
 
-// Asks for memory that will be needed soon.
-POOLC_ALWAYS_INLINE void poolc_impl_prefetch(const void *start, size_t size) {
-#ifdef __GNUC__
-    for (size_t offset = 0; offset < size; offset += POOLC_CACHE_LINE) {
-        __builtin_prefetch((const char *)start + offset);
-    }
-#else
-    (void)start, (void)size;
-#endif
-}
-
-POOLC_ALWAYS_INLINE void *poolc_impl_instance(const struct poolc_block *block, size_t slot) {
-    return block->instances + slot % POOLC_BLOCK_SLOTS * block->stride;
-}
-
-POOLC_ALWAYS_INLINE poolc_handle poolc_impl_handle(const struct poolc_block *block, size_t slot) {
-    size_t place = slot % POOLC_BLOCK_SLOTS;
-    return (poolc_handle)block->generations[place] << 32 | (block->first_id + (uint32_t)place);
-}
-
-// Liveness has a bit of its own, so that all 2^32 generations serve for lives.
-POOLC_ALWAYS_INLINE bool poolc_impl_holds(const struct poolc_block *block, size_t place,
-                                          uint32_t generation) {
-    return POOLC_LIKELY(block->live >> place & 1) &&
-           POOLC_LIKELY(block->generations[place] == generation);
+POOLC_IMPL_FUNCTION void *poolc_impl_instance(const struct poolc_impl_block *block, size_t slot) {
+    return block->instances + slot % POOLC_IMPL_BLOCK_SLOTS * block->stride;
 }
 
 // True, with the range that its id is in, if the handle is live.
-POOLC_ALWAYS_INLINE bool poolc_impl_locate(const poolc_manager *manager, poolc_handle handle,
-                                           const struct poolc_id_range **range) {
-    const struct poolc_id_table *table = (const struct poolc_id_table *)(const void *)manager;
-    size_t number = (uint32_t)handle / POOLC_BLOCK_SLOTS;
-    if (!POOLC_LIKELY(table && number < table->count)) {
+POOLC_IMPL_FUNCTION bool poolc_impl_locate(const poolc_manager *manager, poolc_handle handle,
+                                           const struct poolc_impl_range **range) {
+    const struct poolc_impl_manager *core =
+        (const struct poolc_impl_manager *)(const void *)manager;
+    size_t number = (uint32_t)handle / POOLC_IMPL_BLOCK_SLOTS;
+    if (!POOLC_IMPL_LIKELY(core && number < core->range_count)) {
         return false;
     }
-    *range = &table->ranges[number];
-    return poolc_impl_holds((*range)->block, (uint32_t)handle % POOLC_BLOCK_SLOTS,
-                            (uint32_t)(handle >> 32));
+    *range = &core->ranges[number];
+    return POOLC_IMPL_LIKELY((*range)->block->handles[handle % POOLC_IMPL_BLOCK_SLOTS] == handle);
 }
 
+// ---- The steps of a life, which the library uses too ----
+
 // A ring has no sentinel, so moving its head to the back is just `*head = links[*head].next`.
-POOLC_ALWAYS_INLINE void poolc_impl_ring_append(struct poolc_link *links, uint32_t *head,
+POOLC_IMPL_FUNCTION void poolc_impl_ring_append(struct poolc_impl_link *links, uint32_t *head,
                                                 size_t slot) {
-    if (!POOLC_LIKELY(*head != POOLC_NO_SLOT)) {
+    if (!POOLC_IMPL_LIKELY(*head != POOLC_IMPL_NO_SLOT)) {
         *head = links[slot].prev = (uint32_t)slot;
     }
     uint32_t first = *head;
@@ -204,110 +177,118 @@ POOLC_ALWAYS_INLINE void poolc_impl_ring_append(struct poolc_link *links, uint32
     links[first].prev = (uint32_t)slot;
 }
 
-POOLC_ALWAYS_INLINE void poolc_impl_ring_remove(struct poolc_link *links, uint32_t *head,
+POOLC_IMPL_FUNCTION void poolc_impl_ring_remove(struct poolc_impl_link *links, uint32_t *head,
                                                 size_t slot) {
     uint32_t after = links[slot].next;
     uint32_t before = links[slot].prev;
-    if (!POOLC_LIKELY(*head != slot)) {
-        *head = after == slot ? POOLC_NO_SLOT : after;
+    if (!POOLC_IMPL_LIKELY(*head != slot)) {
+        *head = after == slot ? POOLC_IMPL_NO_SLOT : after;
     }
     links[before].next = after;
     links[after].prev = before;
 }
 
-POOLC_ALWAYS_INLINE void poolc_impl_push_idle(struct poolc_slots *slots, size_t slot) {
-    slots->links[slot].next = slots->idle;
-    slots->idle = (uint32_t)slot;
+POOLC_IMPL_FUNCTION void poolc_impl_add_block(struct poolc_impl_block_set *set, size_t slot) {
+    size_t number = slot / POOLC_IMPL_BLOCK_SLOTS;
+    uint32_t word = (uint32_t)(number / 64);
+    set->words[word] |= poolc_impl_bit(number);
+    set->first_word = word < set->first_word ? word : set->first_word;
 }
 
-POOLC_ALWAYS_INLINE uint32_t poolc_impl_pop_idle(struct poolc_slots *slots) {
-    uint32_t slot = slots->idle;
-    slots->idle = slots->links[slot].next;
-    return slot;
+POOLC_IMPL_FUNCTION void poolc_impl_remove_block(struct poolc_impl_block_set *set, size_t slot) {
+    size_t number = slot / POOLC_IMPL_BLOCK_SLOTS;
+    set->words[number / 64] &= ~poolc_impl_bit(number);
 }
 
-POOLC_ALWAYS_INLINE void poolc_impl_count_life(struct poolc_pool_core *core) {
+// The block that was used last is the likeliest to be in the cache, so it is reused first.
+POOLC_IMPL_FUNCTION void poolc_impl_add_idle(struct poolc_impl_storage *store,
+                                             struct poolc_impl_block *block, size_t slot) {
+    block->idle |= poolc_impl_bit(slot);
+    store->reused = block;
+    poolc_impl_add_block(&store->with_idle, slot);
+}
+
+POOLC_IMPL_FUNCTION void poolc_impl_remove_idle(struct poolc_impl_storage *store,
+                                                struct poolc_impl_block *block, size_t slot) {
+    block->idle ^= poolc_impl_bit(slot);
+    if (!block->idle) {
+        poolc_impl_remove_block(&store->with_idle, slot);
+    }
+}
+
+// Gives a slot the generation after that of `previous`, and the newest age.
+POOLC_IMPL_FUNCTION poolc_acquired poolc_impl_start_generation(struct poolc_impl_pool *core,
+                                                               struct poolc_impl_block *block,
+                                                               size_t place, poolc_handle previous,
+                                                               int priority) {
+    struct poolc_impl_manager *manager = core->manager;
+    poolc_acquired got = {block->instances + place * block->stride,
+                          previous + manager->generation_step, 0, POOLC_OK};
+    uint64_t age = manager->latest_age += POOLC_IMPL_AGE_STEP;
+    block->handles[place] = got.handle;
+    block->ages[place] = age | (unsigned)priority;
+    return got;
+}
+
+POOLC_IMPL_FUNCTION poolc_acquired poolc_impl_make_live(poolc_pool *pool,
+                                                        struct poolc_impl_block *block, size_t slot,
+                                                        size_t ring, int priority) {
+    struct poolc_impl_pool *core = poolc_impl_core(pool);
+    size_t place = slot % POOLC_IMPL_BLOCK_SLOTS;
+    poolc_impl_ring_append(poolc_impl_storage_of(pool)->links, &core->order.rings[ring], slot);
     uint64_t live = ++core->begun - core->ended;
-    if (!POOLC_LIKELY(live <= core->peak)) {
+    if (!POOLC_IMPL_LIKELY(live <= core->peak)) {
         core->peak = live;
     }
+    block->live |= poolc_impl_bit(place);
+    return poolc_impl_start_generation(core, block, place, block->handles[place] ^ POOLC_IMPL_ENDED,
+                                       priority);
 }
 
-// Gives a slot its next generation and the newest age.
-POOLC_ALWAYS_INLINE struct poolc_begun
-poolc_impl_renew(struct poolc_order *order, struct poolc_block *block, size_t slot, int priority) {
-    block->generations[slot % POOLC_BLOCK_SLOTS]++;
-    struct poolc_begun begun = {poolc_impl_instance(block, slot), poolc_impl_handle(block, slot)};
-    *order->latest_age += POOLC_AGE_STEP;
-    block->ages[slot % POOLC_BLOCK_SLOTS] = *order->latest_age | (unsigned)priority;
-    return begun;
+POOLC_IMPL_FUNCTION void poolc_impl_make_stale(poolc_pool *pool, struct poolc_impl_block *block,
+                                               size_t slot) {
+    block->live ^= poolc_impl_bit(slot);
+    block->handles[slot % POOLC_IMPL_BLOCK_SLOTS] ^= POOLC_IMPL_ENDED;
+    poolc_impl_core(pool)->ended++;
 }
 
-// A victim had the same slot, one generation earlier.
-POOLC_ALWAYS_INLINE poolc_acquired poolc_impl_acquired(struct poolc_begun begun, bool evicted) {
-    poolc_acquired got = {begun.instance, begun.handle,
-                          evicted ? begun.handle - ((poolc_handle)1 << 32) : 0, POOLC_OK};
-    return got;
-}
-
-POOLC_ALWAYS_INLINE poolc_acquired poolc_impl_stale_if_ended(poolc_acquired got) {
-    if (!POOLC_LIKELY(got.instance)) {
-        got.handle = 0;
-        got.result = POOLC_STALE;
+POOLC_IMPL_FUNCTION poolc_result poolc_impl_release_slot(poolc_pool *pool,
+                                                         struct poolc_impl_block *block,
+                                                         size_t slot) {
+    struct poolc_impl_storage *store = poolc_impl_storage_of(pool);
+    if (!poolc_impl_core(pool)->is_plain) {
+        return poolc_impl_release(pool, block, (uint32_t)slot);
     }
-    return got;
-}
-
-POOLC_ALWAYS_INLINE poolc_result poolc_impl_release(poolc_pool *pool, struct poolc_block *block,
-                                                    size_t first_slot, size_t place) {
-    struct poolc_pool_core *core = poolc_impl_core(pool);
-    size_t slot = first_slot + place;
-    if (!POOLC_LIKELY(!core->features)) {
-        return core->path.release(pool, block, (uint32_t)slot, POOLC_RELEASED);
-    }
-    block->live ^= poolc_impl_bit(place);
-    core->ended++;
-    poolc_impl_ring_remove(poolc_impl_slots(pool)->links, &core->order.rings[0], slot);
-    poolc_impl_push_idle(poolc_impl_slots(pool), slot);
+    poolc_impl_make_stale(pool, block, slot);
+    poolc_impl_ring_remove(store->links, &poolc_impl_core(pool)->order.rings[0], slot);
+    poolc_impl_add_idle(store, block, slot);
     return POOLC_OK;
 }
 
-// These two serve a pool that has no features.
-POOLC_ALWAYS_INLINE poolc_acquired poolc_impl_take_idle(poolc_pool *pool, int priority) {
-    struct poolc_pool_core *core = poolc_impl_core(pool);
-    struct poolc_slots *slots = poolc_impl_slots(pool);
-    size_t slot = poolc_impl_pop_idle(slots);
-    struct poolc_block *block = slots->blocks[slot / POOLC_BLOCK_SLOTS];
-    poolc_impl_ring_append(slots->links, &core->order.rings[0], slot);
-    poolc_impl_count_life(core);
-    block->live |= poolc_impl_bit(slot);
-    return poolc_impl_acquired(poolc_impl_renew(&core->order, block, slot, priority), false);
-}
+// ---- The calls ----
 
-POOLC_ALWAYS_INLINE poolc_acquired poolc_impl_take_oldest(poolc_pool *pool, int priority) {
-    struct poolc_pool_core *core = poolc_impl_core(pool);
-    struct poolc_slots *slots = poolc_impl_slots(pool);
-    size_t slot = core->order.rings[0];
-    struct poolc_block *block = slots->blocks[slot / POOLC_BLOCK_SLOTS];
-    core->order.rings[0] = slots->links[slot].next;
-    core->replaced++;
-    return poolc_impl_acquired(poolc_impl_renew(&core->order, block, slot, priority), true);
-}
+#if defined(POOLC_IMPL_INLINES_CALLS) || defined(POOLC_IMPL_LIBRARY)
 
-POOLC_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, void *arg) {
-    if (POOLC_LIKELY(pool && (unsigned)priority <= POOLC_MAX_PRIORITY)) {
-        struct poolc_pool_core *core = poolc_impl_core(pool);
-        bool evicts = poolc_impl_slots(pool)->idle == POOLC_NO_SLOT;
-        if (!POOLC_LIKELY(!core->features)) {
-            struct poolc_begun begun =
-                (evicts ? core->path.take_victim : core->path.take_idle)(pool, priority, arg);
-            if (POOLC_LIKELY(begun.handle)) {
-                return poolc_impl_stale_if_ended(poolc_impl_acquired(begun, evicts));
-            }
-        } else if (!evicts) {
-            return poolc_impl_take_idle(pool, priority);
-        } else if (POOLC_LIKELY(core->may_evict)) {
-            return poolc_impl_take_oldest(pool, priority);
+POOLC_IMPL_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, void *arg) {
+    struct poolc_impl_pool *core = poolc_impl_core(pool);
+    if (POOLC_IMPL_LIKELY(pool && (unsigned)priority <= POOLC_MAX_PRIORITY) && core->is_plain) {
+        struct poolc_impl_storage *store = poolc_impl_storage_of(pool);
+        struct poolc_impl_block *block = store->reused;
+        if (block->idle) {
+            size_t slot = block->first_slot + poolc_impl_lowest_bit(block->idle);
+            poolc_impl_remove_idle(store, block, slot);
+            return poolc_impl_make_live(pool, block, slot, 0, priority);
+        }
+        if (POOLC_IMPL_LIKELY(core->begun - core->ended == core->evicts_at)) {
+            size_t slot = core->order.rings[0];
+            block = store->blocks[slot / POOLC_IMPL_BLOCK_SLOTS];
+            core->order.rings[0] = store->links[slot].next;
+            core->replaced++;
+            size_t place = slot % POOLC_IMPL_BLOCK_SLOTS;
+            poolc_handle victim = block->handles[place];
+            poolc_acquired got = poolc_impl_start_generation(core, block, place, victim, priority);
+            got.evicted = victim;
+            return got;
         }
     }
     // Through a second variable, so that the results above have no address and stay in registers.
@@ -316,88 +297,85 @@ POOLC_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, v
     return got;
 }
 
-POOLC_INLINE poolc_acquired poolc_acquire(poolc_pool *pool) {
+POOLC_IMPL_INLINE poolc_acquired poolc_acquire(poolc_pool *pool) {
     return poolc_acquire_with(pool, 0, NULL);
 }
 
-POOLC_INLINE poolc_handle poolc_acquire_handle(poolc_pool *pool, int priority, void *arg) {
+POOLC_IMPL_INLINE poolc_handle poolc_acquire_handle(poolc_pool *pool, int priority, void *arg) {
     return poolc_acquire_with(pool, priority, arg).handle;
 }
 
-POOLC_INLINE void *poolc_get(const poolc_manager *manager, poolc_handle handle) {
-    const struct poolc_id_range *range = NULL;
+POOLC_IMPL_INLINE void *poolc_get(const poolc_manager *manager, poolc_handle handle) {
+    const struct poolc_impl_range *range = NULL;
     return poolc_impl_locate(manager, handle, &range)
-               ? poolc_impl_instance(range->block, (uint32_t)handle)
+               ? range->instances + (size_t)(handle % POOLC_IMPL_BLOCK_SLOTS) * range->stride
                : NULL;
 }
 
-POOLC_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handle handle) {
-    const struct poolc_id_range *range = NULL;
+POOLC_IMPL_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handle handle) {
+    const struct poolc_impl_range *range = NULL;
     if (!poolc_impl_locate(manager, handle, &range)) {
         return POOLC_STALE;
     }
-    return poolc_impl_release(range->pool, range->block, range->first_slot,
-                              (uint32_t)handle % POOLC_BLOCK_SLOTS);
+    return poolc_impl_release_slot(range->pool, range->block,
+                                   range->first_slot + (size_t)(handle % POOLC_IMPL_BLOCK_SLOTS));
 }
 
-POOLC_INLINE poolc_iter poolc_each(const poolc_pool *pool) {
+POOLC_IMPL_INLINE poolc_iter poolc_each(const poolc_pool *pool) {
     // A loop only reads its pool, unless the game calls poolc_release_current.
     union {
         const poolc_pool *given;
         poolc_pool *kept;
     } same = {pool};
-    poolc_iter it = {NULL, 0, 0, NULL, same.kept, 0, 0, 0};
-    if (pool && poolc_impl_slots(it.pool_)->first) {
-        it.block_ = poolc_impl_slots(it.pool_)->first;
+    poolc_iter it = {NULL, 0, 0, 0, NULL, same.kept, 0};
+    if (pool && poolc_impl_storage_of(it.pool_)->first) {
+        it.block_ = poolc_impl_storage_of(it.pool_)->first;
         it.remaining_ = it.live_ = it.block_->live;
         // Blocks that open during the loop are left out, so that a loop that acquires still ends.
-        it.end_ = poolc_impl_slots(it.pool_)->block_count * POOLC_BLOCK_SLOTS;
+        it.end_ = poolc_impl_storage_of(it.pool_)->block_count * POOLC_IMPL_BLOCK_SLOTS;
     }
     return it;
 }
 
 // The loop's body may have released something, so each step looks at `live` again. Comparing it
 // first keeps that out of the chain of operations that each step has to wait for.
-POOLC_INLINE bool poolc_next(poolc_iter *it) {
-    if (!POOLC_LIKELY(it->block_)) {
+POOLC_IMPL_INLINE bool poolc_next(poolc_iter *it) {
+    if (!POOLC_IMPL_LIKELY(it->block_)) {
         return false;
     }
-    if (!POOLC_LIKELY(it->live_ == it->block_->live)) {
+    if (!POOLC_IMPL_LIKELY(it->live_ == it->block_->live)) {
         it->remaining_ &= it->block_->live;
     }
-    while (!POOLC_LIKELY(it->remaining_)) {
-        struct poolc_block *next = it->block_->next;
+    while (!POOLC_IMPL_LIKELY(it->remaining_)) {
+        struct poolc_impl_block *next = it->block_->next;
         if (!next || next->first_slot >= it->end_) {
             return false;
         }
         it->block_ = next;
         it->remaining_ = next->live;
-        if (next->next) {
-            poolc_impl_prefetch(next->next, 1);
-            poolc_impl_prefetch(&next->next->generations[16], 1);
-            poolc_impl_prefetch(&next->next->generations[48], 1);
-        }
+        POOLC_IMPL_PREFETCH(next->next);
     }
+    size_t place = poolc_impl_lowest_bit(it->remaining_);
     it->live_ = it->block_->live;
-    it->place_ = poolc_impl_lowest_bit(it->remaining_);
     it->remaining_ &= it->remaining_ - 1;
-    it->generation_ = it->block_->generations[it->place_];
-    it->instance = it->block_->instances + it->place_ * it->block_->stride;
+    it->handle_ = it->block_->handles[place];
+    it->instance = it->block_->instances + place * it->block_->stride;
     return true;
 }
 
-POOLC_INLINE poolc_handle poolc_iter_handle(const poolc_iter *it) {
-    return it->instance
-               ? (poolc_handle)it->generation_ << 32 | (it->block_->first_id + (uint32_t)it->place_)
-               : 0;
+POOLC_IMPL_INLINE poolc_handle poolc_iter_handle(const poolc_iter *it) {
+    return it->handle_;
 }
 
-POOLC_INLINE poolc_result poolc_release_current(poolc_iter *it) {
-    if (!POOLC_LIKELY(it->instance && poolc_impl_holds(it->block_, it->place_, it->generation_))) {
+POOLC_IMPL_INLINE poolc_result poolc_release_current(poolc_iter *it) {
+    size_t place = (size_t)(it->handle_ % POOLC_IMPL_BLOCK_SLOTS);
+    if (!POOLC_IMPL_LIKELY(it->handle_ && it->block_->handles[place] == it->handle_)) {
         return POOLC_STALE;
     }
-    return poolc_impl_release(it->pool_, it->block_, it->block_->first_slot, it->place_);
+    return poolc_impl_release_slot(it->pool_, it->block_, it->block_->first_slot + place);
 }
+
+#endif
 
 #if defined(__cplusplus) && defined(__GNUC__)
 #pragma GCC diagnostic pop

@@ -2,7 +2,7 @@
 #ifndef POOLC_ALLOCATION_H
 #define POOLC_ALLOCATION_H
 
-#include <poolc/poolc.h>
+#include "base/platform.h"
 
 // Sizes are 64-bit even where size_t is not, so that no sum of them can wrap.
 
@@ -11,8 +11,8 @@ static inline uint64_t allocation_size(uint64_t size) {
     return (size + 15) / 16 * 16;
 }
 
-void *poolc_allocate(const poolc_options *options, uint64_t size);
-void poolc_deallocate(const poolc_options *options, void *block, uint64_t size);
+POOLC_PRIVATE void *poolc_allocate(const poolc_options *options, uint64_t size);
+POOLC_PRIVATE void poolc_deallocate(const poolc_options *options, void *block, uint64_t size);
 
 static inline bool can_deallocate(const poolc_options *options) {
     return !options->allocator.allocate || options->allocator.deallocate;
@@ -27,7 +27,7 @@ static inline uint32_t grown_capacity(uint32_t present, uint64_t needed) {
 }
 
 /// Fills `error` for an allocation that failed, and returns false.
-bool poolc_out_of_memory(poolc_error *error, uint64_t size);
+POOLC_PRIVATE bool poolc_out_of_memory(poolc_error *error, uint64_t size);
 
 // Run the same code twice: with `base` NULL to measure, then with the block to fill it.
 typedef struct {

@@ -1,7 +1,7 @@
 #ifndef POOLC_ERROR_H
 #define POOLC_ERROR_H
 
-#include <poolc/poolc.h>
+#include "base/platform.h"
 
 #ifdef __GNUC__
 #define POOLC_PRINTF(text, first) __attribute__((format(printf, text, first)))
@@ -10,13 +10,15 @@
 #endif
 
 /// Fills `error` and returns false, for `return poolc_fail(...)`.
-POOLC_PRINTF(3, 4) bool poolc_fail(poolc_error *error, poolc_result code, const char *format, ...);
+POOLC_PRINTF(3, 4)
+POOLC_PRIVATE bool poolc_fail(poolc_error *error, poolc_result code, const char *format, ...);
 
 /// Writes a line to the log that `options` names.
-POOLC_PRINTF(2, 3) void poolc_log(const poolc_options *options, const char *format, ...);
+POOLC_PRINTF(2, 3)
+POOLC_PRIVATE void poolc_log(const poolc_options *options, const char *format, ...);
 
 /// Hands the outcome of a public call to its caller: in `out`, or else in the log if it failed.
-poolc_result poolc_report(const poolc_options *options, const poolc_error *outcome,
-                          poolc_error *out);
+POOLC_PRIVATE poolc_result poolc_report(const poolc_options *options, const poolc_error *outcome,
+                                        poolc_error *out);
 
 #endif

@@ -4,6 +4,19 @@
 
 #include <poolc/poolc.h>
 
+#include <assert.h>
+
+// Marks a function that the runtime's files share, and that games cannot call: see poolc.c.
+#ifndef POOLC_PRIVATE
+#define POOLC_PRIVATE
+#endif
+
+// For the runtime's own mistakes. A game's mistake or a bad file gets an error, in every build.
+#define POOLC_ASSERT(condition) assert(condition)
+
+#define POOLC_LIKELY POOLC_IMPL_LIKELY
+#define POOLC_ALWAYS_INLINE POOLC_IMPL_FUNCTION
+
 // For the rare branch of a fast function, which would otherwise pay for its registers and stack.
 #ifdef __GNUC__
 #define NEVER_INLINE __attribute__((noinline))

@@ -38,6 +38,14 @@ size_t poolc_table_count(const table_entry *table) {
     return HASH_COUNT(table);
 }
 
+static int compare_keys(const table_entry *a, const table_entry *b) {
+    return a->key < b->key ? -1 : 1;
+}
+
+void poolc_table_sort(table_entry **table) {
+    HASH_SORT(*table, compare_keys);
+}
+
 table_entry *poolc_table_pop(const poolc_options *options, table_entry **table) {
     table_entry *last = (table_entry *)(*table)->hh.tbl->tail;
     HASH_DELETE(hh, *table, last);

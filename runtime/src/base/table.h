@@ -3,7 +3,7 @@
 #ifndef POOLC_TABLE_H
 #define POOLC_TABLE_H
 
-#include <poolc/poolc.h>
+#include "base/platform.h"
 
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
@@ -18,16 +18,23 @@ typedef struct table_entry {
 } table_entry;
 
 /// `entry->key` must be new to the table. `expected` sizes it on the first call.
-bool poolc_table_add(const poolc_options *options, table_entry **table, table_entry *entry,
-                     size_t expected, poolc_error *error);
+POOLC_PRIVATE bool poolc_table_add(const poolc_options *options, table_entry **table,
+                                   table_entry *entry, size_t expected, poolc_error *error);
 
-table_entry *poolc_table_find(table_entry *table, poolc_key key);
-size_t poolc_table_count(const table_entry *table);
+POOLC_PRIVATE table_entry *poolc_table_find(table_entry *table, poolc_key key);
+POOLC_PRIVATE size_t poolc_table_count(const table_entry *table);
+
+/// Puts the entries in the order of their keys, which table_next then follows.
+POOLC_PRIVATE void poolc_table_sort(table_entry **table);
+
+static inline table_entry *table_next(const table_entry *entry) {
+    return entry->hh.next;
+}
 
 /// Removes and returns the entry that was added last.
-table_entry *poolc_table_pop(const poolc_options *options, table_entry **table);
+POOLC_PRIVATE table_entry *poolc_table_pop(const poolc_options *options, table_entry **table);
 
 /// Frees the table, but not its entries.
-void poolc_table_clear(const poolc_options *options, table_entry **table);
+POOLC_PRIVATE void poolc_table_clear(const poolc_options *options, table_entry **table);
 
 #endif

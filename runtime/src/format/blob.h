@@ -2,7 +2,7 @@
 #ifndef POOLC_BLOB_H
 #define POOLC_BLOB_H
 
-#include <poolc/poolc.h>
+#include "base/platform.h"
 
 #define BLOB_MAGIC "\x89POOLC\r\n"
 #define BLOB_LONGEST_TIME_NS UINT64_C(1000000000000000000) // 10^9 seconds
@@ -62,26 +62,28 @@ typedef struct {
 } blob_view;
 
 /// The size that a blob's header gives for the whole, or 0 and an error.
-uint64_t poolc_blob_size(const unsigned char *bytes, size_t available, poolc_error *error);
+POOLC_PRIVATE uint64_t poolc_blob_size(const unsigned char *bytes, size_t available,
+                                       poolc_error *error);
 
 /// The checksum that belongs in the header.
-uint32_t poolc_blob_checksum(const unsigned char *bytes, size_t size);
+POOLC_PRIVATE uint32_t poolc_blob_checksum(const unsigned char *bytes, size_t size);
 
 /// Checks the checksum and every offset, count and value, that every group has a pool, and that no
 /// pool is in two listed groups. Allocates nothing, so it leaves one check to whoever indexes the
 /// pools: that their keys differ.
-bool poolc_blob_open(blob_view *view, const void *blob, size_t size, poolc_error *error);
+POOLC_PRIVATE bool poolc_blob_open(blob_view *view, const void *blob, size_t size,
+                                   poolc_error *error);
 
 /// `groups` is left NULL: see poolc_blob_membership.
-poolc_definition poolc_blob_pool(const blob_view *view, uint32_t pool);
+POOLC_PRIVATE poolc_definition poolc_blob_pool(const blob_view *view, uint32_t pool);
 
 /// How many memberships the pools before this one have.
-uint32_t poolc_blob_first_membership(const blob_view *view, uint32_t pool);
+POOLC_PRIVATE uint32_t poolc_blob_first_membership(const blob_view *view, uint32_t pool);
 
 /// The number of a pool's `nth` group.
-uint32_t poolc_blob_membership(const blob_view *view, uint32_t pool, uint32_t nth);
+POOLC_PRIVATE uint32_t poolc_blob_membership(const blob_view *view, uint32_t pool, uint32_t nth);
 
 /// Groups are numbered in the order of strcmp.
-blob_group poolc_blob_group(const blob_view *view, uint32_t group);
+POOLC_PRIVATE blob_group poolc_blob_group(const blob_view *view, uint32_t group);
 
 #endif

@@ -44,13 +44,4 @@ static inline void write_u64(unsigned char *at, uint64_t value) {
     write_le(at, value, sizeof value);
 }
 
-/// Copies 4-byte integers between the machine's byte order and the formats', either way.
-static inline void copy_u32_array(void *to, const void *from, size_t count) {
-    memcpy(to, from, count * sizeof(uint32_t));
-    for (unsigned char *at = to; !is_little_endian() && count > 0; count--, at += 4) {
-        uint32_t value = read_u32(at);
-        memcpy(at, &value, sizeof value);
-    }
-}
-
 #endif

@@ -2,21 +2,22 @@
 #ifndef POOLC_CHECKSUMS_H
 #define POOLC_CHECKSUMS_H
 
-#include <poolc/poolc.h>
+#include "base/platform.h"
 
 // The caller holds the tables, so that no thread has to fill shared ones.
 typedef struct {
     uint32_t slices[8][256];
 } crc_tables;
 
-void poolc_crc_init(crc_tables *tables);
+POOLC_PRIVATE void poolc_crc_init(crc_tables *tables);
 
 /// Continues `crc`, which is 0 at the start.
-uint32_t poolc_crc(const crc_tables *tables, uint32_t crc, const unsigned char *bytes, size_t size);
+POOLC_PRIVATE uint32_t poolc_crc(const crc_tables *tables, uint32_t crc, const unsigned char *bytes,
+                                 size_t size);
 
 /// The checksum of snapshots, which games take in every frame. It is several times as fast as
 /// CRC-32.
-uint64_t poolc_fast_hash(const unsigned char *bytes, size_t size);
+POOLC_PRIVATE uint64_t poolc_fast_hash(const unsigned char *bytes, size_t size);
 
 /// Spreads each bit over the whole word. No two words give the same result.
 static inline uint64_t mix_bits(uint64_t bits) {

@@ -1,7 +1,6 @@
 #include "format/snapshot.h"
 
 #include "base/error.h"
-#include "format/bytes.h"
 #include "format/checksums.h"
 
 #include <string.h>
@@ -11,7 +10,7 @@ enum {
     SAVED_AT_INSTANCE_SIZE = 0,
     SAVED_AT_PREWARM_OWED = 4,
     SAVED_AT_BLOCK_COUNT = 8,
-    SAVED_AT_SLOT_COUNT = 12,
+    SAVED_AT_GENERATION_COUNT = 12,
     SAVED_AT_LIVE_COUNT = 16,
     SAVED_AT_IDLE_COUNT = 20,
     SAVED_AT_QUEUED_COUNT = 24,
@@ -21,30 +20,24 @@ enum {
     SAVED_AT_NAME = 34
 };
 
-// By value, so that a restore can keep the record in registers.
-static inline saved_pool with_offsets(saved_pool pool) {
-    uint64_t with_bytes = (pool.bytes != SAVED_NO_BYTES ? (uint64_t)pool.live_count : 0) +
-                          (pool.bytes == SAVED_ALL_BYTES ? pool.idle_count : 0);
-    uint64_t deadlines = (uint64_t)pool.queued_count + pool.heap_count;
-    pool.blocks = SAVED_AT_NAME + strlen(pool.name) + 1;
-    pool.generations = pool.blocks + (uint64_t)pool.block_count * SAVED_BLOCK_SIZE;
-    pool.lives = pool.generations + (uint64_t)pool.slot_count * SAVED_GENERATION_SIZE;
-    pool.idle = pool.lives + (uint64_t)pool.live_count * SAVED_LIFE_SIZE;
-    pool.deadlines = pool.idle + (uint64_t)pool.idle_count * saved_idle_size(&pool);
-    pool.instances = pool.deadlines + deadlines * SAVED_DEADLINE_SIZE;
-    pool.size = pool.instances + with_bytes * pool.instance_size;
-    return pool;
-}
-
 void poolc_snapshot_lay_out(saved_pool *pool) {
-    *pool = with_offsets(*pool);
+    uint64_t with_bytes = (pool->bytes != SAVED_NO_BYTES ? (uint64_t)pool->live_count : 0) +
+                          (pool->bytes == SAVED_ALL_BYTES ? pool->idle_count : 0);
+    uint64_t deadlines = (uint64_t)pool->queued_count + pool->heap_count;
+    pool->blocks = SAVED_AT_NAME + strlen(pool->name) + 1;
+    pool->generations = pool->blocks + (uint64_t)pool->block_count * SAVED_BLOCK_SIZE;
+    pool->lives = pool->generations + (uint64_t)pool->generation_count * SAVED_GENERATION_SIZE;
+    pool->idle = pool->lives + (uint64_t)pool->live_count * SAVED_LIFE_SIZE;
+    pool->deadlines = pool->idle + (uint64_t)pool->idle_count * saved_idle_size(pool);
+    pool->instances = pool->deadlines + deadlines * SAVED_DEADLINE_SIZE;
+    pool->size = pool->instances + with_bytes * pool->instance_size;
 }
 
 void poolc_snapshot_write_pool(unsigned char *record, const saved_pool *pool) {
     write_u32(record + SAVED_AT_INSTANCE_SIZE, pool->instance_size);
     write_u32(record + SAVED_AT_PREWARM_OWED, pool->prewarm_owed);
     write_u32(record + SAVED_AT_BLOCK_COUNT, pool->block_count);
-    write_u32(record + SAVED_AT_SLOT_COUNT, pool->slot_count);
+    write_u32(record + SAVED_AT_GENERATION_COUNT, pool->generation_count);
     write_u32(record + SAVED_AT_LIVE_COUNT, pool->live_count);
     write_u32(record + SAVED_AT_IDLE_COUNT, pool->idle_count);
     write_u32(record + SAVED_AT_QUEUED_COUNT, pool->queued_count);
@@ -54,19 +47,20 @@ void poolc_snapshot_write_pool(unsigned char *record, const saved_pool *pool) {
     memcpy(record + SAVED_AT_NAME, pool->name, strlen(pool->name) + 1);
 }
 
-saved_pool poolc_snapshot_read_pool(const unsigned char *record) {
-    saved_pool pool = {.name = (const char *)record + SAVED_AT_NAME,
-                       .instance_size = read_u32(record + SAVED_AT_INSTANCE_SIZE),
-                       .prewarm_owed = read_u32(record + SAVED_AT_PREWARM_OWED),
-                       .block_count = read_u32(record + SAVED_AT_BLOCK_COUNT),
-                       .slot_count = read_u32(record + SAVED_AT_SLOT_COUNT),
-                       .live_count = read_u32(record + SAVED_AT_LIVE_COUNT),
-                       .idle_count = read_u32(record + SAVED_AT_IDLE_COUNT),
-                       .queued_count = read_u32(record + SAVED_AT_QUEUED_COUNT),
-                       .heap_count = read_u32(record + SAVED_AT_HEAP_COUNT),
-                       .bytes = (saved_bytes)record[SAVED_AT_BYTES],
-                       .timed_idle = record[SAVED_AT_TIMED_IDLE] != 0};
-    return with_offsets(pool);
+void poolc_snapshot_read_pool(saved_pool *pool, const unsigned char *record) {
+    *pool = (saved_pool){.record = record,
+                         .name = (const char *)record + SAVED_AT_NAME,
+                         .instance_size = read_u32(record + SAVED_AT_INSTANCE_SIZE),
+                         .prewarm_owed = read_u32(record + SAVED_AT_PREWARM_OWED),
+                         .block_count = read_u32(record + SAVED_AT_BLOCK_COUNT),
+                         .generation_count = read_u32(record + SAVED_AT_GENERATION_COUNT),
+                         .live_count = read_u32(record + SAVED_AT_LIVE_COUNT),
+                         .idle_count = read_u32(record + SAVED_AT_IDLE_COUNT),
+                         .queued_count = read_u32(record + SAVED_AT_QUEUED_COUNT),
+                         .heap_count = read_u32(record + SAVED_AT_HEAP_COUNT),
+                         .bytes = (saved_bytes)record[SAVED_AT_BYTES],
+                         .timed_idle = record[SAVED_AT_TIMED_IDLE] != 0};
+    poolc_snapshot_lay_out(pool);
 }
 
 static uint64_t snapshot_checksum(const unsigned char *bytes, size_t size) {
@@ -122,32 +116,32 @@ static bool has_valid_header(const unsigned char *record, size_t available) {
            read_u32(record + SAVED_AT_INSTANCE_SIZE) <= UINT32_C(1) << 30;
 }
 
-// `blocks` counts those of all the pools so far.
-static bool blocks_match_ranges(const snapshot_view *view, const unsigned char *record,
-                                const saved_pool *pool, uint32_t *blocks) {
-    uint64_t slots = 0;
-    for (const unsigned char *block = record + pool->blocks; block < record + pool->generations;
-         block += SAVED_BLOCK_SIZE) {
-        size_t range = read_u32(block);
-        if (range == 0 || range > view->range_count || block[4] == 0 ||
-            block[4] > POOLC_BLOCK_SLOTS ||
-            read_u64(view->ranges + (range - 1) * SAVED_RANGE_SIZE) != ++*blocks) {
+// `owners` counts the blocks with a range, in all the pools so far.
+static bool blocks_match_ranges(const snapshot_view *view, const saved_pool *pool,
+                                uint32_t *owners) {
+    uint64_t generations = 0;
+    for (uint32_t number = 0; number < pool->block_count; number++) {
+        size_t range = saved_range(pool, number);
+        uint32_t capacity = saved_capacity(pool, number);
+        if (range > view->range_count || capacity == 0 || capacity > POOLC_IMPL_BLOCK_SLOTS ||
+            (range > 0 && read_u64(view->ranges + (range - 1) * SAVED_RANGE_SIZE) != ++*owners)) {
             return false;
         }
-        slots += block[4];
+        generations += range > 0 ? capacity : 0;
     }
-    return slots == pool->slot_count;
+    return generations == pool->generation_count;
 }
 
 static const char *records_fault(const snapshot_view *view, const unsigned char *end) {
     const unsigned char *record = view->pools;
-    uint32_t blocks = 0;
+    uint32_t owners = 0;
     poolc_key previous = 0;
     for (uint32_t i = 0; i < view->pool_count; i++) {
         if (!has_valid_header(record, (size_t)(end - record))) {
             return "a pool's record is malformed";
         }
-        saved_pool pool = poolc_snapshot_read_pool(record);
+        saved_pool pool;
+        poolc_snapshot_read_pool(&pool, record);
         if (pool.size > (size_t)(end - record)) {
             return "a pool's record runs past its end";
         }
@@ -155,7 +149,7 @@ static const char *records_fault(const snapshot_view *view, const unsigned char 
         if (i > 0 && key <= previous) {
             return "its pools are out of order";
         }
-        if (!blocks_match_ranges(view, record, &pool, &blocks)) {
+        if (!blocks_match_ranges(view, &pool, &owners)) {
             return "a pool's blocks are malformed";
         }
         previous = key;
@@ -163,9 +157,9 @@ static const char *records_fault(const snapshot_view *view, const unsigned char 
     }
     for (const unsigned char *range = view->ranges; range < view->pools;
          range += SAVED_RANGE_SIZE) {
-        blocks -= read_u32(range) != 0;
+        owners -= read_u32(range) != 0;
     }
-    return record == end && blocks == 0 ? NULL : "it holds bytes or ids that no pool uses";
+    return record == end && owners == 0 ? NULL : "it holds bytes or ids that no pool uses";
 }
 
 bool poolc_snapshot_open(snapshot_view *view, const void *snapshot, size_t size,

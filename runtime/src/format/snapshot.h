@@ -3,11 +3,12 @@
 #ifndef POOLC_SNAPSHOT_H
 #define POOLC_SNAPSHOT_H
 
-#include <poolc/poolc.h>
+#include "base/platform.h"
+#include "format/bytes.h"
 
 #define SNAPSHOT_MAGIC "\x89POOLS\r\n"
 
-enum { SNAPSHOT_VERSION = 1 };
+enum { SNAPSHOT_VERSION = 2 };
 
 // Byte offsets in the header. After it come the ranges of ids, and then the pools in key order.
 enum {
@@ -28,7 +29,7 @@ enum {
 // or with a block's range.
 enum {
     SAVED_RANGE_SIZE = 8, // Its block's number from 1, or 0 and its used generations.
-    SAVED_BLOCK_SIZE = 5, // Its range, and its capacity.
+    SAVED_BLOCK_SIZE = 5, // Its range or 0, and its capacity.
     SAVED_GENERATION_SIZE = 4,
     SAVED_LIFE_SIZE = 12,       // Its slot, and its age word.
     SAVED_IDLE_SIZE = 4,        // Its slot.
@@ -41,9 +42,10 @@ typedef enum { SAVED_NO_BYTES, SAVED_LIVE_BYTES, SAVED_ALL_BYTES } saved_bytes;
 
 // A pool's record: first what its header says, and then where its lists are.
 typedef struct {
+    const unsigned char *record;
     const char *name;
     uint32_t instance_size, prewarm_owed;
-    uint32_t block_count, slot_count, live_count, idle_count, queued_count, heap_count;
+    uint32_t block_count, generation_count, live_count, idle_count, queued_count, heap_count;
     saved_bytes bytes;
     bool timed_idle;
 
@@ -61,22 +63,48 @@ static inline size_t saved_idle_size(const saved_pool *pool) {
     return pool->timed_idle ? SAVED_TIMED_IDLE_SIZE : SAVED_IDLE_SIZE;
 }
 
+static inline uint32_t saved_range(const saved_pool *pool, size_t block) {
+    return read_u32(pool->record + pool->blocks + block * SAVED_BLOCK_SIZE);
+}
+
+static inline uint8_t saved_capacity(const saved_pool *pool, size_t block) {
+    return pool->record[pool->blocks + block * SAVED_BLOCK_SIZE + 4];
+}
+
+typedef struct {
+    uint32_t slot;
+    uint64_t word;
+} saved_life;
+
+static inline saved_life saved_life_at(const saved_pool *pool, size_t index) {
+    const unsigned char *at = pool->record + pool->lives + index * SAVED_LIFE_SIZE;
+    return (saved_life){read_u32(at), read_u64(at + 4)};
+}
+
+/// The slots of a block whose bytes are in the record.
+static inline uint64_t slots_with_bytes(const saved_pool *pool, uint64_t live, uint64_t idle) {
+    return pool->bytes == SAVED_ALL_BYTES    ? live | idle
+           : pool->bytes == SAVED_LIVE_BYTES ? live
+                                             : 0;
+}
+
 /// Fills in the offsets from the rest.
-void poolc_snapshot_lay_out(saved_pool *pool);
-void poolc_snapshot_write_pool(unsigned char *record, const saved_pool *pool);
+POOLC_PRIVATE void poolc_snapshot_lay_out(saved_pool *pool);
+POOLC_PRIVATE void poolc_snapshot_write_pool(unsigned char *record, const saved_pool *pool);
 
 /// The record must be one of an open snapshot. The next one starts `size` bytes after it.
-saved_pool poolc_snapshot_read_pool(const unsigned char *record);
+POOLC_PRIVATE void poolc_snapshot_read_pool(saved_pool *pool, const unsigned char *record);
 
 /// Writes the header, once everything after it has been written.
-void poolc_snapshot_finish(unsigned char *bytes, size_t size, const snapshot_view *header);
+POOLC_PRIVATE void poolc_snapshot_finish(unsigned char *bytes, size_t size,
+                                         const snapshot_view *header);
 
 /// Checks the checksum, that the records fill the snapshot exactly and are in key order, and that
 /// their blocks and the ranges of ids name each other.
-bool poolc_snapshot_open(snapshot_view *view, const void *snapshot, size_t size,
-                         poolc_error *error);
+POOLC_PRIVATE bool poolc_snapshot_open(snapshot_view *view, const void *snapshot, size_t size,
+                                       poolc_error *error);
 
 /// Fills `error` with POOLC_BAD_SNAPSHOT, and returns false.
-bool poolc_snapshot_damaged(poolc_error *error, const char *how);
+POOLC_PRIVATE bool poolc_snapshot_damaged(poolc_error *error, const char *how);
 
 #endif

@@ -1,7 +1,6 @@
 #include "load/catalog.h"
 
 #include "base/error.h"
-#include "base/heap.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,9 +16,10 @@ static catalog carve_catalog(region *from, const blob_view *view, uint64_t pools
     carved.members = carve(from, memberships * sizeof *carved.members, 8);
     carved.group_names = carve(from, memberships * sizeof *carved.group_names, 8);
     carved.strings = carve(from, view->strings_size, 8);
-    carved.in_key_order = carve(from, (uint64_t)view->pool_count * sizeof(sorted_pool), 8);
-    carved.scratch = carve(from, (uint64_t)view->pool_count * sizeof(sorted_pool), 8);
-    carved.alarms = carve(from, pools * sizeof *carved.alarms, 8);
+    carved.in_key_order = carve(from, pools * sizeof *carved.in_key_order, 8);
+    carved.alarms = carve(from, tournament_nodes(pools) * sizeof(contender), 8);
+    carved.oldest_saved = carve(from, tournament_nodes(pools) * sizeof(contender), 8);
+    carved.victims = carve(from, tournament_nodes(memberships + groups) * sizeof(contender), 8);
     carved.size = from->used;
     return carved;
 }
@@ -61,34 +61,6 @@ static bool index_pools(poolc_manager *manager, catalog *to, const blob_view *vi
         }
     }
     return true;
-}
-
-static inline bool pool_before(const void *heap, size_t a, size_t b) {
-    return ((const sorted_pool *)heap)[a].order < ((const sorted_pool *)heap)[b].order;
-}
-
-static inline void swap_pools(void *heap, size_t a, size_t b) {
-    sorted_pool *pools = heap;
-    sorted_pool was_at_a = pools[a];
-    pools[a] = pools[b];
-    pools[b] = was_at_a;
-}
-
-void poolc_fix_pool_heap(sorted_pool *heap, size_t count, size_t at) {
-    heap_fix(heap, count, at, pool_before, swap_pools);
-}
-
-// A heap sort, because qsort may take memory from malloc behind the game's allocator.
-static void sort_by_key(catalog *in) {
-    for (uint32_t i = 0; i < in->declared; i++) {
-        in->in_key_order[i] =
-            (sorted_pool){.order = ~in->entries[i].entry.key, .entry = &in->entries[i]};
-        poolc_fix_pool_heap(in->in_key_order, i + 1, i);
-    }
-    for (uint32_t count = in->declared; count > 1; count--) {
-        swap_pools(in->in_key_order, 0, count - 1);
-        poolc_fix_pool_heap(in->in_key_order, count - 1, 0);
-    }
 }
 
 poolc_definition poolc_catalog_definition(const catalog *in, const blob_view *view, uint32_t pool) {
@@ -149,12 +121,20 @@ const cap_summary *poolc_catalog_cap(const catalog *in, const blob_view *view, u
     return NULL;
 }
 
-void poolc_catalog_fill_groups(catalog *in, const blob_view *view) {
+void poolc_catalog_list_pools(catalog *in, const blob_view *view) {
+    poolc_table_sort(&in->by_key);
+    poolc_pool **sorted = in->in_key_order;
+    for (const table_entry *entry = in->by_key; entry; entry = table_next(entry)) {
+        *sorted++ = ((const catalog_entry *)entry)->pool;
+    }
     poolc_pool **members = in->members;
-    for (uint32_t group = 0; group < in->group_count; group++) {
-        in->groups[group].pools = members;
-        members += in->groups[group].count;
-        in->groups[group].count = 0;
+    contender *victims = in->victims;
+    for (pool_group *group = in->groups; group < in->groups + in->group_count; group++) {
+        group->pools = members;
+        group->victims = (tournament){victims, group->count};
+        members += group->count;
+        victims += tournament_nodes(group->count);
+        group->count = 0;
     }
     for (uint32_t i = 0; in->group_count > 0 && i < in->declared; i++) {
         for (uint32_t nth = poolc_blob_pool(view, i).group_count; nth-- > 0;) {
@@ -188,7 +168,6 @@ catalog *poolc_catalog_create(poolc_manager *manager, const blob_view *view, poo
         poolc_catalog_free(&manager->options, created);
         return NULL;
     }
-    sort_by_key(created);
     index_groups(manager, created, view);
     return created;
 }

@@ -10,15 +10,7 @@ typedef struct {
     table_entry entry;
     poolc_pool *pool; // While a reload is being planned, NULL for a pool that it will add.
     const bound_prefab *bound;
-    const unsigned char *saved; // During a restore: its record in the snapshot, or NULL.
 } catalog_entry;
-
-// A pool in a heap or a sorted list.
-typedef struct {
-    uint64_t order;
-    catalog_entry *entry;
-    const unsigned char *next, *end; // For a restore: its saved lives that have not begun yet.
-} sorted_pool;
 
 typedef struct catalog {
     uint64_t size;
@@ -32,28 +24,29 @@ typedef struct catalog {
     poolc_pool **members;
     const char **group_names; // One for each membership, for poolc_definition.groups.
     char *strings;
-    pool_timers **alarms;      // Room for the clock's heap.
-    sorted_pool *in_key_order; // The declared pools.
-    sorted_pool *scratch;      // Room for a restore to merge them.
+    poolc_pool **in_key_order; // Room for the manager's list.
+    contender *alarms;         // Room for the clock's tournament,
+    contender *victims;        // for those of the groups,
+    contender *oldest_saved;   // and for one in which a restore merges the pools by age.
 } catalog;
 
 /// A catalog of the blob's keys, matched with the manager's pools. NULL and an error on failure.
-catalog *poolc_catalog_create(poolc_manager *manager, const blob_view *view, poolc_error *error);
-void poolc_catalog_free(const poolc_options *options, catalog *freed);
+POOLC_PRIVATE catalog *poolc_catalog_create(poolc_manager *manager, const blob_view *view,
+                                            poolc_error *error);
+POOLC_PRIVATE void poolc_catalog_free(const poolc_options *options, catalog *freed);
 
 /// What a declared pool's record says, with strings that last as long as the catalog.
-poolc_definition poolc_catalog_definition(const catalog *in, const blob_view *view, uint32_t pool);
+POOLC_PRIVATE poolc_definition poolc_catalog_definition(const catalog *in, const blob_view *view,
+                                                        uint32_t pool);
 
 /// The capped group of a declared pool, or NULL.
-const cap_summary *poolc_catalog_cap(const catalog *in, const blob_view *view, uint32_t pool);
+POOLC_PRIVATE const cap_summary *poolc_catalog_cap(const catalog *in, const blob_view *view,
+                                                   uint32_t pool);
 
-/// Lists each group's pools, once every entry has its pool.
-void poolc_catalog_fill_groups(catalog *in, const blob_view *view);
+/// Lists the pools by key and by group, once every entry has its pool.
+POOLC_PRIVATE void poolc_catalog_list_pools(catalog *in, const blob_view *view);
 
-pool_group *poolc_catalog_group(const catalog *in, const char *name);
-
-/// Restores a heap that has the least `order` first, after the pool at `at` was added or changed.
-void poolc_fix_pool_heap(sorted_pool *heap, size_t count, size_t at);
+POOLC_PRIVATE pool_group *poolc_catalog_group(const catalog *in, const char *name);
 
 /// The entry with this key, removed or not.
 static inline catalog_entry *catalog_find(const catalog *in, poolc_key key) {

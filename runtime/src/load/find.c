@@ -1,8 +1,8 @@
-// Finding pools by name, key or group, and reading their state.
+// Finding pools by name, key or group, and the calls about a whole group.
 #include "base/error.h"
 #include "format/checksums.h"
 #include "load/catalog.h"
-#include "pool/caps.h"
+#include "pool/life.h"
 
 #include <string.h>
 
@@ -153,72 +153,21 @@ poolc_result poolc_release_group(poolc_manager *manager, const char *group) {
     return poolc_clear_together(found->pools, found->count);
 }
 
-// ---- Reading state ----
-
-poolc_pool *poolc_pool_of(const poolc_manager *manager, poolc_handle handle) {
-    life found;
-    return find_life(manager, handle, &found) ? found.pool : NULL;
-}
-
-poolc_manager *poolc_manager_of(const poolc_pool *pool) {
-    return pool ? pool->manager : NULL;
-}
-
-static poolc_handle handle_if_live(const poolc_pool *pool, uint32_t slot) {
-    const slot_block *block = slot == POOLC_NO_SLOT ? NULL : block_of(&pool->storage.slots, slot);
-    return block && is_live(block, slot) ? poolc_impl_handle(block, slot) : 0;
-}
-
-poolc_handle poolc_handle_of(const poolc_pool *pool, const void *instance) {
-    return pool ? handle_if_live(pool, poolc_storage_slot_at(&pool->storage, instance)) : 0;
-}
-
-poolc_handle poolc_next_victim(const poolc_pool *pool) {
-    bool evicts = pool && pool->limit != POOLC_UNLIMITED;
-    return evicts ? handle_if_live(pool, choose_victim(pool, POOLC_MAX_PRIORITY)) : 0;
-}
-
-bool poolc_is_full(const poolc_pool *pool) {
-    return pool && pool->limit > 0 && (is_pool_full(pool) || is_group_full(pool->cap));
-}
-
-double poolc_time_left(const poolc_manager *manager, poolc_handle handle) {
-    life target;
-    return find_life(manager, handle, &target)
-               ? poolc_timers_seconds_left(&target.pool->timers, target.slot)
-               : -1;
-}
-
-poolc_definition poolc_pool_definition(const poolc_pool *pool) {
-    return pool ? pool->definition : (poolc_definition){.name = "", .prefab = ""};
-}
-
-static void add_stats(poolc_stats *sum, const poolc_pool *pool) {
-    sum->live += live_count(pool);
-    sum->idle += idle_count(pool);
-    sum->acquired += pool->core.begun + pool->core.replaced;
-    sum->evicted += pool->evicted + pool->core.replaced;
-    sum->refused += pool->refused;
-    sum->expired += pool->expired;
-    sum->created += pool->created;
-    sum->destroyed += pool->destroyed;
-}
-
-poolc_stats poolc_pool_stats(const poolc_pool *pool) {
-    poolc_stats stats = {.peak = pool ? pool->core.peak : 0};
-    if (pool) {
-        add_stats(&stats, pool);
-    }
-    return stats;
-}
-
 poolc_stats poolc_group_stats(poolc_manager *manager, const char *group) {
     const pool_group *found = find_group(manager, group);
-    poolc_stats stats = {.peak = found ? found->peak : 0};
+    poolc_stats sum = {.peak = found ? found->peak : 0};
     for (uint32_t i = 0; found && i < found->count; i++) {
-        add_stats(&stats, found->pools[i]);
+        poolc_stats stats = poolc_pool_stats(found->pools[i]);
+        sum.live += stats.live;
+        sum.idle += stats.idle;
+        sum.acquired += stats.acquired;
+        sum.evicted += stats.evicted;
+        sum.refused += stats.refused;
+        sum.expired += stats.expired;
+        sum.created += stats.created;
+        sum.destroyed += stats.destroyed;
     }
-    return stats;
+    return sum;
 }
 
 uint32_t poolc_group_max_count(poolc_manager *manager, const char *group) {

@@ -1,7 +1,7 @@
 // Loading and unloading a manager.
 #include "base/error.h"
 #include "load/reload.h"
-#include "pool/recorder.h"
+#include "pool/life.h"
 
 #include <stdlib.h>
 
@@ -29,8 +29,9 @@ static poolc_manager *create_manager(const poolc_options *options, poolc_error *
     }
     *manager = (poolc_manager){.options = *options};
     manager->options.prefabs = NULL;
-    poolc_handles_init(&manager->handles, &manager->options);
-    if (!poolc_bind_table(manager, options, error) || !poolc_trace_open(manager, error)) {
+    poolc_handles_init(&manager->handles, &manager->core, &manager->options);
+    if (!poolc_bind_table(manager, options, error) ||
+        !poolc_trace_open(&manager->recorder, &manager->options, error)) {
         poolc_unload(manager);
         return NULL;
     }
@@ -85,11 +86,12 @@ void poolc_unload(poolc_manager *manager) {
     if (!manager) {
         return;
     }
-    poolc_trace_close(manager);
+    poolc_trace_close(manager->recorder);
+    manager->recorder = NULL;
     // Each step covers every pool before the next begins, since hooks reach across pools.
     uint32_t count = manager->catalog ? manager->catalog->count : 0;
     const catalog_entry *entries = manager->catalog ? manager->catalog->entries : NULL;
-    poolc_close_pools(manager);
+    poolc_set_phase(manager, PHASE_CLOSED);
     for (uint32_t i = 0; i < count; i++) {
         poolc_clear(entries[i].pool);
     }
@@ -97,7 +99,7 @@ void poolc_unload(poolc_manager *manager) {
         poolc_destroy_idle(entries[i].pool, 0);
     }
     for (uint32_t i = 0; i < count; i++) {
-        poolc_storage_free(&entries[i].pool->storage);
+        poolc_memory_free(&entries[i].pool->storage);
     }
 
     poolc_options options = manager->options;

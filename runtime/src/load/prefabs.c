@@ -62,7 +62,8 @@ static bool check_prefab(const poolc_prefab *prefab, poolc_error *error) {
 static instance_layout layout_of(const poolc_prefab *prefab) {
     size_t align =
         SANITIZER_PRESENT && prefab->align < SANITIZER_UNIT ? SANITIZER_UNIT : prefab->align;
-    return (instance_layout){align, ((prefab->size ? prefab->size : 1) + align - 1) & ~(align - 1)};
+    return (instance_layout){prefab->size, align,
+                             ((prefab->size ? prefab->size : 1) + align - 1) & ~(align - 1)};
 }
 
 static const bound_prefab *add_prefab(poolc_manager *manager, poolc_prefab prefab, poolc_key key,

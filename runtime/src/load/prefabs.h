@@ -21,26 +21,30 @@ typedef struct {
 } cap_summary;
 
 /// Checks and copies the options' table of prefabs.
-bool poolc_bind_table(poolc_manager *manager, const poolc_options *options, poolc_error *error);
+POOLC_PRIVATE bool poolc_bind_table(poolc_manager *manager, const poolc_options *options,
+                                    poolc_error *error);
 
 /// Finds a pool's prefab in the table, or else asks the resolver. A disabled pool needs no prefab,
 /// so the resolver is not asked and `*out` may be NULL.
-bool poolc_bind_pool(poolc_manager *manager, const poolc_definition *pool, const bound_prefab **out,
-                     poolc_error *error);
+POOLC_PRIVATE bool poolc_bind_pool(poolc_manager *manager, const poolc_definition *pool,
+                                   const bound_prefab **out, poolc_error *error);
 
 /// Frees the newest bound prefabs until `kept` are left.
-void poolc_unbind(poolc_manager *manager, size_t kept);
+POOLC_PRIVATE void poolc_unbind(poolc_manager *manager, size_t kept);
 
 /// Fails if the game could hold a pointer to `pool` as a type other than that of `to`.
-bool poolc_check_same_type(const poolc_pool *pool, const bound_prefab *to, poolc_error *error);
+POOLC_PRIVATE bool poolc_check_same_type(const poolc_pool *pool, const bound_prefab *to,
+                                         poolc_error *error);
 
 /// Fails if a definition breaks POOLC_NEVER_EVICT or POOLC_NEVER_REFUSE. `pool` is NULL for a new
 /// pool, `to` if it is unbound, and `cap` outside a capped group. A removed pool has prefab "".
-bool poolc_check_never_flags(const poolc_pool *pool, const poolc_definition *definition,
-                             const bound_prefab *to, const cap_summary *cap, poolc_error *error);
+POOLC_PRIVATE bool poolc_check_never_flags(const poolc_pool *pool,
+                                           const poolc_definition *definition,
+                                           const bound_prefab *to, const cap_summary *cap,
+                                           poolc_error *error);
 
 /// Gives a pool its prefab, or none. The first one fixes its type.
-void poolc_set_prefab(poolc_pool *pool, const bound_prefab *to);
+POOLC_PRIVATE void poolc_set_prefab(poolc_pool *pool, const bound_prefab *to);
 
 static inline const char *type_name(const bound_prefab *bound) {
     return bound->prefab.type ? bound->prefab.type : "(no type)";

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "pool/caps.h"
-#include "pool/recorder.h"
+#include "pool/life.h"
 
 #include <string.h>
 
@@ -14,8 +14,7 @@ typedef struct {
     blob_view view;
     catalog *catalog;
     size_t old_prefab_count;
-    uint64_t blocks; // That the handle table must have room for.
-    new_handle_table table;
+    uint64_t blocks, new_blocks; // That all the pools will have, and that the new ones will.
     // The batch has two regions. What is written at once lies together in `records`, so that a load
     // touches few pages.
     batch *batch;
@@ -26,14 +25,16 @@ typedef struct {
 
 static poolc_definition definition_at(const load_plan *plan, uint32_t index) {
     const catalog_entry *entry = &plan->catalog->entries[index];
-    return index < plan->catalog->declared
-               ? poolc_catalog_definition(plan->catalog, &plan->view, index)
-               : (poolc_definition){
-                     .name = entry->pool->definition.name, .prefab = "", .key = entry->entry.key};
+    if (index < plan->catalog->declared) {
+        return poolc_catalog_definition(plan->catalog, &plan->view, index);
+    }
+    // A manager may outlive poolc's own constants, so the empty string is the end of the name.
+    const char *name = entry->pool->definition.name;
+    return (poolc_definition){.name = name, .prefab = strchr(name, 0), .key = entry->entry.key};
 }
 
-static uint32_t kept_slots(const load_plan *plan, const poolc_definition *definition) {
-    return slots_to_keep(definition, limit_for(plan->manager, definition->max_count));
+static uint32_t planned_slots(const load_plan *plan, const poolc_definition *definition) {
+    return slots_to_reserve(definition, limit_for(plan->manager, definition->max_count));
 }
 
 // Measures a new pool's share of the batch or, once that is allocated, sets the pool up there.
@@ -43,12 +44,12 @@ static poolc_pool *carve_pool(load_plan *plan, const poolc_definition *definitio
     poolc_pool *pool = carve(&plan->records, sizeof *pool, 8);
     char *name = carve(&plan->records, name_size, 8);
     if (pool) {
-        poolc_init_pool(pool, plan->manager, definition->key);
+        poolc_init_pool(pool, plan->manager);
         pool->definition.name = memcpy(name, definition->name, name_size);
     }
     if (bound) {
-        poolc_storage_carve(pool ? &pool->storage : NULL, &plan->slabs, bound->layout,
-                            kept_slots(plan, definition));
+        poolc_memory_carve(pool ? &pool->storage : NULL, &plan->slabs, bound->layout,
+                           planned_slots(plan, definition));
     }
     return pool;
 }
@@ -68,8 +69,10 @@ static bool plan_pool(load_plan *plan, uint32_t index, poolc_error *error) {
         !poolc_check_never_flags(old, &definition, entry->bound, cap, error)) {
         return false;
     }
-    block_extent open = old ? poolc_storage_open_extent(&old->storage) : (block_extent){0, 0, 0};
-    plan->blocks += poolc_storage_extent(open, kept_slots(plan, &definition)).blocks;
+    block_extent open =
+        old ? poolc_memory_open_extent(&old->storage, UINT32_MAX) : (block_extent){0, 0, 0};
+    uint32_t blocks = poolc_memory_extent(open, planned_slots(plan, &definition)).blocks;
+    plan->blocks += blocks;
     if (plan->blocks > MOST_BLOCKS) {
         return poolc_fail(error, POOLC_NO_MEMORY,
                           "with pool '%s' the pools need more than the 2^31 slots that a manager "
@@ -77,6 +80,7 @@ static bool plan_pool(load_plan *plan, uint32_t index, poolc_error *error) {
                           definition.name);
     }
     if (!old) {
+        plan->new_blocks += blocks;
         carve_pool(plan, &definition, entry->bound);
     }
     return true;
@@ -116,36 +120,35 @@ static bool reserve(load_plan *plan, poolc_error *error) {
             return poolc_out_of_memory(error, batch_size(plan));
         }
     }
-    if (!poolc_handles_reserve(&manager->handles, plan->blocks, &plan->table)) {
-        return poolc_out_of_memory(error, poolc_handles_growth(&manager->handles, plan->blocks));
-    }
     for (uint32_t i = 0; i < plan->catalog->declared; i++) {
         const catalog_entry *entry = &plan->catalog->entries[i];
         if (!entry->pool || !entry->bound) {
             continue;
         }
         poolc_definition definition = definition_at(plan, i);
-        if (!poolc_storage_reserve(&entry->pool->storage, entry->bound->layout,
-                                   kept_slots(plan, &definition))) {
+        if (!poolc_memory_reserve(&entry->pool->storage, entry->bound->layout,
+                                  planned_slots(plan, &definition))) {
             return poolc_fail(error, POOLC_NO_MEMORY,
                               "out of memory: pool '%s' could not be enlarged; lower its maxCount "
                               "or prewarm",
                               definition.name);
         }
     }
-    return true;
+    uint64_t ranges = manager->handles.blocks + plan->new_blocks;
+    return poolc_handles_reserve(&manager->handles, ranges) ||
+           poolc_out_of_memory(error, poolc_handles_growth(&manager->handles, ranges));
 }
 
-void poolc_cancel_reservations(poolc_manager *manager, new_handle_table table) {
-    for (poolc_pool *pool = manager->pools; pool; pool = pool->next) {
-        poolc_storage_cancel(&pool->storage);
+void poolc_free_unneeded(poolc_manager *manager) {
+    for (uint32_t i = 0; i < manager->pool_count; i++) {
+        storage *store = &manager->pools[i]->storage;
+        poolc_memory_set_limits(store, store->reserved_slots, store->grows);
     }
-    poolc_handles_cancel(&manager->handles, table);
 }
 
 static void cancel(const load_plan *plan) {
     poolc_manager *manager = plan->manager;
-    poolc_cancel_reservations(manager, plan->table);
+    poolc_free_unneeded(manager);
     poolc_deallocate(&manager->options, plan->batch, batch_size(plan));
     poolc_catalog_free(&manager->options, plan->catalog);
     poolc_unbind(manager, plan->old_prefab_count);
@@ -187,26 +190,26 @@ static void commit_pool(const load_plan *plan, uint32_t index) {
     poolc_definition definition = definition_at(plan, index);
     definition.name = pool->definition.name;
     pool->removed = index >= plan->catalog->declared;
-    poolc_storage_commit(&pool->storage);
     if (must_clear(pool, &definition, entry->bound)) {
         poolc_begin_clear(pool);
     } else {
         poolc_set_prefab(pool, entry->bound);
     }
     poolc_redefine(pool, definition, limit_for(plan->manager, definition.max_count));
-    poolc_update_peaks(pool);
 }
 
 static void commit(load_plan *plan) {
     poolc_manager *manager = plan->manager;
     catalog *next = plan->catalog;
-    poolc_handles_commit(&manager->handles, plan->table);
-    poolc_clock_relocate_alarms(&manager->clock, next->alarms);
-    for (poolc_pool *pool = manager->pools; pool; pool = pool->next) {
-        pool->cap = NULL;
-    }
     add_new_pools(plan);
-    poolc_catalog_fill_groups(next, &plan->view);
+    poolc_catalog_list_pools(next, &plan->view);
+    manager->pools = next->in_key_order;
+    manager->clock.alarms = (tournament){next->alarms, next->count};
+    tournament_clear(&manager->clock.alarms);
+    for (uint32_t i = 0; i < next->count; i++) {
+        manager->pools[i]->cap = NULL;
+        manager->pools[i]->timers.number = i;
+    }
     poolc_attach_caps(next->groups, next->group_count);
     for (uint32_t i = 0; i < next->count; i++) {
         commit_pool(plan, i);
@@ -214,6 +217,22 @@ static void commit(load_plan *plan) {
     poolc_catalog_free(&manager->options, manager->catalog);
     manager->catalog = next;
     manager->failed_find_count = 0;
+}
+
+static void record_pools(const poolc_manager *manager) {
+    poolc_trace_load(manager->recorder);
+    for (uint32_t i = 0; i < manager->catalog->count; i++) {
+        const poolc_pool *pool = manager->catalog->entries[i].pool;
+        if (!pool->removed) {
+            poolc_trace_pool(manager->recorder, pool->number, &pool->definition);
+        }
+        if (!pool->removed && pool->first_prefab) {
+            trace(manager->recorder, TRACE_BYTES, pool->number, pool->type.size);
+        }
+        if (pool->clears > 0) {
+            trace(manager->recorder, TRACE_RETIRE, pool->number, 0);
+        }
+    }
 }
 
 // ---- Clearing and evicting ----
@@ -227,11 +246,11 @@ static void finish_clear(const catalog_entry *entry) {
         poolc_end_clear(pool);
     }
     if (pool->limit == 0) {
-        poolc_storage_free_ids(&pool->storage);
+        poolc_storage_close(&pool->storage);
     }
 }
 
-void poolc_apply_limits(poolc_manager *manager) {
+static void apply_limits(poolc_manager *manager) {
     const catalog *in = manager->catalog;
     for (uint32_t i = 0; i < in->declared; i++) {
         if (in->entries[i].pool->storage.occupied > in->entries[i].pool->limit) {
@@ -252,15 +271,14 @@ bool poolc_apply_blob(poolc_manager *manager, const void *blob, size_t size, poo
     bool had_pools = manager->pool_count > 0;
     commit(&plan);
     const catalog *in = manager->catalog;
-    poolc_trace_load(manager);
-    for (uint32_t i = 0; manager->recorder && i < in->count; i++) {
-        poolc_trace_pool(in->entries[i].pool);
+    if (manager->recorder) {
+        record_pools(manager);
     }
     if (had_pools) {
         for (uint32_t i = 0; i < in->count; i++) {
             finish_clear(&in->entries[i]);
         }
-        poolc_apply_limits(manager);
+        apply_limits(manager);
     }
     poolc_plan_prewarm(manager);
     (void)poolc_flush_trace(manager);

@@ -11,24 +11,22 @@ typedef struct batch {
 } batch;
 
 /// Does all but prewarm. A failure changes nothing.
-bool poolc_apply_blob(poolc_manager *manager, const void *blob, size_t size, poolc_error *error);
+POOLC_PRIVATE bool poolc_apply_blob(poolc_manager *manager, const void *blob, size_t size,
+                                    poolc_error *error);
 
 /// Checks a blob for a manager that has no pools yet, and gives the bytes that poolc_apply_blob
 /// would allocate beyond those that this call does.
-uint64_t poolc_measure_blob(poolc_manager *manager, const void *blob, size_t size,
-                            poolc_error *error);
+POOLC_PRIVATE uint64_t poolc_measure_blob(poolc_manager *manager, const void *blob, size_t size,
+                                          poolc_error *error);
 
-/// Undoes what a reload or a restore has reserved in the pools' storage and for the handle table.
-void poolc_cancel_reservations(poolc_manager *manager, new_handle_table table);
-
-/// Evicts down to each pool's and each group's limit.
-void poolc_apply_limits(poolc_manager *manager);
+/// Frees what a reload or a restore had reserved before it failed.
+POOLC_PRIVATE void poolc_free_unneeded(poolc_manager *manager);
 
 /// Works out how many instances each pool is short of its prewarm.
-void poolc_plan_prewarm(poolc_manager *manager);
+POOLC_PRIVATE void poolc_plan_prewarm(poolc_manager *manager);
 
 /// Creates those instances, unless the game has deferred that. With `error`, it stops at the first
 /// create that fails. Without, it logs the failure and goes on to the next pool.
-bool poolc_prewarm_unless_deferred(poolc_manager *manager, poolc_error *error);
+POOLC_PRIVATE bool poolc_prewarm_unless_deferred(poolc_manager *manager, poolc_error *error);
 
 #endif

@@ -1,21 +1,13 @@
 #include "pool/binding.h"
 
-#include "pool/pool.h"
+#include "pool/life.h"
 
 void poolc_impl_release_unhooked(poolc_manager *manager, const poolc_handle *handles, int count) {
     for (int i = 0; i < count; i++) {
         life ending;
-        if (!find_life(manager, handles[i], &ending)) {
-            continue;
-        }
-        // A path without USES_HOOKS runs no hook, but the general path that it falls back on does.
-        if ((ending.pool->core.features & USES_GENERAL) ||
-            !can_end_quickly(ending, USES_DEADLINES)) {
-            poolc_end_life_without_hook(ending.pool, ending.slot);
-            poolc_keep_or_destroy(ending.pool, ending.slot, false);
-        } else {
-            poolc_paths[USES_DEADLINES | USES_PRIORITIES].release(ending.pool, ending.block,
-                                                                  ending.slot, POOLC_RELEASED);
+        if (find_life(manager, handles[i], &ending)) {
+            poolc_end_without_hook(ending);
+            poolc_keep_or_destroy(ending, false);
         }
     }
 }
@@ -23,15 +15,15 @@ void poolc_impl_release_unhooked(poolc_manager *manager, const poolc_handle *han
 void poolc_impl_acquire_unhooked(poolc_pool *pool, int priority, const poolc_handle *released,
                                  int count, poolc_acquired *out) {
     poolc_impl_release_unhooked(pool->manager, released, count);
-    *out = poolc_acquire_with(pool, priority, without_hook(pool));
+    *out = poolc_impl_acquire(pool, priority, without_hook(pool));
 }
 
 bool poolc_impl_releases_may_destroy(const poolc_manager *manager) {
-    const poolc_pool *pool = manager->pools;
-    while (pool && pool->storage.occupied <= pool->limit) {
-        pool = pool->next;
+    bool is_over = false;
+    for (uint32_t i = 0; i < manager->pool_count; i++) {
+        is_over |= manager->pools[i]->storage.occupied > manager->pools[i]->limit;
     }
-    return pool != NULL;
+    return is_over;
 }
 
 void poolc_impl_enter_hook(poolc_manager *manager, poolc_handle handle, bool releases) {
@@ -42,10 +34,11 @@ void poolc_impl_enter_hook(poolc_manager *manager, poolc_handle handle, bool rel
     binding_hook *hook = &manager->binding_hook;
     *hook = (binding_hook){.pool = target.pool, .slot = target.slot, .releases = releases};
     if (releases) {
-        poolc_end_life_without_hook(target.pool, target.slot);
+        poolc_end_without_hook(target);
+        hold_slot(target.pool);
         manager->hook_depth++;
     } else {
-        enter_frame(target.pool, &hook->frame, ALL_FEATURES);
+        enter_frame(target.pool, &hook->frame);
         hook->frame.slot = target.slot;
         manager->acquire_depth++;
     }
@@ -53,14 +46,14 @@ void poolc_impl_enter_hook(poolc_manager *manager, poolc_handle handle, bool rel
 
 void poolc_impl_leave_hook(poolc_manager *manager) {
     const binding_hook *hook = &manager->binding_hook;
+    if (hook->releases || hook->frame.life != STILL_LIVE) {
+        unhold_slot(hook->pool);
+        poolc_keep_or_destroy(life_at(hook->pool, hook->slot), hook->frame.life == DISCARDED);
+    }
     if (hook->releases) {
         manager->hook_depth--;
-        poolc_keep_or_destroy(hook->pool, hook->slot, false);
-        return;
+    } else {
+        leave_frame(hook->pool, &hook->frame);
+        manager->acquire_depth--;
     }
-    if (hook->frame.life != STILL_LIVE) {
-        poolc_keep_or_destroy(hook->pool, hook->slot, hook->frame.life == DISCARDED);
-    }
-    leave_frame(hook->pool, &hook->frame, ALL_FEATURES);
-    manager->acquire_depth--;
 }

@@ -1,23 +1,23 @@
-// The public calls that change a life, clear pools or move the clock. Each checks its arguments and
-// records itself in the trace, and then leaves the work to pool.c, order.c or timers.c.
+// The public calls about one life or one pool, and the advance. Each checks its arguments, and
+// leaves the work to the files below.
 #include "base/error.h"
-#include "pool/recorder.h"
-#include "pool/replay.h"
+#include "pool/caps.h"
+#include "pool/life.h"
 
-// ---- One life ----
+// ---- Changing one life ----
 
 static poolc_result find_to_change(poolc_manager *manager, poolc_handle handle, life *found) {
-    return !find_life(manager, handle, found) ? POOLC_STALE
-           : manager->restoring               ? POOLC_BUSY
-                                              : POOLC_OK;
+    return !find_life(manager, handle, found)  ? POOLC_STALE
+           : manager->phase == PHASE_RESTORING ? POOLC_BUSY
+                                               : POOLC_OK;
 }
 
 poolc_result poolc_discard(poolc_manager *manager, poolc_handle handle) {
     life ending;
     poolc_result result = find_to_change(manager, handle, &ending);
     if (result == POOLC_OK) {
-        trace(manager, TRACE_RELEASE, (uint32_t)handle, 0);
-        poolc_release_life(ending.pool, ending.slot, POOLC_RELEASED, true);
+        trace_life(ending, TRACE_RELEASE);
+        poolc_release_life(ending, POOLC_RELEASED, true);
     }
     return result;
 }
@@ -27,19 +27,27 @@ poolc_result poolc_evict(poolc_manager *manager, poolc_handle handle) {
     poolc_result result = find_to_change(manager, handle, &victim);
     if (result == POOLC_OK) {
         victim.pool->evicted++;
-        victim.pool->core.path.release(victim.pool, victim.block, victim.slot, POOLC_EVICTED);
+        trace_life(victim, TRACE_EVICT);
+        poolc_release_life(victim, POOLC_EVICTED, false);
     }
     return result;
+}
+
+static void make_newest(life target, bool pinned) {
+    poolc_pool *pool = target.pool;
+    uint64_t age = pool->manager->core.latest_age += AGE_STEP;
+    poolc_order_renew(&pool->core.order, &pool->storage, target.slot, age, pinned);
+    if (pool->cap) {
+        offer_victim(pool, age_word(&pool->storage, target.slot));
+    }
 }
 
 poolc_result poolc_touch(poolc_manager *manager, poolc_handle handle) {
     life touched;
     poolc_result result = find_to_change(manager, handle, &touched);
     if (result == POOLC_OK) {
-        struct poolc_slots *slots = &touched.pool->storage.slots;
-        trace(manager, TRACE_TOUCH, (uint32_t)handle, 0);
-        poolc_order_renew(&touched.pool->core.order, slots, touched.slot,
-                          is_pinned(slots, touched.slot));
+        trace_life(touched, TRACE_TOUCH);
+        make_newest(touched, is_pinned(&touched.pool->storage, touched.slot));
     }
     return result;
 }
@@ -47,49 +55,33 @@ poolc_result poolc_touch(poolc_manager *manager, poolc_handle handle) {
 poolc_result poolc_pin(poolc_manager *manager, poolc_handle handle, bool pinned) {
     life target;
     poolc_result result = find_to_change(manager, handle, &target);
-    if (result != POOLC_OK || is_pinned(&target.pool->storage.slots, target.slot) == pinned) {
+    if (result != POOLC_OK || is_pinned(&target.pool->storage, target.slot) == pinned) {
         return result;
     }
-    poolc_pool *pool = target.pool;
-    trace(manager, pinned ? TRACE_PIN : TRACE_UNPIN, (uint32_t)handle, 0);
+    trace_life(target, pinned ? TRACE_PIN : TRACE_UNPIN);
     if (pinned) {
-        poolc_order_pin(&pool->core.order, &pool->storage.slots, target.slot);
+        poolc_order_pin(&target.pool->core.order, &target.pool->storage, target.slot);
     } else {
-        poolc_order_renew(&pool->core.order, &pool->storage.slots, target.slot, false);
+        make_newest(target, false);
     }
-    poolc_choose_path(pool);
-    return POOLC_OK;
-}
-
-// ---- Whole pools ----
-
-poolc_result poolc_clear_together(poolc_pool *const *pools, uint32_t count) {
-    if (pools[0]->manager->restoring) {
-        return POOLC_BUSY;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        trace(pools[i]->manager, TRACE_CLEAR, pools[i]->number, 0);
-        poolc_begin_clear(pools[i]);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        poolc_clear(pools[i]);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        poolc_end_clear(pools[i]);
-    }
+    poolc_choose_path(target.pool);
     return POOLC_OK;
 }
 
 void poolc_release_all(poolc_pool *pool) {
     if (pool) {
-        poolc_clear_together(&pool, 1);
+        (void)poolc_clear_together(&pool, 1);
     }
+}
+
+poolc_result poolc_flush_trace(poolc_manager *manager) {
+    return poolc_trace_flush(manager ? manager->recorder : NULL) ? POOLC_OK : POOLC_IO_ERROR;
 }
 
 // ---- Time ----
 
 static poolc_result refuse_time(poolc_manager *manager, uint32_t logged_bit, const char *why) {
-    if (first_time(&manager->logged, logged_bit)) {
+    if (manager && first_time(&manager->logged, logged_bit)) {
         poolc_log(&manager->options, "%s", why);
     }
     return POOLC_BAD_ARGUMENT;
@@ -98,33 +90,43 @@ static poolc_result refuse_time(poolc_manager *manager, uint32_t logged_bit, con
 poolc_result poolc_release_after(poolc_manager *manager, poolc_handle handle, double seconds) {
     uint64_t delay = 0;
     if (!poolc_clock_delay(seconds, &delay)) {
-        return manager ? refuse_time(manager, LOGGED_DELAY,
-                                     "poolc_release_after refused a delay that is not a number")
-                       : POOLC_BAD_ARGUMENT;
+        return refuse_time(manager, LOGGED_DELAY,
+                           "poolc_release_after refused a delay that is not a number");
     }
     life target;
     poolc_result result = find_to_change(manager, handle, &target);
     if (result != POOLC_OK) {
         return result;
     }
-    pool_timers *timers = &target.pool->timers;
+    poolc_pool *pool = target.pool;
     if (has_deadline(target.block, target.slot)) {
-        poolc_timers_cancel(timers, target.slot);
+        timers_cancel(&pool->timers, &pool->storage, target.block, target.slot);
     }
     if (delay != NEVER) {
-        poolc_timers_schedule(timers, target.slot, deadline_in(&manager->clock, delay));
+        poolc_timers_schedule(&pool->timers, target.slot, deadline_in(&manager->clock, delay));
     }
-    poolc_choose_path(target.pool);
-    trace(manager, delay != NEVER ? TRACE_DEADLINE : TRACE_NO_DEADLINE, (uint32_t)handle, delay);
+    poolc_choose_path(pool);
+    trace(manager->recorder, delay != NEVER ? TRACE_DEADLINE : TRACE_NO_DEADLINE, (uint32_t)handle,
+          delay);
     return POOLC_OK;
 }
 
+double poolc_time_left(const poolc_manager *manager, poolc_handle handle) {
+    life target;
+    if (!find_life(manager, handle, &target)) {
+        return -1;
+    }
+    bool is_timed = has_deadline(target.block, target.slot);
+    return poolc_clock_seconds_until(
+        &manager->clock, is_timed ? timer_of(&target.pool->storage, target.slot)->time : NEVER);
+}
+
 poolc_result poolc_advance(poolc_manager *manager, double dt) {
-    if (!manager || is_in_hook(manager)) {
-        return manager ? POOLC_BUSY : POOLC_BAD_ARGUMENT;
+    if (manager && is_in_hook(manager)) {
+        return POOLC_BUSY;
     }
     uint64_t step = 0;
-    if (!poolc_clock_step(&manager->clock, dt, &step)) {
+    if (!manager || !poolc_clock_step(&manager->clock, dt, &step)) {
         return refuse_time(manager, LOGGED_STEP,
                            "poolc_advance refused a dt that is negative, is not a number, or "
                            "would take the clock past 146 years");
@@ -132,4 +134,52 @@ poolc_result poolc_advance(poolc_manager *manager, double dt) {
     poolc_begin_advance(manager, step);
     poolc_finish_advance(manager);
     return POOLC_OK;
+}
+
+// ---- Reading ----
+
+poolc_pool *poolc_pool_of(const poolc_manager *manager, poolc_handle handle) {
+    life found;
+    return find_life(manager, handle, &found) ? found.pool : NULL;
+}
+
+poolc_manager *poolc_manager_of(const poolc_pool *pool) {
+    return pool ? pool->manager : NULL;
+}
+
+poolc_handle poolc_handle_of(const poolc_pool *pool, const void *instance) {
+    uint32_t slot = pool ? poolc_storage_slot_at(&pool->storage, instance) : NO_SLOT;
+    const slot_block *block = slot == NO_SLOT ? NULL : block_of(&pool->storage, slot);
+    return block && is_live(block, slot) && poolc_impl_instance(block, slot) == instance
+               ? block->handles[slot % BLOCK_SLOTS]
+               : 0;
+}
+
+poolc_handle poolc_next_victim(const poolc_pool *pool) {
+    bool evicts = pool && pool->limit != POOLC_UNLIMITED;
+    uint32_t slot = evicts ? choose_victim(pool, POOLC_MAX_PRIORITY) : NO_SLOT;
+    return slot == NO_SLOT ? 0 : block_of(&pool->storage, slot)->handles[slot % BLOCK_SLOTS];
+}
+
+bool poolc_is_full(const poolc_pool *pool) {
+    return pool && pool->limit > 0 && (is_pool_full(pool) || is_group_full(pool->cap));
+}
+
+poolc_definition poolc_pool_definition(const poolc_pool *pool) {
+    return pool ? pool->definition : (poolc_definition){.name = "", .prefab = ""};
+}
+
+poolc_stats poolc_pool_stats(const poolc_pool *pool) {
+    if (!pool) {
+        return (poolc_stats){0};
+    }
+    return (poolc_stats){.live = live_count(pool),
+                         .idle = idle_count(pool),
+                         .peak = pool->core.peak,
+                         .acquired = pool->core.begun + pool->core.replaced,
+                         .evicted = pool->evicted + pool->core.replaced,
+                         .refused = pool->refused,
+                         .expired = pool->expired,
+                         .created = pool->created,
+                         .destroyed = pool->destroyed};
 }

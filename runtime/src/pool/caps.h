@@ -1,4 +1,8 @@
 // Shared caps: when a group is full, and which of its pools gives way.
+//
+// Each pool of the group has a key in a tournament, which is never above the key of its next
+// victim. So a life that ends or is pinned changes nothing there, and the search corrects the keys
+// that it finds too low.
 #ifndef POOLC_CAPS_H
 #define POOLC_CAPS_H
 
@@ -13,9 +17,14 @@ static inline uint32_t rank_in_group(const poolc_pool *pool, uint64_t word_or_pr
            ring_for(&pool->core.order, word_or_priority);
 }
 
+/// Rank and age in one number. The life with the least is evicted first.
+static inline uint64_t eviction_key(uint32_t rank, uint64_t word) {
+    return (uint64_t)rank * (AGE_LIMIT / AGE_STEP) + word / AGE_STEP;
+}
+
 /// The places that are taken. A slot keeps its place while one of its hooks runs.
-static inline uint64_t places_in_group(const pool_group *cap) {
-    return (uint64_t)cap->live + cap->held;
+static inline uint32_t places_in_group(const pool_group *cap) {
+    return cap->live + cap->held;
 }
 
 /// False for NULL, which is no cap.
@@ -23,11 +32,19 @@ static inline bool is_group_full(const pool_group *cap) {
     return cap && places_in_group(cap) >= cap->limit;
 }
 
+/// Call this when a life of a capped pool has begun or been unpinned.
+static inline void offer_victim(const poolc_pool *pool, uint64_t word) {
+    uint64_t key = eviction_key(rank_in_group(pool, word), word);
+    if (key < tournament_key(&pool->cap->victims, pool->number_in_cap)) {
+        tournament_set(&pool->cap->victims, pool->number_in_cap, key);
+    }
+}
+
 /// Of the victims that the group's pools offer, the least by rank and then by age. Its pool is NULL
 /// if there is none, or if it ranks above `rank`.
-life poolc_group_victim(const pool_group *cap, uint32_t rank);
+POOLC_PRIVATE life poolc_group_victim(pool_group *cap, uint32_t rank);
 
-/// Makes each capped group its pools' `cap`, and counts their lives. No hook may be running.
-void poolc_attach_caps(pool_group *groups, uint32_t count);
+/// After a reload or a restore: makes each capped group its pools' `cap`, and counts their lives.
+POOLC_PRIVATE void poolc_attach_caps(pool_group *groups, uint32_t count);
 
 #endif

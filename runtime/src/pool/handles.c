@@ -1,7 +1,6 @@
 #include "pool/handles.h"
 
 #include "base/allocation.h"
-#include "base/platform.h"
 #include "format/checksums.h"
 
 #include <string.h>
@@ -17,98 +16,138 @@ static uint64_t default_seed(void) {
     return (run | 1) << 32 | INCREMENT_SHARED(&unseeded_managers);
 }
 
-void poolc_handles_init(handle_table *handles, const poolc_options *options) {
-    handles->options = options;
-    handles->first_free = 1;
+void poolc_handles_init(handle_table *handles, struct poolc_impl_manager *table,
+                        const poolc_options *options) {
+    *handles = (handle_table){.table = table, .first_free = 1, .options = options};
     handles->seed = options->handle_seed ? options->handle_seed : default_seed();
+    handles->empty.handles[0] = POOLC_IMPL_ENDED; // So that the handle 0 is stale too.
+    table->generation_step = (poolc_handle)1 << 32;
 }
 
+// ---- The table's memory ----
+
 static uint64_t ranges_size(uint32_t capacity) {
-    return (uint64_t)capacity * sizeof(struct poolc_id_range);
+    return (uint64_t)capacity * sizeof(struct poolc_impl_range);
 }
 
 void poolc_handles_free(handle_table *handles) {
-    poolc_deallocate(handles->options, handles->table.ranges, ranges_size(handles->capacity));
+    poolc_deallocate(handles->options, handles->table->ranges, ranges_size(handles->capacity));
 }
 
-// 0 if the present table will do.
-static uint32_t ranges_needed(const handle_table *handles, uint64_t blocks) {
-    return blocks < handles->capacity ? 0 : grown_capacity(handles->capacity, blocks + 1);
+uint64_t poolc_handles_growth(const handle_table *handles, uint64_t ranges) {
+    return ranges < handles->capacity ? 0
+                                      : ranges_size(grown_capacity(handles->capacity, ranges + 1));
 }
 
-uint64_t poolc_handles_growth(const handle_table *handles, uint64_t blocks) {
-    return ranges_size(ranges_needed(handles, blocks));
-}
-
-bool poolc_handles_reserve(const handle_table *handles, uint64_t blocks, new_handle_table *out) {
-    *out = (new_handle_table){NULL, ranges_needed(handles, blocks)};
-    if (out->capacity > 0 && blocks <= MOST_BLOCKS) {
-        out->ranges = poolc_allocate(handles->options, ranges_size(out->capacity));
+bool poolc_handles_reserve(handle_table *handles, uint64_t ranges) {
+    struct poolc_impl_manager *table = handles->table;
+    uint64_t size = poolc_handles_growth(handles, ranges);
+    if (size == 0 || ranges > MOST_BLOCKS) {
+        return ranges <= MOST_BLOCKS;
     }
-    return blocks <= MOST_BLOCKS && (out->capacity == 0 || out->ranges);
-}
-
-void poolc_handles_commit(handle_table *handles, new_handle_table reserved) {
-    if (!reserved.ranges) {
-        return;
+    struct poolc_impl_range *grown = poolc_allocate(handles->options, size);
+    if (!grown) {
+        return false;
     }
-    if (handles->table.ranges) {
-        memcpy(reserved.ranges, handles->table.ranges, (size_t)ranges_size(handles->table.count));
+    if (table->ranges) {
+        memcpy(grown, table->ranges, (size_t)ranges_size(table->range_count));
         poolc_handles_free(handles);
     } else {
-        reserved.ranges[handles->table.count++] = (struct poolc_id_range){.block = &handles->empty};
+        grown[table->range_count++] = (struct poolc_impl_range){.block = &handles->empty};
     }
-    handles->table.ranges = reserved.ranges;
-    handles->capacity = reserved.capacity;
+    table->ranges = grown;
+    handles->capacity = (uint32_t)(size / sizeof *grown);
+    return true;
 }
 
-void poolc_handles_cancel(const handle_table *handles, new_handle_table reserved) {
-    poolc_deallocate(handles->options, reserved.ranges, ranges_size(reserved.capacity));
-}
+// ---- Owners and generations ----
 
 static uint32_t first_generation(const handle_table *handles, uint32_t id) {
     return (uint32_t)(mix_bits(mix_bits(handles->seed) + id) >> 32);
 }
 
-void poolc_handles_set_owner(handle_table *handles, struct poolc_block *block, poolc_pool *pool,
-                             uint32_t range) {
-    block->first_id = range * POOLC_BLOCK_SLOTS;
-    handles->table.ranges[range] = (struct poolc_id_range){block, pool, block->first_slot, 0};
+static void set_owner(handle_table *handles, uint32_t range, slot_block *block, poolc_pool *pool) {
+    block->range = range;
+    handles->table->ranges[range] =
+        (struct poolc_impl_range){block, block->instances, pool, block->stride, block->first_slot};
+    memset(block->handles + block->capacity, 0,
+           (BLOCK_SLOTS - block->capacity) * sizeof *block->handles);
 }
 
-void poolc_handles_set_free(handle_table *handles, uint32_t range, uint32_t used_generations) {
-    handles->table.ranges[range] =
-        (struct poolc_id_range){.block = &handles->empty, .used_generations = used_generations};
+static void set_free(handle_table *handles, uint32_t range, uint32_t used_generations) {
+    handles->table->ranges[range] =
+        (struct poolc_impl_range){.block = &handles->empty, .first_slot = used_generations};
     handles->first_free = range < handles->first_free ? range : handles->first_free;
 }
 
-void poolc_handles_reset(handle_table *handles, uint64_t seed, uint32_t count) {
-    handles->seed = seed;
-    handles->table.count = handles->first_free = count;
-}
-
-void poolc_handles_assign(handle_table *handles, struct poolc_block *block, poolc_pool *pool) {
-    struct poolc_id_table *table = &handles->table;
+void poolc_handles_assign(handle_table *handles, slot_block *block, poolc_pool *pool) {
+    struct poolc_impl_manager *table = handles->table;
     uint32_t range = handles->first_free;
-    while (range < table->count && table->ranges[range].pool) {
+    while (range < table->range_count && table->ranges[range].pool) {
         range++;
     }
-    uint32_t used = range < table->count ? table->ranges[range].used_generations : 0;
-    table->count += range == table->count;
+    POOLC_ASSERT(range < handles->capacity && block->range == 0);
+    uint32_t used = range < table->range_count ? table->ranges[range].first_slot : 0;
+    table->range_count += range == table->range_count;
     handles->first_free = range + 1;
-    poolc_handles_set_owner(handles, block, pool, range);
+    set_owner(handles, range, block, pool);
     for (uint32_t place = 0; place < block->capacity; place++) {
-        block->generations[place] = first_generation(handles, block->first_id + place) + used;
+        uint32_t id = range * BLOCK_SLOTS + place;
+        block->handles[place] =
+            (poolc_handle)(first_generation(handles, id) + used) << 32 | (id ^ POOLC_IMPL_ENDED);
     }
 }
 
-void poolc_handles_unassign(handle_table *handles, uint32_t range, const uint32_t *generations,
-                            uint32_t count) {
+void poolc_handles_unassign(handle_table *handles, slot_block *block) {
+    POOLC_ASSERT(block->range != 0 && !block->live);
     uint32_t most = 0;
-    for (uint32_t place = 0; place < count; place++) {
-        uint32_t used =
-            generations[place] - first_generation(handles, range * POOLC_BLOCK_SLOTS + place);
+    for (uint32_t place = 0; place < block->capacity; place++) {
+        uint32_t used = (uint32_t)(block->handles[place] >> 32) -
+                        first_generation(handles, block->range * BLOCK_SLOTS + place);
         most = used > most ? used : most;
     }
-    poolc_handles_set_free(handles, range, most);
+    set_free(handles, block->range, most);
+    block->range = 0;
+}
+
+// ---- Snapshots ----
+
+void poolc_handles_save(const handle_table *handles, unsigned char *ranges) {
+    for (uint32_t i = 1; i < handles->table->range_count; i++, ranges += SAVED_RANGE_SIZE) {
+        const struct poolc_impl_range *range = &handles->table->ranges[i];
+        write_u32(ranges, 0);
+        write_u32(ranges + 4, range->pool ? 0 : range->first_slot);
+    }
+}
+
+void poolc_handles_restore(handle_table *handles, const snapshot_view *view) {
+    handles->seed = view->seed;
+    handles->table->range_count = handles->first_free = view->range_count + 1;
+    for (uint32_t i = 0; i < view->range_count; i++) {
+        set_free(handles, i + 1, read_u32(view->ranges + (size_t)i * SAVED_RANGE_SIZE + 4));
+    }
+}
+
+void poolc_handles_restore_block(handle_table *handles, slot_block *block, poolc_pool *pool,
+                                 uint32_t range, const unsigned char *generations) {
+    set_owner(handles, range, block, pool);
+    uint64_t ended = ~block->live;
+    for (uint32_t place = 0, capacity = block->capacity; place < capacity; place++, ended >>= 1) {
+        poolc_handle generation = read_u32(generations + (size_t)place * SAVED_GENERATION_SIZE);
+        block->handles[place] =
+            (generation << 32 | (range * BLOCK_SLOTS + place)) ^ (ended & POOLC_IMPL_ENDED);
+    }
+}
+
+void poolc_handles_drop(handle_table *handles, const saved_pool *saved) {
+    const unsigned char *generations = saved->record + saved->generations;
+    for (uint32_t number = 0; number < saved->block_count; number++) {
+        slot_block block = {.capacity = saved_capacity(saved, number)};
+        if (saved_range(saved, number) != 0) {
+            poolc_handles_restore_block(handles, &block, NULL, saved_range(saved, number),
+                                        generations);
+            poolc_handles_unassign(handles, &block);
+            generations += (size_t)block.capacity * SAVED_GENERATION_SIZE;
+        }
+    }
 }

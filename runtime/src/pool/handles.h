@@ -1,56 +1,62 @@
 // The manager's table from ids to blocks, and the generations that make handles differ.
 //
-// Ids are handed out 64 at a time, lowest first, as blocks open. A slot's first generation is mixed
-// from the manager's seed and its id, so a handle of another manager matches only by chance. When
-// ids are freed, the table remembers how many generations they have used, and their next owner
-// starts after those.
+// A block owns a range of 64 ids for as long as it has instances. A slot's first generation is
+// mixed from the manager's seed and its id, so a handle of another manager matches only by chance.
+// A range that is freed remembers how many generations it has used, and its next owner starts after
+// those.
 #ifndef POOLC_HANDLES_H
 #define POOLC_HANDLES_H
 
-#include <poolc/poolc.h>
+#include "base/platform.h"
+#include "format/snapshot.h"
+
+#define BLOCK_SLOTS POOLC_IMPL_BLOCK_SLOTS
+#define NO_SLOT POOLC_IMPL_NO_SLOT
 
 enum { MOST_BLOCKS = 1 << 25 }; // 2^31 slots.
 
+typedef struct poolc_impl_block slot_block;
+
 typedef struct {
-    struct poolc_id_table table;
+    struct poolc_impl_manager *table;
     uint32_t capacity;
     uint32_t first_free; // No range before this one is free.
-    // Blocks that are open, or that a bounded pool may open. The table always has room for them.
-    uint32_t promised;
+    uint32_t blocks;     // That the pools have memory for. The table has room for all of them.
     uint64_t seed;
     const poolc_options *options;
-    struct poolc_block empty; // Stands for the block of every free range.
+    slot_block empty; // Stands for the block of every free range.
 } handle_table;
 
-// A larger table that has been allocated and is not in use yet.
-typedef struct {
-    struct poolc_id_range *ranges;
-    uint32_t capacity;
-} new_handle_table;
-
-void poolc_handles_init(handle_table *handles, const poolc_options *options);
-void poolc_handles_free(handle_table *handles);
+POOLC_PRIVATE void poolc_handles_init(handle_table *handles, struct poolc_impl_manager *table,
+                                      const poolc_options *options);
+POOLC_PRIVATE void poolc_handles_free(handle_table *handles);
 
 /// The bytes that poolc_handles_reserve would allocate.
-uint64_t poolc_handles_growth(const handle_table *handles, uint64_t blocks);
+POOLC_PRIVATE uint64_t poolc_handles_growth(const handle_table *handles, uint64_t ranges);
 
-/// Allocates a table for this many blocks, unless the present one will do. False if out of memory.
-/// Nothing changes until poolc_handles_commit.
-bool poolc_handles_reserve(const handle_table *handles, uint64_t blocks, new_handle_table *out);
-void poolc_handles_commit(handle_table *handles, new_handle_table reserved);
-void poolc_handles_cancel(const handle_table *handles, new_handle_table reserved);
+/// Makes room for this many ranges. False if out of memory.
+POOLC_PRIVATE bool poolc_handles_reserve(handle_table *handles, uint64_t ranges);
 
 /// Gives a block the lowest free ids, and its first generations.
-void poolc_handles_assign(handle_table *handles, struct poolc_block *block, poolc_pool *pool);
+POOLC_PRIVATE void poolc_handles_assign(handle_table *handles, slot_block *block, poolc_pool *pool);
 
-/// Frees a range whose first `count` ids have reached these generations. Their handles stay stale.
-void poolc_handles_unassign(handle_table *handles, uint32_t range, const uint32_t *generations,
-                            uint32_t count);
+/// Frees a block's ids. Their handles stay stale.
+POOLC_PRIVATE void poolc_handles_unassign(handle_table *handles, slot_block *block);
 
-// A restore empties the table, and then describes each range as one of the other two.
-void poolc_handles_reset(handle_table *handles, uint64_t seed, uint32_t count);
-void poolc_handles_set_owner(handle_table *handles, struct poolc_block *block, poolc_pool *pool,
-                             uint32_t range);
-void poolc_handles_set_free(handle_table *handles, uint32_t range, uint32_t used_generations);
+// ---- Snapshots ----
+
+/// Writes every range as a free one. The pools then fill in those that they own.
+POOLC_PRIVATE void poolc_handles_save(const handle_table *handles, unsigned char *ranges);
+
+/// Takes the seed, and makes every range free. The pools then take those that they owned.
+POOLC_PRIVATE void poolc_handles_restore(handle_table *handles, const snapshot_view *view);
+
+/// Gives a block its saved range and generations. `live` must be set.
+POOLC_PRIVATE void poolc_handles_restore_block(handle_table *handles, slot_block *block,
+                                               poolc_pool *pool, uint32_t range,
+                                               const unsigned char *generations);
+
+/// Frees the ids of a saved pool that is not restored. Their handles stay stale.
+POOLC_PRIVATE void poolc_handles_drop(handle_table *handles, const saved_pool *saved);
 
 #endif

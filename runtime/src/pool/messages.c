@@ -23,10 +23,10 @@ static const char *reason_for_busy(const poolc_pool *pool) {
     if (manager->acquire_depth >= DEEPEST_ACQUIRES) {
         return "it was inside 1,000 other acquires; check for hooks that acquire in a cycle";
     }
-    if (manager->restoring) {
+    if (manager->phase == PHASE_RESTORING) {
         return "a restore is under way";
     }
-    if (pool->clears > 0 || manager->closed > 0) {
+    if (pool->clears > 0 || manager->phase == PHASE_CLOSED) {
         return "the pool is being cleared; check the reason in on_release before acquiring there";
     }
     return "it is full, and a hook cannot evict during an acquire or a reload, or take a slot "

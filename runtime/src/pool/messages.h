@@ -5,10 +5,10 @@
 #include "pool/pool.h"
 
 // In both, `full` is the group that had no room, or NULL if it was the pool itself.
-void poolc_log_eviction(poolc_pool *pool, pool_group *full);
-void poolc_log_failure(poolc_pool *pool, pool_group *full, poolc_result result);
+POOLC_PRIVATE void poolc_log_eviction(poolc_pool *pool, pool_group *full);
+POOLC_PRIVATE void poolc_log_failure(poolc_pool *pool, pool_group *full, poolc_result result);
 
 /// For a priority that is out of range. `pool` may be NULL.
-void poolc_log_priority(poolc_pool *pool, int priority);
+POOLC_PRIVATE void poolc_log_priority(poolc_pool *pool, int priority);
 
 #endif

@@ -1,78 +1,50 @@
-// Pinned slots stay in their ring, so that a walk finds them by age. To step over them in O(1), the
-// first and the last slot of each unbroken run of pinned slots name each other in `run_ends`. A run
-// never splits, because unpinning takes the slot out and makes it the newest.
 #include "pool/order.h"
 
-static void mark_run(const struct poolc_slots *slots, uint32_t first, uint32_t last) {
-    *run_end(slots, first) = last;
-    *run_end(slots, last) = first;
+static void pass_pinned(slot_order *order, const storage *store, uint32_t ring) {
+    for (uint32_t slot;
+         (slot = first_unpinned(order, store, ring)) != NO_SLOT && is_pinned(store, slot);) {
+        order->last_pinned[ring] = slot;
+    }
 }
 
-static uint32_t *head_of(slot_order *order, const struct poolc_slots *slots, uint32_t slot) {
-    return &order->rings[ring_for(order, age_word(slots, slot))];
-}
-
-// A slot's two neighbours, each POOLC_NO_SLOT unless it is pinned.
-static struct poolc_link pinned_neighbours(const struct poolc_slots *slots, uint32_t head,
-                                           uint32_t slot) {
-    uint32_t newer = newer_slot(slots, head, slot);
-    uint32_t older = older_slot(slots, head, slot);
-    return (struct poolc_link){
-        .next = newer != POOLC_NO_SLOT && is_pinned(slots, newer) ? newer : POOLC_NO_SLOT,
-        .prev = older != POOLC_NO_SLOT && is_pinned(slots, older) ? older : POOLC_NO_SLOT};
-}
-
-void poolc_order_pin(slot_order *order, const struct poolc_slots *slots, uint32_t slot) {
-    struct poolc_link beside = pinned_neighbours(slots, *head_of(order, slots, slot), slot);
-    mark_run(slots, beside.prev == POOLC_NO_SLOT ? slot : *run_end(slots, beside.prev),
-             beside.next == POOLC_NO_SLOT ? slot : *run_end(slots, beside.next));
-    block_of(slots, slot)->ages[slot % POOLC_BLOCK_SLOTS] |= POOLC_PINNED;
+void poolc_order_pin(slot_order *order, const storage *store, uint32_t slot) {
+    block_of(store, slot)->ages[slot % BLOCK_SLOTS] |= PINNED;
     order->pins++;
+    pass_pinned(order, store, ring_for(order, age_word(store, slot)));
 }
 
-static void leave_runs(slot_order *order, const struct poolc_slots *slots, uint32_t slot) {
-    struct poolc_link beside = pinned_neighbours(slots, *head_of(order, slots, slot), slot);
-    bool after_run = beside.prev != POOLC_NO_SLOT;
-    bool before_run = beside.next != POOLC_NO_SLOT;
-    bool pinned = is_pinned(slots, slot);
-    if (!pinned && after_run && before_run) {
-        mark_run(slots, *run_end(slots, beside.prev), *run_end(slots, beside.next));
-    } else if (pinned && after_run && !before_run) {
-        mark_run(slots, *run_end(slots, slot), beside.prev);
-    } else if (pinned && before_run && !after_run) {
-        mark_run(slots, beside.next, *run_end(slots, slot));
+// The age word must be newer than all the others.
+static inline void add_newest(slot_order *order, const storage *store, uint32_t slot,
+                              uint64_t word) {
+    block_of(store, slot)->ages[slot % BLOCK_SLOTS] = word;
+    poolc_impl_ring_append(store->core.links, &order->rings[ring_for(order, word)], slot);
+    if (word & PINNED) {
+        poolc_order_pin(order, store, slot);
     }
-    order->pins -= pinned;
 }
 
-void poolc_order_remove(slot_order *order, const struct poolc_slots *slots, uint32_t slot) {
-    if (order->pins > 0) {
-        leave_runs(order, slots, slot);
+void poolc_order_remove(slot_order *order, const storage *store, uint32_t slot) {
+    uint64_t word = age_word(store, slot);
+    uint32_t ring = ring_for(order, word);
+    bool was_victim = slot == first_unpinned(order, store, ring);
+    if (slot == order->last_pinned[ring]) {
+        order->last_pinned[ring] = older_slot(store, order->rings[ring], slot);
     }
-    poolc_impl_ring_remove(slots->links, head_of(order, slots, slot), slot);
+    order->pins -= (word & PINNED) != 0;
+    poolc_impl_ring_remove(store->core.links, &order->rings[ring], slot);
+    if (was_victim) {
+        pass_pinned(order, store, ring);
+    }
 }
 
-void poolc_order_renew(slot_order *order, const struct poolc_slots *slots, uint32_t slot,
+void poolc_order_renew(slot_order *order, const storage *store, uint32_t slot, uint64_t age,
                        bool pinned) {
-    uint64_t priority = age_word(slots, slot) & POOLC_MAX_PRIORITY;
-    poolc_order_remove(order, slots, slot);
-    *order->latest_age += POOLC_AGE_STEP;
-    order_add(order, slots, slot, *order->latest_age | (pinned ? POOLC_PINNED : 0) | priority);
+    uint64_t priority = age_word(store, slot) & POOLC_MAX_PRIORITY;
+    poolc_order_remove(order, store, slot);
+    add_newest(order, store, slot, age | (pinned ? PINNED : 0) | priority);
 }
 
-uint32_t poolc_order_first_unpinned(const slot_order *order, const struct poolc_slots *slots,
-                                    int priority) {
-    for (uint32_t ring = 0; ring <= ring_for(order, (uint64_t)priority); ring++) {
-        uint32_t slot = order->rings[ring];
-        if (slot != POOLC_NO_SLOT && is_pinned(slots, slot)) {
-            slot = newer_slot(slots, slot, *run_end(slots, slot));
-        }
-        if (slot != POOLC_NO_SLOT) {
-            return slot;
-        }
-    }
-    return POOLC_NO_SLOT;
-}
+// ---- Whole pools ----
 
 static uint32_t ring_mask_for(poolc_eviction policy) {
     return policy == POOLC_EVICT_PRIORITY ? POOLC_MAX_PRIORITY : 0;
@@ -82,19 +54,85 @@ void poolc_order_reset(slot_order *order, poolc_eviction policy) {
     order->ring_mask = ring_mask_for(policy);
     order->pins = 0;
     for (int ring = 0; ring <= POOLC_MAX_PRIORITY; ring++) {
-        order->rings[ring] = POOLC_NO_SLOT;
+        order->rings[ring] = order->last_pinned[ring] = NO_SLOT;
     }
 }
 
-void poolc_order_set_policy(slot_order *order, const struct poolc_slots *slots,
-                            poolc_eviction policy, uint32_t count) {
+uint32_t poolc_order_take_oldest(const slot_order *order, const storage *store,
+                                 uint32_t rest[POOLC_MAX_PRIORITY + 1]) {
+    uint32_t oldest = 0;
+    for (uint32_t ring = 1; ring <= order->ring_mask; ring++) {
+        if (rest[ring] != NO_SLOT &&
+            (rest[oldest] == NO_SLOT ||
+             age_word(store, rest[ring]) < age_word(store, rest[oldest]))) {
+            oldest = ring;
+        }
+    }
+    uint32_t slot = rest[oldest];
+    rest[oldest] = slot == NO_SLOT ? slot : newer_slot(store, order->rings[oldest], slot);
+    return slot;
+}
+
+void poolc_order_set_policy(slot_order *order, const storage *store, poolc_eviction policy) {
     if (order->ring_mask == ring_mask_for(policy)) {
         return;
     }
     const slot_order old = *order;
+    slot_order rest = old;
     poolc_order_reset(order, policy);
-    for (slot_order rest = old; count > 0; count--) {
-        uint32_t slot = order_take_oldest(&old, slots, &rest);
-        order_add(order, slots, slot, age_word(slots, slot));
+    for (uint32_t slot; (slot = poolc_order_take_oldest(&old, store, rest.rings)) != NO_SLOT;) {
+        add_newest(order, store, slot, age_word(store, slot));
+    }
+}
+
+// ---- Snapshots ----
+
+static inline void save_life(const storage *store, uint32_t slot, unsigned char *at) {
+    uint64_t word = age_word(store, slot);
+    write_u32(at, slot);
+    write_u64(at + 4, word);
+}
+
+// From the oldest. Each link has to arrive before the next can be asked for, so a single ring is
+// followed from both ends at once.
+void poolc_order_save(const slot_order *order, const storage *store, const saved_pool *saved,
+                      unsigned char *record) {
+    unsigned char *at = record + saved->lives;
+    unsigned char *end = record + saved->idle;
+    for (slot_order rest = *order; order->ring_mask != 0 && at < end; at += SAVED_LIFE_SIZE) {
+        save_life(store, poolc_order_take_oldest(order, store, rest.rings), at);
+    }
+    const slot_link *links = store->core.links;
+    for (uint32_t older = order->rings[0], newer = older; at < end; at += SAVED_LIFE_SIZE) {
+        newer = links[newer].prev;
+        end -= SAVED_LIFE_SIZE;
+        save_life(store, older, at);
+        save_life(store, newer, end);
+        older = links[older].next;
+    }
+}
+
+bool poolc_order_check(const storage *store, const saved_pool *saved, uint64_t latest_age) {
+    uint32_t slot_count = saved->block_count * BLOCK_SLOTS;
+    uint64_t previous = AGE_STEP - 1;
+    for (size_t i = 0, count = saved->live_count; i < count; i++) {
+        saved_life life = saved_life_at(saved, i);
+        if (life.slot >= slot_count || life.word <= previous) {
+            return false;
+        }
+        previous = life.word | (AGE_STEP - 1);
+        marks_of(store, life.slot)->live |= poolc_impl_bit(life.slot);
+    }
+    return previous < latest_age + AGE_STEP;
+}
+
+void poolc_order_restore(slot_order *order, const storage *store, const saved_pool *saved,
+                         poolc_eviction policy) {
+    poolc_order_reset(order, policy);
+    for (size_t i = 0, count = saved->live_count; i < count; i++) {
+        saved_life life = saved_life_at(saved, i);
+        if (is_live(block_of(store, life.slot), life.slot)) {
+            add_newest(order, store, life.slot, life.word);
+        }
     }
 }

@@ -1,4 +1,4 @@
-// A pool and its manager, and the steps of the life cycle that loading and restoring need.
+// A pool, its group and its manager.
 //
 // A slot is always in one of four states:
 //   vacant   it has no instance
@@ -7,32 +7,16 @@
 //   held     it is not live, but keeps its place while one of its hooks runs; it is in no list
 //
 // Hooks may call back into the manager. These fields say which of their calls are POOLC_BUSY:
-//   pool->acquiring      an eviction in that pool
-//   cap->busy            an eviction for that group
-//   pool->clears         any acquire from that pool
-//   manager->closed      any acquire
-//   manager->restoring   any change
+//   pool->acquiring   an eviction in that pool
+//   cap->busy         an eviction for that group
+//   pool->clears      any acquire from that pool
+//   manager->phase    any acquire, or any change
 #ifndef POOLC_POOL_H
 #define POOLC_POOL_H
 
 #include "pool/order.h"
-#include "pool/replay.h"
 #include "pool/timers.h"
-
-// What a pool needs beyond the inline calls. Each mix of the first three has functions compiled for
-// it, and the general ones serve anything else.
-enum {
-    USES_HOOKS = 1,      // `initial`, on_acquire or on_release.
-    USES_DEADLINES = 2,  // A lifetime, or a delayed release that is waiting.
-    USES_PRIORITIES = 4, // `eviction: priority`.
-    USES_GENERAL = 8,    // Anything else, such as pins or a cap: see poolc_choose_path.
-    ALL_FEATURES = 15
-};
-
-// The functions for each value of `features`, and for a pool that is general only because it is
-// recorded.
-enum { RECORDED_PATH = USES_GENERAL + 1, PATH_COUNT };
-extern const struct poolc_path poolc_paths[PATH_COUNT];
+#include "trace/recorder.h"
 
 // Things that are logged only the first time: bits of `logged` in a pool, group or manager.
 enum {
@@ -50,6 +34,12 @@ enum {
 // Stops hooks that acquire without end before they overflow the stack.
 enum { DEEPEST_ACQUIRES = 1000 };
 
+typedef enum {
+    PHASE_OPEN,
+    PHASE_CLOSED,   // Every acquire is POOLC_BUSY: in the unload, or inside the deepest acquire.
+    PHASE_RESTORING // Every change is POOLC_BUSY.
+} manager_phase;
+
 typedef struct {
     const char *name;
     poolc_pool **pools;
@@ -60,6 +50,7 @@ typedef struct {
     uint32_t busy; // Acquires, clears and reloads under way in its pools.
     uint32_t logged;
     uint64_t peak;
+    tournament victims; // See caps.h.
     bool expect_full;
 } pool_group;
 
@@ -79,7 +70,7 @@ typedef struct {
     acquire_frame frame; // Unless it releases.
 } binding_hook;
 
-// The type that a pool's instances have for good.
+// A pool's type. A reload cannot change it.
 typedef struct {
     poolc_key name; // A hash. 0 until a prefab or a find has fixed it.
     size_t size, align;
@@ -87,49 +78,52 @@ typedef struct {
 } pool_type;
 
 struct poolc_pool {
-    struct poolc_pool_core core;
+    struct poolc_impl_pool core;
     storage storage;
     pool_timers timers;
 
     poolc_manager *manager;
     acquire_frame *acquiring;
-    pool_group *cap;     // Its capped group, or NULL.
+    pool_group *cap; // Its capped group, or NULL.
+    uint32_t number_in_cap;
+    uint32_t limit; // maxCount as it applies: POOLC_LIFT_LIMITS makes it unlimited.
+    uint32_t held;
+    uint32_t clears;     // Clears under way.
+    bool is_open;        // It is enabled, and nothing makes every acquire POOLC_BUSY.
     poolc_prefab prefab; // All zero while the pool is disabled and has none.
     poolc_definition definition;
-    uint32_t limit;  // maxCount as it applies: POOLC_LIFT_LIMITS makes it unlimited.
-    uint32_t clears; // Clears under way.
-    uint32_t held;
-    uint32_t creating; // Creates and destroys under way.
     uint32_t logged;
     uint32_t prewarm_owed; // Instances still to be created.
     uint64_t evicted;      // Without those in `core.replaced`.
     uint64_t refused, expired, created, destroyed;
 
-    poolc_pool *next; // In the manager's list.
-    uint32_t number;  // Names the pool in a trace.
+    uint32_t number; // Names the pool in a trace.
     // POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE, from every prefab that it has had.
     uint32_t never_flags;
     pool_type type;
     const struct bound_prefab *first_prefab; // NULL until it has had a prefab.
     bool removed;
+
+    // These belong to snapshot/, during a restore.
+    saved_pool saved; // Empty if the snapshot has nothing for this pool.
+    uint32_t dropped; // Saved lives for which the present limits have no room.
+    uint32_t begun;   // Saved lives whose on_acquire has had its turn.
 };
 
 struct poolc_manager {
-    handle_table handles;
-    uint64_t latest_age;
+    struct poolc_impl_manager core;
     uint32_t acquire_depth; // Acquires under way that could run a hook.
-    uint32_t hook_depth;    // Hooks that are running outside those.
-    uint32_t closed;        // While this is not 0, every acquire is POOLC_BUSY.
-    bool restoring;         // While this is set, so is every other change.
-    bool skips_hooks;       // A restore is evicting lives that never began.
+    uint32_t hook_depth;    // The other hooks that are running.
+    manager_phase phase;
+    trace_recorder *recorder; // NULL without a trace writer.
     game_clock clock;
-    poolc_pool *pools; // Every pool that it has had, removed ones too.
+    poolc_pool **pools; // Every pool that it has had, removed ones too, in the order of their keys.
     uint32_t pool_count;
     size_t prewarm_owed;
-    struct recorder *recorder; // NULL without a trace writer.
     poolc_options options;
     uint32_t logged;
     binding_hook binding_hook;
+    handle_table handles;
 
     // The rest belongs to load/.
     struct catalog *catalog;     // The pools and groups of the latest blob.
@@ -151,7 +145,7 @@ static inline uint32_t idle_count(const poolc_pool *pool) {
 
 /// A slot keeps its place while one of its hooks runs.
 static inline bool is_pool_full(const poolc_pool *pool) {
-    return (uint64_t)live_count(pool) + pool->held >= pool->limit;
+    return live_count(pool) + pool->held >= pool->limit;
 }
 
 static inline bool is_in_hook(const poolc_manager *manager) {
@@ -159,7 +153,7 @@ static inline bool is_in_hook(const poolc_manager *manager) {
 }
 
 /// The slots that a pool must be able to fill without allocating.
-static inline uint32_t slots_to_keep(const poolc_definition *definition, uint32_t limit) {
+static inline uint32_t slots_to_reserve(const poolc_definition *definition, uint32_t limit) {
     return limit == POOLC_UNLIMITED ? definition->prewarm : limit;
 }
 
@@ -176,28 +170,15 @@ static inline bool first_time(uint32_t *logged, uint32_t bit) {
     return first;
 }
 
-/// The slot that this pool would evict for a newcomer of this priority, or POOLC_NO_SLOT. Each
-/// eviction policy has its rule here.
+/// The slot that this pool would evict for a newcomer of this priority, or NO_SLOT. Each eviction
+/// policy has its rule here.
 static inline uint32_t choose_victim(const poolc_pool *pool, int priority) {
-    const slot_order *order = &pool->core.order;
-    if (pool->definition.eviction == POOLC_EVICT_NONE) {
-        return POOLC_NO_SLOT;
-    }
-    return POOLC_LIKELY(order->pins == 0)
-               ? order_first(order, priority)
-               : poolc_order_first_unpinned(order, &pool->storage.slots, priority);
+    return pool->definition.eviction == POOLC_EVICT_NONE
+               ? NO_SLOT
+               : order_victim(&pool->core.order, &pool->storage, priority);
 }
 
-/// Lets the game use an instance, or has AddressSanitizer report it if the game does.
-static inline void expose_instance(const poolc_pool *pool, const void *instance, bool exposed) {
-    set_accessible(instance, exposed ? pool->prefab.size : pool->storage.layout.stride, exposed);
-}
-
-static inline void *instance_at(const poolc_pool *pool, uint32_t slot) {
-    return poolc_impl_instance(block_of(&pool->storage.slots, slot), slot);
-}
-
-// A live slot.
+// A slot, with its pool and block at hand.
 typedef struct {
     poolc_pool *pool;
     slot_block *block;
@@ -205,122 +186,43 @@ typedef struct {
 } life;
 
 static inline life life_at(poolc_pool *pool, uint32_t slot) {
-    return (life){pool, block_of(&pool->storage.slots, slot), slot};
+    return (life){pool, block_of(&pool->storage, slot), slot};
+}
+
+static inline void *instance_of(life of) {
+    return poolc_impl_instance(of.block, of.slot);
 }
 
 static inline poolc_handle handle_of(life of) {
-    return poolc_impl_handle(of.block, of.slot);
+    POOLC_ASSERT(is_live(of.block, of.slot));
+    return of.block->handles[of.slot % BLOCK_SLOTS];
 }
 
-static inline uint32_t id_of(life of) {
-    return (uint32_t)handle_of(of);
+POOLC_ALWAYS_INLINE void trace_life(life of, trace_kind kind) {
+    trace(of.pool->manager->recorder, kind, of.block->range * BLOCK_SLOTS + of.slot % BLOCK_SLOTS,
+          0);
 }
 
 /// False if the handle is stale.
 static inline bool find_life(const poolc_manager *manager, poolc_handle handle, life *found) {
-    const struct poolc_id_range *range = NULL;
+    const struct poolc_impl_range *range = NULL;
     if (!poolc_impl_locate(manager, handle, &range)) {
         return false;
     }
-    *found =
-        (life){range->pool, range->block, range->first_slot + (uint32_t)handle % POOLC_BLOCK_SLOTS};
+    *found = (life){range->pool, range->block, range->first_slot + (uint32_t)handle % BLOCK_SLOTS};
     return true;
 }
 
-// `change` is 1 or -1. A path without hooks skips the count, since nothing runs that could read it.
-POOLC_ALWAYS_INLINE void count_held(poolc_pool *pool, int change, unsigned features) {
-    if (features & USES_HOOKS) {
-        pool->held += (uint32_t)change;
-    }
-    if ((features & USES_GENERAL) && pool->cap) {
-        pool->cap->held += (uint32_t)change;
-    }
-}
+/// Sets up a disabled pool.
+POOLC_PRIVATE void poolc_init_pool(poolc_pool *pool, poolc_manager *manager);
 
-POOLC_ALWAYS_INLINE void enter_frame(poolc_pool *pool, acquire_frame *frame, unsigned features) {
-    *frame = (acquire_frame){pool->acquiring, POOLC_NO_SLOT, STILL_LIVE};
-    pool->acquiring = frame;
-    if ((features & USES_GENERAL) && pool->cap) {
-        pool->cap->busy++;
-    }
-}
+/// Decides whether the inline calls may serve a pool. Call it when anything that it reads has
+/// changed.
+POOLC_PRIVATE void poolc_choose_path(poolc_pool *pool);
 
-POOLC_ALWAYS_INLINE void leave_frame(poolc_pool *pool, const acquire_frame *frame,
-                                     unsigned features) {
-    pool->acquiring = frame->outer;
-    if ((features & USES_GENERAL) && pool->cap) {
-        pool->cap->busy--;
-    }
-}
-
-// As an acquire's `arg`, this skips on_acquire. No game has this address.
-POOLC_ALWAYS_INLINE void *without_hook(poolc_pool *pool) {
-    return &pool->prefab;
-}
-
-/// False if a fast path must leave the end of this life to the general one.
-POOLC_ALWAYS_INLINE bool can_end_quickly(life ending, unsigned features) {
-    const poolc_pool *pool = ending.pool;
-    return !((features & USES_HOOKS) && pool->acquiring) &&
-           !((features & USES_DEADLINES) && has_deadline(ending.block, ending.slot) &&
-             is_in_heap(&pool->storage, ending.slot));
-}
-
-// ---- settings.c ----
-
-/// Sets up a disabled pool, and adds it to the manager's list.
-void poolc_init_pool(poolc_pool *pool, poolc_manager *manager, poolc_key key);
-
-/// Chooses the functions that serve a pool. Call it when anything that it reads has changed.
-void poolc_choose_path(poolc_pool *pool);
-
-/// Between these two, every acquire is POOLC_BUSY. They may nest.
-void poolc_close_pools(poolc_manager *manager);
-void poolc_open_pools(poolc_manager *manager);
+POOLC_PRIVATE void poolc_set_phase(poolc_manager *manager, manager_phase phase);
 
 /// Takes a new definition and limit, and carries the instances over. It runs no hook.
-void poolc_redefine(poolc_pool *pool, poolc_definition definition, uint32_t limit);
-
-/// Corrects the statistics after a restore has replaced the slots. `counted` is how many instances
-/// the pool has according to `created` and `destroyed`.
-void poolc_recount(poolc_pool *pool, uint32_t live, uint32_t counted);
-
-/// Raises the peaks of a pool and its capped group to what is live, after a reload or a restore.
-void poolc_update_peaks(poolc_pool *pool);
-
-// ---- pool.c ----
-
-/// Runs on_create or on_destroy for memory that may be in no slot yet. False if on_create failed.
-bool poolc_run_create(poolc_pool *pool, void *instance);
-void poolc_run_destroy(poolc_pool *pool, void *instance);
-
-/// Copies `initial` and runs on_acquire, for a life that a restore has brought back.
-void poolc_run_acquire(poolc_pool *pool, uint32_t slot);
-
-/// Ends a life, and then keeps its instance idle or destroys it.
-void poolc_release_life(poolc_pool *pool, uint32_t slot, poolc_reason reason, bool discarded);
-
-/// The two halves of that, for the C# binding, which runs on_release itself while the slot is held.
-void poolc_end_life_without_hook(poolc_pool *pool, uint32_t slot);
-void poolc_keep_or_destroy(poolc_pool *pool, uint32_t slot, bool discarded);
-
-poolc_result poolc_create_idle(poolc_pool *pool);
-
-/// These add a slot to the idle ones, and remove it. Without an idleTimeout those are a stack, so
-/// only the slot that was added last can be removed.
-void poolc_add_idle(poolc_pool *pool, uint32_t slot, uint64_t since);
-void poolc_remove_idle(poolc_pool *pool, uint32_t slot);
-
-/// Destroys idle instances until the pool has at most `kept` instances, or none idle.
-void poolc_destroy_idle(poolc_pool *pool, uint32_t kept);
-
-/// Evict down to a lowered limit, as far as policies and pins allow.
-void poolc_shrink_pool(poolc_pool *pool);
-void poolc_shrink_group(pool_group *cap);
-
-// ---- calls.c ----
-
-/// Clears several pools. Hooks cannot refill any of them until all are clear.
-poolc_result poolc_clear_together(poolc_pool *const *pools, uint32_t count);
+POOLC_PRIVATE void poolc_redefine(poolc_pool *pool, poolc_definition definition, uint32_t limit);
 
 #endif

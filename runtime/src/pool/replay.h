@@ -1,19 +1,19 @@
-// The steps of an advance and of a clear. `poolc tune` replays between them what a trace recorded.
+// Clears and advances, in steps. `poolc tune` replays between them what a trace recorded.
 #ifndef POOLC_REPLAY_H
 #define POOLC_REPLAY_H
 
-#include <poolc/poolc.h>
-
-/// Moves the clock by `step` nanoseconds. False if that would pass its end.
-bool poolc_begin_advance(poolc_manager *manager, uint64_t step);
-
-/// Runs the timers that are due.
-void poolc_finish_advance(poolc_manager *manager);
+#include "base/platform.h"
 
 /// Between the first and the last of these, an acquire is POOLC_BUSY, so hooks cannot refill the
 /// pool. poolc_clear ends every life with POOLC_CLEARED.
-void poolc_begin_clear(poolc_pool *pool);
-void poolc_clear(poolc_pool *pool);
-void poolc_end_clear(poolc_pool *pool);
+POOLC_PRIVATE void poolc_begin_clear(poolc_pool *pool);
+POOLC_PRIVATE void poolc_clear(poolc_pool *pool);
+POOLC_PRIVATE void poolc_end_clear(poolc_pool *pool);
+
+/// Moves the clock by `step` nanoseconds. False if that would pass its end.
+POOLC_PRIVATE bool poolc_begin_advance(poolc_manager *manager, uint64_t step);
+
+/// Runs the timers that are due.
+POOLC_PRIVATE void poolc_finish_advance(poolc_manager *manager);
 
 #endif

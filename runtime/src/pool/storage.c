@@ -2,250 +2,8 @@
 
 #include <string.h>
 
-enum { SMALLEST_GROWTH = 8, SMALL_ARRAYS = 1024, WORD_BITS = 64 };
-
-static uint32_t smaller(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
-}
-
-static uint32_t larger(uint32_t a, uint32_t b) {
-    return a > b ? a : b;
-}
-
-static const poolc_options *options_of(const storage *store) {
-    return store->handles->options;
-}
-
-// ---- Sets of blocks ----
-
-static void set_member(block_set *set, uint32_t number, bool member) {
-    uint64_t *word = &set->words[number / WORD_BITS];
-    *word = member ? *word | poolc_impl_bit(number) : *word & ~poolc_impl_bit(number);
-    set->first_word = member ? smaller(set->first_word, number / WORD_BITS) : set->first_word;
-}
-
-// The lowest member, or `count` if there is none. A word covers 4,096 slots, so the search is short
-// even in the largest bounded pool.
-static uint32_t lowest_member(block_set *set, uint32_t count) {
-    for (; set->first_word * WORD_BITS < count; set->first_word++) {
-        if (set->words[set->first_word]) {
-            return set->first_word * WORD_BITS + poolc_impl_lowest_bit(set->words[set->first_word]);
-        }
-    }
-    return count;
-}
-
-// ---- The arrays ----
-
-static uint64_t point_at_arrays(storage *store, slot_arrays arrays) {
-    region from = {arrays.start, 0};
-    uint64_t slots = arrays.capacity;
-    uint64_t blocks = blocks_for(slots);
-    store->arrays = arrays;
-    store->slots.blocks = carve(&from, blocks * sizeof(slot_block *), 8);
-    store->by_address = carve(&from, blocks * sizeof(uint32_t), 8);
-    store->with_vacancy.words = carve(&from, blocks_for(blocks) * sizeof(uint64_t), 8);
-    store->with_idle.words = carve(&from, blocks_for(blocks) * sizeof(uint64_t), 8);
-    store->slots.links = carve(&from, slots * sizeof(struct poolc_link), 8);
-    store->timers.links = carve(&from, slots * sizeof(struct poolc_link), 8);
-    store->timers.heap = carve(&from, slots * sizeof(uint32_t), 8);
-    return from.used;
-}
-
-static uint64_t arrays_size(uint32_t capacity) {
-    storage measure;
-    return point_at_arrays(&measure, (slot_arrays){NULL, capacity, false});
-}
-
-static void free_arrays(const storage *store, slot_arrays arrays) {
-    if (arrays.owned) {
-        poolc_deallocate(options_of(store), arrays.start, arrays_size(arrays.capacity));
-    }
-}
-
-// Moves to larger arrays if it has to. The caller frees the old ones.
-static bool grow_arrays(storage *store, uint32_t slots) {
-    if (slots <= store->arrays.capacity) {
-        return true;
-    }
-    // A short block takes 64 entries too, so a small pool has none to spare for growing by half.
-    uint32_t capacity = slots <= SMALL_ARRAYS ? blocks_for(slots) * POOLC_BLOCK_SLOTS
-                                              : grown_capacity(store->arrays.capacity, slots);
-    void *start = poolc_allocate(options_of(store), arrays_size(capacity));
-    if (!start) {
-        return false;
-    }
-    storage old = *store;
-    point_at_arrays(store, (slot_arrays){start, capacity, true});
-    if (old.made_blocks > 0) {
-        size_t used = smaller(old.slots.block_count * POOLC_BLOCK_SLOTS, old.arrays.capacity);
-        size_t set_size = blocks_for(old.slots.block_count) * sizeof(uint64_t);
-        memcpy(store->slots.blocks, old.slots.blocks, old.made_blocks * sizeof(slot_block *));
-        memcpy(store->by_address, old.by_address, old.address_count * sizeof(uint32_t));
-        memcpy(store->with_vacancy.words, old.with_vacancy.words, set_size);
-        memcpy(store->with_idle.words, old.with_idle.words, set_size);
-        memcpy(store->slots.links, old.slots.links, used * sizeof(struct poolc_link));
-        memcpy(store->timers.links, old.timers.links,
-               old.timers.running > 0 ? used * sizeof(struct poolc_link) : 0);
-        memcpy(store->timers.heap, old.timers.heap, old.timers.heap_count * sizeof(uint32_t));
-    }
-    return true;
-}
-
-// ---- A block's memory ----
-
-static slot_memory carve_memory(region *from, instance_layout layout, uint64_t slots) {
-    slot_memory memory;
-    memory.timers = carve(from, slots * sizeof *memory.timers, 8);
-    memory.run_ends = carve(from, slots * sizeof *memory.run_ends, 8);
-    memory.instances = carve(from, slots * layout.stride, layout.align);
-    return memory;
-}
-
-static uint64_t memory_size(const storage *store, uint32_t room) {
-    region measure = {NULL, 0};
-    carve_memory(&measure, store->layout, room);
-    return measure.used;
-}
-
-static void set_memory(slot_block *block, slot_memory memory, uint32_t room, bool owned) {
-    block->timers = memory.timers;
-    block->run_ends = memory.run_ends;
-    block->instances = memory.instances;
-    block->room = (uint8_t)room;
-    block->owns_memory = owned;
-}
-
-static uint32_t slab_room(const storage *store, uint32_t first_slot) {
-    return smaller(store->slab.slots - smaller(first_slot, store->slab.slots), POOLC_BLOCK_SLOTS);
-}
-
-// Leaves a block with its part of the slab, if it has one, and no other memory.
-static void reset_memory(storage *store, slot_block *block) {
-    set_accessible(block->instances, block->room * block->stride, true);
-    if (block->owns_memory) {
-        poolc_deallocate(options_of(store), block->timers, memory_size(store, block->room));
-    }
-    size_t first = block->first_slot;
-    uint32_t room = slab_room(store, block->first_slot);
-    slot_memory slab = store->slab.memory;
-    set_memory(block,
-               room > 0 ? (slot_memory){slab.timers + first, slab.run_ends + first,
-                                        slab.instances + first * block->stride}
-                        : (slot_memory){NULL, NULL, NULL},
-               room, false);
-}
-
-static slot_memory new_memory_of(const storage *store, const slot_block *block) {
-    return carve_memory(&(region){block->new_memory, 0}, store->layout, block->new_room);
-}
-
-static void use_new_memory(storage *store, slot_block *block) {
-    if (block->new_memory) {
-        reset_memory(store, block);
-        set_memory(block, new_memory_of(store, block), block->new_room, true);
-        block->new_memory = NULL;
-    }
-}
-
-// An arena cannot take memory back, so there the block keeps it for the next time.
-static void give_back_if_unused(storage *store, slot_block *block) {
-    if (block->owns_memory && !block->occupied && can_deallocate(options_of(store)) &&
-        block->first_slot / POOLC_BLOCK_SLOTS >= store->kept_blocks) {
-        reset_memory(store, block);
-    }
-}
-
-// ---- Making blocks ----
-
-static bool make_blocks(storage *store, uint32_t count) {
-    for (; store->made_blocks < count; store->made_blocks++) {
-        uint32_t first_slot = store->made_blocks * POOLC_BLOCK_SLOTS;
-        slot_block *block = slab_room(store, first_slot) > 0
-                                ? &store->slab.blocks[store->made_blocks]
-                                : poolc_allocate(options_of(store), sizeof *block);
-        if (!block) {
-            return false;
-        }
-        *block = (slot_block){.stride = store->layout.stride, .first_slot = first_slot};
-        reset_memory(store, block);
-        store->slots.blocks[store->made_blocks] = block;
-    }
-    return true;
-}
-
-static void unmake_blocks(storage *store, uint32_t count) {
-    while (store->made_blocks > count) {
-        slot_block *block = store->slots.blocks[--store->made_blocks];
-        reset_memory(store, block);
-        if (slab_room(store, block->first_slot) == 0) {
-            poolc_deallocate(options_of(store), block, sizeof *block);
-        }
-    }
-}
-
-// The capacity of the block that opens after `open_slots`. A pool's last kept block is cut to fit.
-// After a short block, as when a pool grows or its maxCount has been raised, the next at least
-// doubles the pool, so that there are few short ones.
-static uint32_t next_capacity(uint32_t open_slots, uint32_t kept) {
-    uint32_t missing = kept > open_slots ? kept - open_slots : 0;
-    uint32_t least = missing == 0                          ? larger(open_slots, SMALLEST_GROWTH)
-                     : open_slots % POOLC_BLOCK_SLOTS != 0 ? open_slots
-                                                           : 0;
-    return smaller(larger(missing, least), POOLC_BLOCK_SLOTS);
-}
-
-block_extent poolc_storage_extent(block_extent open, uint32_t kept) {
-    if (open.slots >= kept) {
-        return open;
-    }
-    uint32_t full = (kept - open.slots - 1) / POOLC_BLOCK_SLOTS;
-    open.blocks += full;
-    open.slots += full * POOLC_BLOCK_SLOTS;
-    return extent_with(open, next_capacity(open.slots, kept));
-}
-
-// The open blocks, as far as it takes to have this many slots.
-static block_extent open_extent_for(const storage *store, uint32_t slots) {
-    block_extent open = {0, 0, 0};
-    while (open.blocks < store->slots.block_count && open.slots < slots) {
-        open = extent_with(open, store->slots.blocks[open.blocks]->capacity);
-    }
-    return open;
-}
-
-block_extent poolc_storage_open_extent(const storage *store) {
-    return open_extent_for(store, UINT32_MAX);
-}
-
-static void promise_blocks(storage *store) {
-    uint32_t promised = larger(store->slots.block_count, store->kept_blocks);
-    store->handles->promised += promised - store->promised;
-    store->promised = promised;
-}
-
 void poolc_storage_init(storage *store, handle_table *handles, poolc_pool *pool) {
-    *store = (storage){.slots.idle = POOLC_NO_SLOT, .handles = handles, .pool = pool};
-}
-
-void poolc_storage_carve(storage *store, region *from, instance_layout layout, uint32_t kept) {
-    instance_layout aligned = layout;
-    aligned.align = layout.align > POOLC_CACHE_LINE ? layout.align : POOLC_CACHE_LINE;
-    void *arrays = carve(from, arrays_size(kept), 8);
-    slot_block *blocks = carve(from, (uint64_t)blocks_for(kept) * sizeof *blocks, POOLC_CACHE_LINE);
-    slot_memory memory = carve_memory(from, aligned, kept);
-    if (store) {
-        point_at_arrays(store, (slot_arrays){arrays, kept, false});
-        store->layout = layout;
-        store->slab.blocks = blocks;
-        store->slab.memory = memory;
-        store->slab.slots = kept;
-    }
-}
-
-void poolc_storage_free(storage *store) {
-    unmake_blocks(store, 0);
-    free_arrays(store, store->arrays);
+    *store = (storage){.core.reused = &handles->empty, .handles = handles, .pool = pool};
 }
 
 // ---- The blocks that have instances: a list for loops, and an index by address ----
@@ -255,7 +13,7 @@ static uint32_t blocks_up_to(const storage *store, const void *address) {
     uint32_t low = 0;
     for (uint32_t high = store->address_count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        const slot_block *block = store->slots.blocks[store->by_address[middle]];
+        const slot_block *block = store->core.blocks[store->by_address[middle]];
         if ((uintptr_t)block->instances <= (uintptr_t)address) {
             low = middle + 1;
         } else {
@@ -266,7 +24,7 @@ static uint32_t blocks_up_to(const storage *store, const void *address) {
 }
 
 static void list_block(storage *store, slot_block *block, slot_block *previous) {
-    slot_block **link = previous ? &previous->next : &store->slots.first;
+    slot_block **link = previous ? &previous->next : &store->core.first;
     block->previous = previous;
     block->next = *link;
     *link = block;
@@ -276,13 +34,13 @@ static void list_block(storage *store, slot_block *block, slot_block *previous) 
     uint32_t at = blocks_up_to(store, block->instances);
     memmove(store->by_address + at + 1, store->by_address + at,
             (store->address_count++ - at) * sizeof(uint32_t));
-    store->by_address[at] = block->first_slot / POOLC_BLOCK_SLOTS;
-    set_accessible(block->instances, block->room * block->stride, false);
+    store->by_address[at] = block->first_slot / BLOCK_SLOTS;
+    set_accessible(block->instances, (size_t)block->allocated_slots * block->stride, false);
 }
 
 // The block keeps its `next`, so that a loop that is in it can go on.
 static void unlist_block(storage *store, const slot_block *block) {
-    *(block->previous ? &block->previous->next : &store->slots.first) = block->next;
+    *(block->previous ? &block->previous->next : &store->core.first) = block->next;
     if (block->next) {
         block->next->previous = block->previous;
     }
@@ -291,243 +49,255 @@ static void unlist_block(storage *store, const slot_block *block) {
             (--store->address_count - at) * sizeof(uint32_t));
 }
 
-uint32_t poolc_storage_slot_at(const storage *store, const void *instance) {
-    uint32_t count = blocks_up_to(store, instance);
+uint32_t poolc_storage_slot_at(const storage *store, const void *address) {
+    uint32_t count = blocks_up_to(store, address);
     if (count == 0) {
-        return POOLC_NO_SLOT;
+        return NO_SLOT;
     }
-    const slot_block *block = store->slots.blocks[store->by_address[count - 1]];
-    uintptr_t offset = (uintptr_t)instance - (uintptr_t)block->instances;
-    return offset % block->stride == 0 && offset / block->stride < block->capacity
-               ? block->first_slot + (uint32_t)(offset / block->stride)
-               : POOLC_NO_SLOT;
+    const slot_block *block = store->core.blocks[store->by_address[count - 1]];
+    uintptr_t place = ((uintptr_t)address - (uintptr_t)block->instances) / block->stride;
+    return place < BLOCK_SLOTS && (block->occupied >> place & 1)
+               ? block->first_slot + (uint32_t)place
+               : NO_SLOT;
 }
 
 // ---- Occupying slots ----
 
 static slot_block *open_block(storage *store, uint32_t capacity) {
-    uint32_t number = store->slots.block_count++;
-    if (number % WORD_BITS == 0) {
-        store->with_vacancy.words[number / WORD_BITS] = 0;
-        store->with_idle.words[number / WORD_BITS] = 0;
+    uint32_t number = store->core.block_count++;
+    if (number % 64 == 0) {
+        store->with_vacancy.words[number / 64] = store->core.with_idle.words[number / 64] = 0;
     }
+    store->used_blocks += number == store->used_blocks;
     store->open_slots += capacity;
-    store->slots.blocks[number]->capacity = (uint8_t)capacity;
-    return store->slots.blocks[number];
+    store->core.blocks[number]->capacity = (uint8_t)capacity;
+    return store->core.blocks[number];
 }
 
 static void set_occupied(storage *store, slot_block *block, uint64_t occupied) {
     block->occupied = occupied;
-    set_member(&store->with_vacancy, block->first_slot / POOLC_BLOCK_SLOTS,
-               occupied != slots_mask(block->capacity));
-}
-
-// Allocates what the next block needs, except its instances' memory. A kept block has it all.
-static bool prepare_to_open(storage *store, uint32_t capacity) {
-    uint32_t number = store->slots.block_count;
-    new_handle_table table = {NULL, 0};
-    if (number >= store->promised &&
-        !poolc_handles_reserve(store->handles, store->handles->promised + 1, &table)) {
-        return false;
+    if (occupied == slots_mask(block->capacity)) {
+        poolc_impl_remove_block(&store->with_vacancy, block->first_slot);
+    } else {
+        poolc_impl_add_block(&store->with_vacancy, block->first_slot);
     }
-    poolc_handles_commit(store->handles, table);
-    slot_arrays old = store->arrays;
-    if (!grow_arrays(store, number * POOLC_BLOCK_SLOTS + capacity)) {
-        return false;
-    }
-    if (old.start != store->arrays.start) {
-        free_arrays(store, old);
-    }
-    return make_blocks(store, number + 1);
 }
 
 uint32_t poolc_storage_occupy(storage *store) {
-    uint32_t number = lowest_member(&store->with_vacancy, store->slots.block_count);
-    bool opens = number == store->slots.block_count;
-    uint32_t capacity = opens ? next_capacity(store->open_slots, store->kept)
-                              : store->slots.blocks[number]->capacity;
-    if ((opens && !prepare_to_open(store, capacity)) ||
-        !poolc_storage_reserve_memory(store, number, capacity)) {
-        return POOLC_NO_SLOT;
+    uint32_t number = seek_lowest_block(store, &store->with_vacancy);
+    bool opens = number == store->core.block_count;
+    uint32_t capacity =
+        opens ? poolc_memory_next_capacity(store) : store->core.blocks[number]->capacity;
+    block_extent extent = extent_with((block_extent){.blocks = number}, capacity);
+    if ((opens && !poolc_memory_reserve_after(store, extent, 0)) ||
+        !poolc_memory_reserve_block(store, store->core.blocks[number], capacity)) {
+        return NO_SLOT;
     }
-    slot_block *block = store->slots.blocks[number];
-    use_new_memory(store, block);
-    if (opens) {
-        poolc_handles_assign(store->handles, open_block(store, capacity), store->pool);
-        promise_blocks(store);
-    }
+    slot_block *block = opens ? open_block(store, capacity) : store->core.blocks[number];
     if (!block->occupied) {
         // Every block before this one is full, and so is in the list.
-        list_block(store, block, number > 0 ? store->slots.blocks[number - 1] : NULL);
+        list_block(store, block, number > 0 ? store->core.blocks[number - 1] : NULL);
+        poolc_handles_assign(store->handles, block, store->pool);
     }
-    uint32_t place = poolc_impl_lowest_bit(~block->occupied);
-    set_occupied(store, block, block->occupied | poolc_impl_bit(place));
+    uint32_t slot = lowest_slot(block, ~block->occupied);
+    set_occupied(store, block, block->occupied | poolc_impl_bit(slot));
     store->occupied++;
-    return block->first_slot + place;
+    return slot;
 }
 
 void poolc_storage_vacate(storage *store, uint32_t slot) {
-    slot_block *block = block_of(&store->slots, slot);
-    set_occupied(store, block, block->occupied & ~poolc_impl_bit(slot));
+    slot_block *block = block_of(store, slot);
+    POOLC_ASSERT(block->occupied & ~block->live & ~block->idle & poolc_impl_bit(slot));
+    set_occupied(store, block, block->occupied ^ poolc_impl_bit(slot));
     store->occupied--;
     if (!block->occupied) {
         unlist_block(store, block);
-        give_back_if_unused(store, block);
-    }
-}
-
-bool poolc_storage_has_vacancy_below(storage *store, uint32_t slot) {
-    return lowest_member(&store->with_vacancy, store->slots.block_count) < slot / POOLC_BLOCK_SLOTS;
-}
-
-// ---- Idle slots ----
-
-void poolc_storage_mark_idle(storage *store, uint32_t slot, bool idle) {
-    slot_block *block = block_of(&store->slots, slot);
-    block->idle = idle ? block->idle | poolc_impl_bit(slot) : block->idle & ~poolc_impl_bit(slot);
-    set_member(&store->with_idle, slot / POOLC_BLOCK_SLOTS, block->idle != 0);
-}
-
-uint32_t poolc_storage_next_idle(storage *store) {
-    if (!store->idle_in_blocks) {
-        return store->slots.idle;
-    }
-    uint32_t number = lowest_member(&store->with_idle, store->slots.block_count);
-    if (number == store->slots.block_count) {
-        return POOLC_NO_SLOT;
-    }
-    const slot_block *block = store->slots.blocks[number];
-    return block->first_slot + poolc_impl_lowest_bit(block->idle);
-}
-
-void poolc_storage_keep_idle_in_blocks(storage *store, bool in_blocks) {
-    store->idle_in_blocks = in_blocks;
-}
-
-// ---- Reloads and restores ----
-
-bool poolc_storage_reserve_memory(storage *store, uint32_t number, uint32_t capacity) {
-    slot_block *block = store->slots.blocks[number];
-    if (block->room >= capacity) {
-        return true;
-    }
-    // Doubling keeps a maxCount that is raised one step at a time from filling an arena.
-    block->new_room = (uint8_t)smaller(larger(capacity, 2u * block->room), POOLC_BLOCK_SLOTS);
-    block->new_memory = poolc_allocate(options_of(store), memory_size(store, block->new_room));
-    return block->new_memory != NULL;
-}
-
-bool poolc_storage_reserve_after(storage *store, instance_layout layout, block_extent open,
-                                 uint32_t kept) {
-    store->before_reserve.arrays = store->arrays;
-    store->before_reserve.made_blocks = store->made_blocks;
-    store->before_reserve.pending = true;
-    store->layout = layout;
-    block_extent extent = poolc_storage_extent(open, kept);
-    if (extent.end <= store->slab.slots) {
-        return make_blocks(store, open.blocks); // The rest of the slab stays untouched.
-    }
-    bool reserved = grow_arrays(store, extent.end) && make_blocks(store, extent.blocks);
-    while (reserved && open.blocks < extent.blocks) {
-        uint32_t capacity = next_capacity(open.slots, kept);
-        reserved = poolc_storage_reserve_memory(store, open.blocks, capacity);
-        open = extent_with(open, capacity);
-    }
-    return reserved;
-}
-
-bool poolc_storage_reserve(storage *store, instance_layout layout, uint32_t kept) {
-    bool reserved =
-        poolc_storage_reserve_after(store, layout, poolc_storage_open_extent(store), kept);
-    uint32_t count = open_extent_for(store, kept).blocks;
-    for (uint32_t number = 0; reserved && number < count; number++) {
-        reserved =
-            poolc_storage_reserve_memory(store, number, store->slots.blocks[number]->capacity);
-    }
-    return reserved;
-}
-
-void *poolc_storage_future_instance(const storage *store, uint32_t slot) {
-    const slot_block *block = block_of(&store->slots, slot);
-    unsigned char *instances =
-        block->new_memory ? new_memory_of(store, block).instances : block->instances;
-    return instances + slot % POOLC_BLOCK_SLOTS * block->stride;
-}
-
-void poolc_storage_cancel(storage *store) {
-    if (!store->before_reserve.pending) {
-        return;
-    }
-    for (uint32_t number = 0; number < store->made_blocks; number++) {
-        slot_block *block = store->slots.blocks[number];
-        if (block->new_memory) {
-            size_t size = (size_t)memory_size(store, block->new_room);
-            set_accessible(block->new_memory, size, true);
-            poolc_deallocate(options_of(store), block->new_memory, size);
-            block->new_memory = NULL;
-        }
-    }
-    unmake_blocks(store, store->before_reserve.made_blocks);
-    if (store->arrays.start != store->before_reserve.arrays.start) {
-        free_arrays(store, store->arrays);
-        point_at_arrays(store, store->before_reserve.arrays);
-    }
-    store->before_reserve.pending = false;
-}
-
-void poolc_storage_commit(storage *store) {
-    if (!store->before_reserve.pending) {
-        return;
-    }
-    for (uint32_t number = 0; number < store->made_blocks; number++) {
-        use_new_memory(store, store->slots.blocks[number]);
-    }
-    if (store->arrays.start != store->before_reserve.arrays.start) {
-        free_arrays(store, store->before_reserve.arrays);
-    }
-    store->before_reserve.pending = false;
-}
-
-void poolc_storage_set_limits(storage *store, uint32_t kept, bool grows) {
-    store->kept = kept;
-    store->kept_blocks = poolc_storage_extent(open_extent_for(store, kept), kept).blocks;
-    store->grows = grows;
-    promise_blocks(store);
-    for (uint32_t number = 0; number < store->made_blocks; number++) {
-        give_back_if_unused(store, store->slots.blocks[number]);
+        poolc_handles_unassign(store->handles, block);
+        poolc_memory_give_back(store, block);
     }
 }
 
 void poolc_storage_close(storage *store) {
-    for (uint32_t number = 0; number < store->slots.block_count; number++) {
-        slot_block *block = store->slots.blocks[number];
-        block->live = block->timed = block->occupied = block->idle = 0;
-        set_accessible(block->instances, block->room * block->stride, false);
+    for (slot_block *block = store->core.first; block; block = block->next) {
+        block->live = block->idle = block->timed = block->occupied = block->range = 0;
+        set_accessible(block->instances, (size_t)block->allocated_slots * block->stride, false);
     }
-    store->slots.first = NULL;
-    store->slots.idle = POOLC_NO_SLOT;
-    store->slots.block_count = store->open_slots = store->occupied = store->address_count = 0;
-    promise_blocks(store);
+    store->core.first = NULL;
+    store->core.reused = &store->handles->empty;
+    store->core.block_count = store->open_slots = store->occupied = store->address_count = 0;
 }
 
-void poolc_storage_free_ids(storage *store) {
-    for (uint32_t number = 0; number < store->slots.block_count; number++) {
-        const slot_block *block = store->slots.blocks[number];
-        poolc_handles_unassign(store->handles, block->first_id / POOLC_BLOCK_SLOTS,
-                               block->generations, block->capacity);
+// ---- Saving ----
+
+// Sets what AddressSanitizer lets the game use in a block: all its instances, or the live ones.
+static void expose_block(const storage *store, const slot_block *block, bool all) {
+    for (uint64_t rest = SANITIZER_PRESENT ? block->occupied : 0; rest; rest &= rest - 1) {
+        uint32_t slot = lowest_slot(block, rest);
+        expose_instance(store, poolc_impl_instance(block, slot), all || is_live(block, slot));
     }
+}
+
+// Takes out of `mask` its lowest slots whose instances lie back to back in memory, and returns
+// them.
+static uint64_t take_span(const storage *store, uint64_t *mask) {
+    uint64_t lowest = *mask & (0 - *mask);
+    // Adding the lowest bit carries through all the set bits next to it.
+    uint64_t span = store->layout.stride == store->layout.size ? *mask & ~(*mask + lowest) : lowest;
+    *mask ^= span;
+    return span;
+}
+
+void poolc_storage_describe(const storage *store, saved_pool *saved) {
+    saved->block_count = store->core.block_count;
+    for (const slot_block *block = store->core.first; block; block = block->next) {
+        saved->generation_count += block->capacity;
+    }
+}
+
+static unsigned char *save_instances(const storage *store, const slot_block *block, uint64_t mask,
+                                     unsigned char *at) {
+    expose_block(store, block, true);
+    while (mask) {
+        uint64_t span = take_span(store, &mask);
+        size_t size = count_bits(span) * store->layout.size;
+        memcpy(at, poolc_impl_instance(block, poolc_impl_lowest_bit(span)), size);
+        at += size;
+    }
+    expose_block(store, block, false);
+    return at;
+}
+
+static unsigned char *save_idle_slots(const slot_block *block, unsigned char *at) {
+    for (uint64_t rest = block->idle; rest; rest &= rest - 1, at += SAVED_IDLE_SIZE) {
+        write_u32(at, lowest_slot(block, rest));
+    }
+    return at;
+}
+
+// The block that will be reused first comes first.
+static void save_idle(const storage *store, unsigned char *at) {
+    const slot_block *first = store->core.reused;
+    at = save_idle_slots(first, at);
+    for (const slot_block *block = store->core.first; block; block = block->next) {
+        at = block == first ? at : save_idle_slots(block, at);
+    }
+}
+
+void poolc_storage_save(const storage *store, const saved_pool *saved, unsigned char *record,
+                        unsigned char *ranges, uint32_t *numbered) {
+    unsigned char *generations = record + saved->generations;
+    unsigned char *instances = record + saved->instances;
+    for (size_t number = 0; number < saved->block_count; number++) {
+        const slot_block *block = store->core.blocks[number];
+        unsigned char *entry = record + saved->blocks + number * SAVED_BLOCK_SIZE;
+        write_u32(entry, block->range);
+        entry[4] = block->capacity;
+        if (block->range == 0) {
+            continue;
+        }
+        write_u32(ranges + (size_t)(block->range - 1) * SAVED_RANGE_SIZE, ++*numbered);
+        for (size_t place = 0, capacity = block->capacity; place < capacity; place++) {
+            write_u32(generations, (uint32_t)(block->handles[place] >> 32));
+            generations += SAVED_GENERATION_SIZE;
+        }
+        instances = save_instances(store, block, slots_with_bytes(saved, block->live, block->idle),
+                                   instances);
+    }
+    if (!saved->timed_idle) {
+        save_idle(store, record + saved->idle);
+    }
+}
+
+// ---- Restoring ----
+
+bool poolc_storage_begin_check(storage *store, const saved_pool *saved) {
+    block_extent open = {0, 0, 0};
+    while (open.blocks < saved->block_count) {
+        open = extent_with(open, saved_capacity(saved, open.blocks));
+    }
+    if (!poolc_memory_reserve_after(store, open, store->reserved_slots)) {
+        return false;
+    }
+    for (uint32_t number = 0; number < open.blocks || number < store->core.block_count; number++) {
+        store->marks[number] = (slot_marks){0};
+    }
+    return true;
+}
+
+// A slot that is listed twice, or lies beyond its block's capacity, leaves a count short.
+bool poolc_storage_check(const storage *store, const saved_pool *saved) {
+    uint64_t occupied = 0;
+    uint64_t timed = 0;
+    for (uint32_t number = 0; number < saved->block_count; number++) {
+        const slot_marks *marks = &store->marks[number];
+        uint64_t exist = saved_range(saved, number) ? slots_mask(saved_capacity(saved, number)) : 0;
+        occupied += count_bits((marks->live | marks->idle) & exist);
+        timed += count_bits(marks->timed & marks->live);
+    }
+    return occupied == (uint64_t)saved->live_count + saved->idle_count &&
+           timed == (uint64_t)saved->queued_count + saved->heap_count;
+}
+
+bool poolc_storage_reserve_saved(storage *store, const saved_pool *saved) {
+    for (uint32_t number = 0, before = 0; number < saved->block_count; number++) {
+        uint32_t capacity = saved_capacity(saved, number);
+        if ((before < store->reserved_slots || kept_slots(&store->marks[number])) &&
+            !poolc_memory_reserve_block(store, store->core.blocks[number], capacity)) {
+            return false;
+        }
+        before += capacity;
+    }
+    return true;
+}
+
+// Returns the bytes of the next block. An instance that has none in the snapshot gets zeros.
+static const unsigned char *restore_instances(const storage *store, const slot_block *block,
+                                              uint64_t with_bytes, const unsigned char *bytes) {
+    size_t size = store->layout.size;
+    expose_block(store, block, true);
+    for (uint64_t mask = block->occupied & with_bytes; mask;) {
+        uint64_t span = take_span(store, &mask);
+        memcpy(poolc_impl_instance(block, poolc_impl_lowest_bit(span)),
+               bytes + count_bits(with_bytes & ~span & (span - 1)) * size, count_bits(span) * size);
+    }
+    for (uint64_t mask = block->occupied & ~with_bytes; mask;) {
+        uint64_t span = take_span(store, &mask);
+        memset(poolc_impl_instance(block, poolc_impl_lowest_bit(span)), 0, count_bits(span) * size);
+    }
+    return bytes + count_bits(with_bytes) * size;
+}
+
+void poolc_storage_restore(storage *store, const saved_pool *saved) {
     poolc_storage_close(store);
-}
-
-void poolc_storage_reopen(storage *store, uint32_t capacity, uint64_t occupied) {
-    uint32_t number = store->slots.block_count;
-    slot_block *previous = number > 0 ? store->slots.blocks[number - 1] : NULL;
-    previous = previous && !previous->occupied ? previous->previous : previous;
-    slot_block *block = open_block(store, capacity);
-    block->previous = previous; // Even if it is empty, for the next block to find.
-    set_occupied(store, block, occupied);
-    if (occupied) {
-        list_block(store, block, previous);
+    for (uint32_t number = 0; number < store->made_blocks; number++) {
+        poolc_memory_use_spare(store, store->core.blocks[number]);
     }
-    store->occupied += count_bits(occupied);
+    uint64_t generations = saved->generations;
+    const unsigned char *bytes = saved->record + saved->instances;
+    slot_block *previous = NULL;
+    for (uint32_t number = 0; number < saved->block_count; number++) {
+        const slot_marks *marks = &store->marks[number];
+        slot_block *block = open_block(store, saved_capacity(saved, number));
+        set_occupied(store, block, kept_slots(marks));
+        store->occupied += count_bits(block->occupied);
+        block->live = marks->live & block->occupied;
+        if (saved_range(saved, number) == 0) {
+            continue;
+        }
+        poolc_handles_restore_block(store->handles, block, store->pool, saved_range(saved, number),
+                                    saved->record + generations);
+        generations += (size_t)block->capacity * SAVED_GENERATION_SIZE;
+        if (block->occupied) {
+            list_block(store, block, previous);
+            previous = block;
+        } else {
+            poolc_handles_unassign(store->handles, block);
+        }
+        if (saved->bytes != SAVED_NO_BYTES) {
+            bytes = restore_instances(store, block,
+                                      slots_with_bytes(saved, marks->live, marks->idle), bytes);
+        }
+        expose_block(store, block, false);
+    }
+    poolc_memory_set_limits(store, store->reserved_slots, store->grows);
 }

@@ -1,110 +1,23 @@
-// A pool's slots: where their memory comes from, and which of them hold an instance.
+// Which of a pool's slots hold an instance, and which of those are idle.
 //
-// Slots come in blocks of up to 64, which open one at a time as instances are created. A new
-// instance always takes the lowest vacant slot, so the high blocks are the first to empty again.
-// A block's `capacity` follows from the slots that are open before it and from the pool's settings.
-// It never depends on what memory the pool happens to have, so a restored pool has the same future.
-//
-// Memory is a separate matter. A block has memory for `room` slots: either part of the slab that
-// the load reserved, or an allocation of its own, which it gives back once it is empty and beyond
-// the blocks that the pool keeps.
+// A new instance always takes the lowest vacant slot, so the high blocks are the first to empty
+// again. A block's `occupied` mask has the slots with an instance, and `idle` those that wait to be
+// reused.
 #ifndef POOLC_STORAGE_H
 #define POOLC_STORAGE_H
 
-#include "base/allocation.h"
-#include "base/platform.h"
-#include "pool/handles.h"
+#include "pool/memory.h"
 
-typedef struct poolc_block slot_block;
-
-// A deadline, or the time at which a slot fell idle. Storage holds them for timers.c.
-struct poolc_timer {
-    uint64_t time, sequence;
-};
-
-typedef struct {
-    size_t align, stride;
-} instance_layout;
-
-// The memory for some slots. A plain pool touches only `instances`.
-typedef struct {
-    struct poolc_timer *timers;
-    uint32_t *run_ends;
-    unsigned char *instances;
-} slot_memory;
-
-// One allocation for all the arrays that have an entry for each slot or each block.
-typedef struct {
-    void *start;
-    uint32_t capacity; // In slots.
-    bool owned;
-} slot_arrays;
-
-// One bit for each open block.
-typedef struct {
-    uint64_t *words;
-    uint32_t first_word; // The words before this one are zero.
-} block_set;
-
-typedef struct {
-    struct poolc_slots slots;
-    // Storage allocates these two arrays and moves them when it grows. timers.c writes all four.
-    struct timer_arrays {
-        struct poolc_link *links;
-        uint32_t *heap;
-        uint32_t heap_count, running;
-    } timers;
-
-    uint32_t occupied;    // Slots that hold an instance, as in each block's `occupied` mask.
-    uint32_t open_slots;  // The capacities of the open blocks, added up.
-    uint32_t kept;        // Slots that must need no allocation: the maxCount, or else the prewarm.
-    uint32_t kept_blocks; // The blocks that those slots take, open or not.
-    uint32_t promised;    // Blocks that are open or kept. The handle table has room for them.
-    uint32_t made_blocks; // Entries of `slots.blocks` that are valid. Not all need be open.
-    bool grows;
-    bool idle_in_blocks; // Idle slots are in each block's `idle` mask, and not on the stack.
-    block_set with_vacancy, with_idle;
-    uint32_t *by_address; // The numbers of the blocks that have instances, by those addresses.
-    uint32_t address_count;
-
-    instance_layout layout;
-    slot_arrays arrays;
-    struct {
-        slot_block *blocks;
-        slot_memory memory;
-        uint32_t slots;
-    } slab;
-    struct {
-        slot_arrays arrays;
-        uint32_t made_blocks;
-        bool pending;
-    } before_reserve;
-    handle_table *handles;
-    poolc_pool *pool; // Only to name the owner of its ids.
-} storage;
-
-// The size of a pool's first few blocks.
-typedef struct {
-    uint32_t blocks;
-    uint32_t slots; // Their capacities, added up.
-    uint32_t end;   // One more than their highest slot.
-} block_extent;
-
-static inline block_extent extent_with(block_extent before, uint32_t capacity) {
-    return (block_extent){before.blocks + 1, before.slots + capacity,
-                          before.blocks * POOLC_BLOCK_SLOTS + capacity};
-}
-
-static inline slot_block *block_of(const struct poolc_slots *slots, uint32_t slot) {
-    return slots->blocks[slot / POOLC_BLOCK_SLOTS];
+static inline slot_block *block_of(const storage *store, uint32_t slot) {
+    return store->core.blocks[slot / BLOCK_SLOTS];
 }
 
 static inline bool is_live(const slot_block *block, uint32_t slot) {
     return (block->live & poolc_impl_bit(slot)) != 0;
 }
 
-static inline uint32_t blocks_for(uint64_t slots) {
-    return (uint32_t)((slots + POOLC_BLOCK_SLOTS - 1) / POOLC_BLOCK_SLOTS);
+static inline uint32_t lowest_slot(const slot_block *block, uint64_t mask) {
+    return block->first_slot + poolc_impl_lowest_bit(mask);
 }
 
 static inline uint32_t count_bits(uint64_t bits) {
@@ -115,77 +28,87 @@ static inline uint32_t count_bits(uint64_t bits) {
 }
 
 static inline uint64_t slots_mask(uint32_t capacity) {
-    return UINT64_MAX >> (POOLC_BLOCK_SLOTS - capacity);
+    return UINT64_MAX >> (BLOCK_SLOTS - capacity);
 }
 
-// ---- Setting up ----
+/// Lets the game use an instance, or has AddressSanitizer report it if the game does.
+static inline void expose_instance(const storage *store, const void *instance, bool exposed) {
+    set_accessible(instance, exposed ? store->layout.size : store->layout.stride, exposed);
+}
 
-void poolc_storage_init(storage *store, handle_table *handles, poolc_pool *pool);
+/// The lowest block in a set, or `block_count` if it is empty. A word covers 4,096 slots, so the
+/// search is short even in the largest bounded pool.
+static inline uint32_t lowest_block(const storage *store, const struct poolc_impl_block_set *set) {
+    for (uint32_t word = set->first_word; word * 64 < store->core.block_count; word++) {
+        if (set->words[word]) {
+            return word * 64 + poolc_impl_lowest_bit(set->words[word]);
+        }
+    }
+    return store->core.block_count;
+}
 
-/// Takes a new pool's slab and arrays from a region, and touches none of it. With `store` NULL,
-/// it only measures.
-void poolc_storage_carve(storage *store, region *from, instance_layout layout, uint32_t kept);
+/// The same, and the next search starts from there.
+static inline uint32_t seek_lowest_block(const storage *store, struct poolc_impl_block_set *set) {
+    uint32_t number = lowest_block(store, set);
+    set->first_word = number / 64;
+    return number;
+}
 
-/// Every slot must be vacant.
-void poolc_storage_free(storage *store);
+/// The lowest block that has an idle slot, which is then reused first. NULL if there is none.
+static inline slot_block *reuse_lowest_block(storage *store) {
+    uint32_t number = seek_lowest_block(store, &store->core.with_idle);
+    return number < store->core.block_count ? store->core.reused = store->core.blocks[number]
+                                            : NULL;
+}
 
-// ---- Instances ----
+POOLC_PRIVATE void poolc_storage_init(storage *store, handle_table *handles, poolc_pool *pool);
 
-/// Takes the lowest vacant slot. POOLC_NO_SLOT if a growing pool is out of memory.
-uint32_t poolc_storage_occupy(storage *store);
-void poolc_storage_vacate(storage *store, uint32_t slot);
+/// Takes the lowest vacant slot. NO_SLOT if a growing pool is out of memory.
+POOLC_PRIVATE uint32_t poolc_storage_occupy(storage *store);
+POOLC_PRIVATE void poolc_storage_vacate(storage *store, uint32_t slot);
 
-/// Only with `idle_in_blocks`. Otherwise idle slots are pushed and popped by poolc_inline.h.
-void poolc_storage_mark_idle(storage *store, uint32_t slot, bool idle);
+/// The occupied slot whose instance holds this address, or NO_SLOT.
+POOLC_PRIVATE uint32_t poolc_storage_slot_at(const storage *store, const void *address);
 
-/// The idle slot to reuse next, or POOLC_NO_SLOT: the top of the stack, or else the lowest.
-uint32_t poolc_storage_next_idle(storage *store);
+/// Closes every block, and forgets any instances and ids.
+POOLC_PRIVATE void poolc_storage_close(storage *store);
 
-/// True if a block before this slot's has a vacancy.
-bool poolc_storage_has_vacancy_below(storage *store, uint32_t slot);
+// ---- Snapshots ----
 
-/// The slot whose instance starts at this address, or POOLC_NO_SLOT. It may be vacant.
-uint32_t poolc_storage_slot_at(const storage *store, const void *instance);
+static inline slot_marks *marks_of(const storage *store, uint32_t slot) {
+    return &store->marks[slot / BLOCK_SLOTS];
+}
 
-// ---- Reloads and restores ----
-//
-// These first reserve all that they need, which changes nothing that a game can see, and then
-// commit or cancel it.
+/// The slots that will have an instance.
+static inline uint64_t kept_slots(const slot_marks *marks) {
+    return (marks->live | marks->idle) & ~marks->dropped;
+}
 
-/// Continues from the blocks in `open` until there are `kept` slots.
-block_extent poolc_storage_extent(block_extent open, uint32_t kept);
+/// The instances that a block has now and will still have. None survives a move to new memory.
+static inline uint64_t surviving_slots(const storage *store, const slot_block *block) {
+    return block->spare_memory ? 0
+                               : block->occupied & kept_slots(marks_of(store, block->first_slot));
+}
 
-block_extent poolc_storage_open_extent(const storage *store);
+/// Fills in the counts of blocks and generations.
+POOLC_PRIVATE void poolc_storage_describe(const storage *store, saved_pool *saved);
 
-/// For a reload: all that the pool needs in order to keep this many slots.
-bool poolc_storage_reserve(storage *store, instance_layout layout, uint32_t kept);
+/// Writes the blocks, generations and instances, and the idle slots unless they are timed. Each
+/// block's entry in `ranges` gets its number among those of all the pools, which `numbered` counts.
+POOLC_PRIVATE void poolc_storage_save(const storage *store, const saved_pool *saved,
+                                      unsigned char *record, unsigned char *ranges,
+                                      uint32_t *numbered);
 
-/// For a restore: the same if the blocks in `open` were the open ones, but without their memory.
-/// Then reserve that for each one that needs it.
-bool poolc_storage_reserve_after(storage *store, instance_layout layout, block_extent open,
-                                 uint32_t kept);
-bool poolc_storage_reserve_memory(storage *store, uint32_t block, uint32_t capacity);
+/// Makes the saved blocks, and clears their marks. False if out of memory.
+POOLC_PRIVATE bool poolc_storage_begin_check(storage *store, const saved_pool *saved);
 
-/// Where a slot's instance will be after the commit. A block that gets new memory must be empty by
-/// then.
-void *poolc_storage_future_instance(const storage *store, uint32_t slot);
+/// True if the marks have each listed slot once, and only slots that exist.
+POOLC_PRIVATE bool poolc_storage_check(const storage *store, const saved_pool *saved);
 
-void poolc_storage_cancel(storage *store);
-void poolc_storage_commit(storage *store);
+/// Gives memory to the saved blocks that need it. False if out of memory.
+POOLC_PRIVATE bool poolc_storage_reserve_saved(storage *store, const saved_pool *saved);
 
-/// Takes new settings, and gives back the memory that they do not need.
-void poolc_storage_set_limits(storage *store, uint32_t kept, bool grows);
-
-/// No slot may be idle.
-void poolc_storage_keep_idle_in_blocks(storage *store, bool in_blocks);
-
-/// Closes every block, and forgets any instances. The caller sees to the blocks' ids.
-void poolc_storage_close(storage *store);
-
-/// Closes every block of a pool that has no instances, and frees their ids.
-void poolc_storage_free_ids(storage *store);
-
-/// Opens the next block as a snapshot describes it. The caller sees to its ids and generations.
-void poolc_storage_reopen(storage *store, uint32_t capacity, uint64_t occupied);
+/// Replaces the blocks with the saved ones. The slots that are marked get their instances.
+POOLC_PRIVATE void poolc_storage_restore(storage *store, const saved_pool *saved);
 
 #endif

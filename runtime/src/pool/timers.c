@@ -1,349 +1,301 @@
 #include "pool/timers.h"
 
-#include "base/heap.h"
-
-#include <string.h>
-
-// ---- Seconds to nanoseconds ----
-//
-// All in integers: floating-point results would differ where the processor fuses operations or
-// keeps extra precision, and a game's -ffast-math removes tests for NaN.
-
-#define SIGN_BIT (UINT64_C(1) << 63)
-#define INFINITY_BITS UINT64_C(0x7FF0000000000000)
-
-typedef struct {
-    uint64_t whole;
-    int64_t parts; // In CLOCK_FRACTIONS. It may be negative, or more than a nanosecond.
-} nanoseconds;
-
-static uint64_t bits_of(double number) {
-    uint64_t bits = 0;
-    memcpy(&bits, &number, sizeof bits);
-    return bits;
+// The alarm stays, since it may be early.
+static void forget_timers(pool_timers *timers) {
+    timers->lifetimes = timers->idle[IDLE_EXTRA] = timers->idle[IDLE_PREWARMED] = NO_SLOT;
+    timers->heap_count = 0;
 }
 
-static bool is_not_a_number(double number) {
-    return (bits_of(number) & ~SIGN_BIT) > INFINITY_BITS;
+void poolc_timers_init(pool_timers *timers, game_clock *clock, storage *store) {
+    *timers = (pool_timers){.clock = clock, .store = store};
+    forget_timers(timers);
 }
 
-static bool is_negative(double number) {
-    return bits_of(number) > SIGN_BIT;
-}
-
-// A time that is a whole number of nanoseconds, such as 0.016, is taken as exactly that. Any other,
-// such as 1/30, has been rounded on its way here, perhaps to a float. It is moved by twice a
-// float's largest error, up for a step and down for a delay, so that 30 steps of 1/30 do make a
-// second.
-static nanoseconds to_nanoseconds(double seconds, int direction) {
-    if ((bits_of(seconds) & ~SIGN_BIT) > bits_of(5e9)) {
-        return (nanoseconds){CLOCK_END, 0};
-    }
-    const uint64_t billion = 1000000000;
-    int64_t whole_seconds = (int64_t)seconds;
-    uint64_t rest = (uint64_t)(int64_t)((seconds - (double)whole_seconds) * 0x1p62);
-    uint64_t parts =
-        rest / CLOCK_FRACTIONS * billion + rest % CLOCK_FRACTIONS * billion / CLOCK_FRACTIONS;
-    uint64_t nearest = (parts + CLOCK_FRACTIONS / 2) / CLOCK_FRACTIONS;
-    nanoseconds time = {(uint64_t)whole_seconds * billion + nearest,
-                        (int64_t)parts - (int64_t)(nearest * CLOCK_FRACTIONS)};
-    int64_t double_error = (int64_t)(time.whole >> 19) + 2; // 2^-50 of the time.
-    bool is_whole = time.parts <= double_error && time.parts >= -double_error;
-    time.parts = is_whole ? 0 : time.parts + direction * (int64_t)(time.whole << 8); // 2^-23 of it.
-    return time;
-}
-
-// Rounds down, and leaves what is over in `fraction`.
-static uint64_t round_down(nanoseconds time, uint32_t *fraction) {
-    *fraction = (uint32_t)((uint64_t)time.parts % CLOCK_FRACTIONS);
-    return time.whole + (uint64_t)((time.parts - *fraction) / CLOCK_FRACTIONS);
-}
-
-bool poolc_clock_step(game_clock *clock, double seconds, uint64_t *step) {
-    if (is_not_a_number(seconds) || is_negative(seconds)) {
-        return false;
-    }
-    nanoseconds time = to_nanoseconds(seconds, +1);
-    time.parts += clock->fraction;
-    uint32_t fraction = 0;
-    *step = round_down(time, &fraction);
-    bool fits = *step < CLOCK_END - clock->now;
-    clock->fraction = fits ? fraction : clock->fraction;
-    return fits;
-}
-
-bool poolc_clock_delay(double seconds, uint64_t *delay) {
-    if (is_not_a_number(seconds)) {
-        return false;
-    }
-    uint32_t fraction = 0;
-    *delay = is_negative(seconds) ? 0 : round_down(to_nanoseconds(seconds, -1), &fraction);
-    *delay = *delay < CLOCK_END ? *delay : NEVER;
-    return true;
-}
-
-double poolc_timers_seconds_left(const pool_timers *timers, uint32_t slot) {
-    uint64_t bits = INFINITY_BITS;
-    if (has_deadline(block_of(&timers->storage->slots, slot), slot)) {
-        uint64_t time = timer_of(timers->storage, slot)->time;
-        uint64_t left = time > timers->clock->now ? time - timers->clock->now : 0;
-        volatile double billion = 1e9; // -ffast-math would multiply by 1e-9, which is not exact.
-        bits = bits_of((double)left / billion);
-    }
-    double seconds = 0;
-    memcpy(&seconds, &bits, sizeof seconds);
-    return seconds;
-}
-
-// ---- The clock's heap of alarms ----
-
-static inline bool alarm_before(const void *clock, size_t a, size_t b) {
-    pool_timers *const *alarms = ((const game_clock *)clock)->alarms;
-    return alarms[a]->alarm != alarms[b]->alarm ? alarms[a]->alarm < alarms[b]->alarm
-                                                : alarms[a]->key < alarms[b]->key;
-}
-
-static inline void swap_alarms(void *clock, size_t a, size_t b) {
-    pool_timers **alarms = ((game_clock *)clock)->alarms;
-    pool_timers *was_at_a = alarms[a];
-    alarms[a] = alarms[b];
-    alarms[b] = was_at_a;
-    alarms[a]->alarm_position = (uint32_t)a;
-    alarms[b]->alarm_position = (uint32_t)b;
-}
-
-static void set_alarm(pool_timers *timers, uint64_t time) {
-    game_clock *clock = timers->clock;
-    if (timers->alarm == NEVER) {
-        timers->alarm_position = clock->alarm_count++;
-        clock->alarms[timers->alarm_position] = timers;
-    }
+void poolc_timers_set_alarm(pool_timers *timers, uint64_t time) {
     timers->alarm = time;
-    if (time == NEVER) {
-        heap_remove(clock, clock->alarm_count--, timers->alarm_position, alarm_before, swap_alarms);
-    } else {
-        heap_fix(clock, clock->alarm_count, timers->alarm_position, alarm_before, swap_alarms);
+    tournament_set(&timers->clock->alarms, timers->number, time);
+}
+
+// ---- The heap of deadlines ----
+
+static bool is_sooner(const storage *store, uint32_t slot, uint32_t other) {
+    return timer_before(timer_of(store, slot), timer_of(store, other));
+}
+
+static uint32_t put_in_heap(const storage *store, uint32_t at, uint32_t slot) {
+    uint32_t was_at = store->timer_links[slot].next;
+    store->timer_heap[at] = slot;
+    store->timer_links[slot] = (slot_link){at, NO_SLOT};
+    return was_at;
+}
+
+// Puts a slot in its place, starting from a position that is empty.
+static void sift(const pool_timers *timers, uint32_t at, uint32_t slot) {
+    const storage *store = timers->store;
+    const uint32_t *heap = store->timer_heap;
+    while (at > 0 && is_sooner(store, slot, heap[(at - 1) / 2])) {
+        at = put_in_heap(store, at, heap[(at - 1) / 2]);
     }
-}
-
-void poolc_timers_lower_alarm(pool_timers *timers, uint64_t time) {
-    if (time < timers->alarm) {
-        set_alarm(timers, time);
-    }
-}
-
-void poolc_clock_relocate_alarms(game_clock *clock, pool_timers **alarms) {
-    for (uint32_t i = 0; i < clock->alarm_count; i++) {
-        alarms[i] = clock->alarms[i];
-    }
-    clock->alarms = alarms;
-}
-
-// ---- A pool's heap of deadlines ----
-
-static inline bool deadline_before(const void *store, size_t a, size_t b) {
-    const uint32_t *heap = ((const storage *)store)->timers.heap;
-    return timer_before(timer_of(store, heap[a]), timer_of(store, heap[b]));
-}
-
-static inline void swap_deadlines(void *store, size_t a, size_t b) {
-    struct timer_arrays *arrays = &((storage *)store)->timers;
-    uint32_t was_at_a = arrays->heap[a];
-    arrays->heap[a] = arrays->heap[b];
-    arrays->heap[b] = was_at_a;
-    arrays->links[arrays->heap[a]].next = (uint32_t)a;
-    arrays->links[arrays->heap[b]].next = (uint32_t)b;
-}
-
-void poolc_timers_schedule(pool_timers *timers, uint32_t slot, struct poolc_timer deadline) {
-    storage *store = timers->storage;
-    uint32_t position = store->timers.heap_count++;
-    *timer_of(store, slot) = deadline;
-    block_of(&store->slots, slot)->timed |= poolc_impl_bit(slot);
-    store->timers.running++;
-    store->timers.heap[position] = slot;
-    store->timers.links[slot] = (struct poolc_link){position, POOLC_NO_SLOT};
-    heap_fix(store, store->timers.heap_count, position, deadline_before, swap_deadlines);
-    poolc_timers_lower_alarm(timers, deadline.time);
-}
-
-void poolc_timers_cancel(pool_timers *timers, uint32_t slot) {
-    storage *store = timers->storage;
-    slot_block *block = block_of(&store->slots, slot);
-    if (!is_in_heap(store, slot)) {
-        timers_dequeue(timers, store, block, slot);
-        return;
-    }
-    block->timed ^= poolc_impl_bit(slot);
-    store->timers.running--;
-    heap_remove(store, store->timers.heap_count--, store->timers.links[slot].next, deadline_before,
-                swap_deadlines);
-}
-
-void poolc_timers_set_lifetime(pool_timers *timers, uint64_t lifetime) {
-    while (timers->lifetimes != POOLC_NO_SLOT) {
-        uint32_t last = timers->storage->timers.links[timers->lifetimes].prev;
-        struct poolc_timer deadline = *timer_of(timers->storage, last);
-        if (lifetime > 0 && deadline.time <= timers->clock->now + lifetime) {
+    for (uint32_t child; (child = 2 * at + 1) < timers->heap_count;) {
+        child += child + 1 < timers->heap_count && is_sooner(store, heap[child + 1], heap[child]);
+        if (!is_sooner(store, heap[child], slot)) {
             break;
         }
-        poolc_timers_cancel(timers, last);
-        poolc_timers_schedule(timers, last, deadline);
+        at = put_in_heap(store, at, heap[child]);
     }
-    poolc_timers_lower_alarm(timers, poolc_timers_next_time(timers));
+    put_in_heap(store, at, slot);
 }
 
-// The slot with the soonest deadline, or POOLC_NO_SLOT.
-static uint32_t next_to_expire(const pool_timers *timers) {
-    const storage *store = timers->storage;
+void poolc_timers_schedule(pool_timers *timers, uint32_t slot, slot_timer deadline) {
+    storage *store = timers->store;
+    store->has_timers = true;
+    *timer_of(store, slot) = deadline;
+    block_of(store, slot)->timed |= poolc_impl_bit(slot);
+    sift(timers, timers->heap_count++, slot);
+    wake_by(timers, deadline.time);
+}
+
+void poolc_timers_unschedule(pool_timers *timers, uint32_t slot) {
+    uint32_t last = timers->store->timer_heap[--timers->heap_count];
+    if (last != slot) {
+        sift(timers, timers->store->timer_links[slot].next, last);
+    }
+}
+
+// New lives join the queue at its end, so it can hold only what ends no later than they will.
+static bool fits_queue(const pool_timers *timers, slot_timer deadline) {
+    return timers->lifetime > 0 && deadline.time <= timers->clock->now + timers->lifetime;
+}
+
+// ---- What is due next ----
+
+// The slot with the soonest deadline, or NO_SLOT.
+static inline uint32_t next_to_expire(const pool_timers *timers) {
+    if (POOLC_LIKELY(timers->heap_count == 0)) {
+        return timers->lifetimes;
+    }
     uint32_t queued = timers->lifetimes;
-    if (store->timers.heap_count == 0) {
-        return queued;
-    }
-    uint32_t top = store->timers.heap[0];
-    return queued != POOLC_NO_SLOT && timer_before(timer_of(store, queued), timer_of(store, top))
-               ? queued
-               : top;
+    uint32_t top = timers->store->timer_heap[0];
+    return queued != NO_SLOT && is_sooner(timers->store, queued, top) ? queued : top;
 }
 
-// ---- Idle timeouts ----
-//
-// A slot's timer holds the time at which it fell idle, so that a reload can change the timeout.
-
-static uint32_t *idle_queue_of(pool_timers *timers, uint32_t slot) {
-    const storage *store = timers->storage;
-    bool prewarmed = store->grows && slot / POOLC_BLOCK_SLOTS < store->kept_blocks;
-    return &timers->idle[prewarmed ? IDLE_PREWARMED : IDLE_EXTRA];
-}
-
-// The idle slot that times out next, or POOLC_NO_SLOT. Once a pool is down to its prewarm, only the
-// extra slots of a growing pool do, and pool.c replaces each with a prewarmed one.
+// The idle slot that times out next, or NO_SLOT. Once a pool is down to its prewarm, only the extra
+// slots of a growing pool do, and life.c replaces each with a prewarmed one.
 static uint32_t next_to_time_out(const pool_timers *timers) {
     uint32_t extra = timers->idle[IDLE_EXTRA];
-    if (timers->storage->occupied <= timers->prewarm) {
-        return timers->storage->grows ? extra : POOLC_NO_SLOT;
+    if (timers->store->occupied <= timers->prewarm) {
+        return timers->store->grows ? extra : NO_SLOT;
     }
-    return extra != POOLC_NO_SLOT ? extra : timers->idle[IDLE_PREWARMED];
+    return extra != NO_SLOT ? extra : timers->idle[IDLE_PREWARMED];
 }
 
-static uint64_t time_out_of(const pool_timers *timers, uint32_t slot) {
-    return slot == POOLC_NO_SLOT ? NEVER
-                                 : timer_of(timers->storage, slot)->time + timers->idle_timeout;
+static uint64_t time_after(const pool_timers *timers, uint32_t slot, uint64_t delay) {
+    return slot == NO_SLOT ? NEVER : timer_of(timers->store, slot)->time + delay;
 }
 
 uint64_t poolc_timers_next_time(const pool_timers *timers) {
-    uint32_t expiring = next_to_expire(timers);
-    uint64_t expiry = expiring == POOLC_NO_SLOT ? NEVER : timer_of(timers->storage, expiring)->time;
-    uint64_t time_out = time_out_of(timers, next_to_time_out(timers));
+    uint64_t expiry = time_after(timers, next_to_expire(timers), 0);
+    uint64_t time_out = time_after(timers, next_to_time_out(timers), timers->idle_timeout);
     return expiry < time_out ? expiry : time_out;
 }
 
-void poolc_timers_check_idle(pool_timers *timers) {
-    poolc_timers_lower_alarm(timers, time_out_of(timers, next_to_time_out(timers)));
-}
-
-void poolc_timers_start_idle(pool_timers *timers, uint32_t slot, uint64_t since) {
-    *timer_of(timers->storage, slot) = (struct poolc_timer){since, timers->idle_sequence++};
-    timers->storage->timers.running++;
-    poolc_impl_ring_append(timers->storage->timers.links, idle_queue_of(timers, slot), slot);
-    poolc_timers_check_idle(timers);
-}
-
-void poolc_timers_stop_idle(pool_timers *timers, uint32_t slot) {
-    timers->storage->timers.running--;
-    poolc_impl_ring_remove(timers->storage->timers.links, idle_queue_of(timers, slot), slot);
-    poolc_timers_check_idle(timers);
-}
-
-idle_cursor poolc_timers_list_idle(const pool_timers *timers) {
-    idle_cursor cursor;
-    for (int queue = 0; queue < IDLE_QUEUES; queue++) {
-        uint32_t head = timers->idle[queue];
-        cursor.next[queue] =
-            head == POOLC_NO_SLOT ? head : timers->storage->timers.links[head].prev;
+// Lists the pool, so that its alarm is set again after the advance.
+static void wait_for_next_advance(pool_timers *timers) {
+    if (!timers->waits) {
+        timers->waits = true;
+        timers->next_waiting = timers->clock->waiting;
+        timers->clock->waiting = timers;
     }
-    return cursor;
 }
 
-uint32_t poolc_timers_next_idle(const pool_timers *timers, idle_cursor *cursor) {
-    const storage *store = timers->storage;
-    uint32_t extra = cursor->next[IDLE_EXTRA];
-    uint32_t prewarmed = cursor->next[IDLE_PREWARMED];
-    bool extra_is_later = prewarmed == POOLC_NO_SLOT ||
-                          (extra != POOLC_NO_SLOT &&
-                           timer_before(timer_of(store, prewarmed), timer_of(store, extra)));
-    int queue = extra_is_later ? IDLE_EXTRA : IDLE_PREWARMED;
-    uint32_t slot = cursor->next[queue];
-    cursor->next[queue] = slot == POOLC_NO_SLOT || slot == timers->idle[queue]
-                              ? POOLC_NO_SLOT
-                              : store->timers.links[slot].prev;
+uint32_t poolc_timers_next_due(pool_timers *timers) {
+    const game_clock *clock = timers->clock;
+    uint32_t slot = next_to_expire(timers);
+    uint64_t time = time_after(timers, slot, 0);
+    if (time <= clock->now && timer_of(timers->store, slot)->sequence >= clock->first_waiting) {
+        wait_for_next_advance(timers); // It was set during this advance, with no delay.
+        time = NEVER;
+    }
+    if (timers->idle_timeout > 0) {
+        uint32_t idle = next_to_time_out(timers);
+        uint64_t time_out = time_after(timers, idle, timers->idle_timeout);
+        slot = time_out < time ? idle : slot;
+        time = time_out < time ? time_out : time;
+    }
+    if (POOLC_LIKELY(time <= timers->alarm)) {
+        return slot;
+    }
+    poolc_timers_set_alarm(timers, time);
+    return NO_SLOT;
+}
+
+void poolc_timers_end_advance(game_clock *clock) {
+    for (; clock->waiting; clock->waiting = clock->waiting->next_waiting) {
+        clock->waiting->waits = false;
+        wake_by(clock->waiting, poolc_timers_next_time(clock->waiting));
+    }
+}
+
+// ---- New settings ----
+
+// Goes through the timed idle slots from the one that fell idle first. `rest` starts as a copy of
+// the queues. NO_SLOT at the end.
+static uint32_t take_first_idle(const storage *store, const uint32_t queues[IDLE_QUEUES],
+                                uint32_t rest[IDLE_QUEUES]) {
+    bool is_extra =
+        rest[IDLE_PREWARMED] == NO_SLOT ||
+        (rest[IDLE_EXTRA] != NO_SLOT && is_sooner(store, rest[IDLE_EXTRA], rest[IDLE_PREWARMED]));
+    int queue = is_extra ? IDLE_EXTRA : IDLE_PREWARMED;
+    uint32_t slot = rest[queue];
+    if (slot != NO_SLOT) {
+        uint32_t next = store->timer_links[slot].next;
+        rest[queue] = next == queues[queue] ? NO_SLOT : next;
+    }
     return slot;
 }
 
-void poolc_timers_set_idle_rule(pool_timers *timers, uint64_t timeout, uint32_t prewarm) {
-    timers->idle_timeout = timeout;
-    timers->prewarm = prewarm;
-}
-
-// ---- Advancing ----
-
-void poolc_timers_init(pool_timers *timers, game_clock *clock, storage *store, poolc_key key) {
-    *timers = (pool_timers){.clock = clock, .storage = store, .alarm = NEVER, .key = key};
-    poolc_timers_reset(timers);
-}
-
-// The alarm stays, since it may be early.
-void poolc_timers_reset(pool_timers *timers) {
-    timers->lifetimes = timers->idle[IDLE_EXTRA] = timers->idle[IDLE_PREWARMED] = POOLC_NO_SLOT;
-    timers->storage->timers.heap_count = timers->storage->timers.running = 0;
-}
-
-void poolc_clock_set(game_clock *clock, uint64_t now, uint32_t fraction, uint64_t sequence) {
-    clock->now = now;
-    clock->fraction = fraction;
-    clock->sequence = sequence;
-}
-
-void poolc_clock_move(game_clock *clock, uint64_t step) {
-    clock->now += step;
-    clock->first_waiting = clock->sequence;
-}
-
-// A pool's next timer and its time. A deadline that was set during this advance, with no delay,
-// waits: it is left out, and the pool is listed so that its alarm is set again afterwards.
-static uint64_t next_timer(pool_timers *timers, uint32_t *slot) {
-    game_clock *clock = timers->clock;
-    uint32_t expiring = next_to_expire(timers);
-    uint64_t expiry = NEVER;
-    if (expiring != POOLC_NO_SLOT) {
-        const struct poolc_timer *deadline = timer_of(timers->storage, expiring);
-        if (POOLC_LIKELY(deadline->sequence < clock->first_waiting ||
-                         deadline->time > clock->now)) {
-            expiry = deadline->time;
-        } else if (!timers->waits) {
-            timers->waits = true;
-            timers->next_waiting = clock->waiting;
-            clock->waiting = timers;
+// Slots that were timed keep their times, and the others count as idle from now.
+static void restart_idle(pool_timers *timers, const pool_timers *old) {
+    storage *store = timers->store;
+    uint32_t rest[IDLE_QUEUES] = {old->idle[IDLE_EXTRA], old->idle[IDLE_PREWARMED]};
+    for (uint32_t slot; (slot = take_first_idle(store, old->idle, rest)) != NO_SLOT;) {
+        timers_start_idle(timers, store, block_of(store, slot), slot, timer_of(store, slot)->time);
+    }
+    for (slot_block *block = store->core.first; block && !old->idle_timeout; block = block->next) {
+        for (uint64_t idle = block->idle; idle; idle &= idle - 1) {
+            timers_start_idle(timers, store, block, lowest_slot(block, idle), timers->clock->now);
         }
     }
-    uint32_t idle = timers->idle_timeout > 0 ? next_to_time_out(timers) : POOLC_NO_SLOT;
-    uint64_t time_out = time_out_of(timers, idle);
-    *slot = expiry <= time_out ? expiring : idle;
-    return expiry <= time_out ? expiry : time_out;
 }
 
-pool_timers *poolc_clock_next_due(game_clock *clock, uint32_t *slot) {
-    while (clock->alarm_count > 0 && clock->alarms[0]->alarm <= clock->now) {
-        pool_timers *first = clock->alarms[0];
-        uint64_t time = next_timer(first, slot);
-        if (time <= first->alarm) {
-            return first;
+void poolc_timers_redefine(pool_timers *timers, const poolc_definition *definition) {
+    storage *store = timers->store;
+    const pool_timers old = *timers;
+    timers->lifetime = definition->lifetime_ns;
+    timers->idle_timeout = definition->idle_timeout_ns;
+    timers->prewarm = definition->prewarm;
+    timers->alarm = NEVER;
+    timers->idle[IDLE_EXTRA] = timers->idle[IDLE_PREWARMED] = NO_SLOT;
+    store->has_timers |= timers->lifetime > 0 || timers->idle_timeout > 0;
+    if (timers->idle_timeout > 0) {
+        restart_idle(timers, &old);
+    } else if (old.idle_timeout > 0) {
+        reuse_lowest_block(store); // A snapshot of a timed pool does not say which block is next.
+    }
+    while (timers->lifetimes != NO_SLOT) {
+        uint32_t last = store->timer_links[timers->lifetimes].prev;
+        if (fits_queue(timers, *timer_of(store, last))) {
+            break;
         }
-        set_alarm(first, time);
+        timers_cancel(timers, store, block_of(store, last), last);
+        poolc_timers_schedule(timers, last, *timer_of(store, last));
     }
-    for (; clock->waiting; clock->waiting = clock->waiting->next_waiting) {
-        clock->waiting->waits = false;
-        poolc_timers_lower_alarm(clock->waiting, poolc_timers_next_time(clock->waiting));
+    wake_by(timers, poolc_timers_next_time(timers));
+}
+
+// ---- Snapshots ----
+
+void poolc_timers_describe(const pool_timers *timers, saved_pool *saved) {
+    saved->timed_idle = timers->idle_timeout > 0;
+    saved->heap_count = timers->heap_count;
+    if (timers->lifetimes != NO_SLOT) {
+        for (const slot_block *block = timers->store->core.first; block; block = block->next) {
+            saved->queued_count += count_bits(block->timed);
+        }
+        saved->queued_count -= timers->heap_count;
     }
-    return NULL;
+}
+
+static unsigned char *save_deadline(const storage *store, uint32_t slot, unsigned char *at) {
+    slot_timer deadline = *timer_of(store, slot);
+    write_u32(at, slot);
+    write_u64(at + 4, deadline.time);
+    write_u64(at + 12, deadline.sequence);
+    return at + SAVED_DEADLINE_SIZE;
+}
+
+void poolc_timers_save(const pool_timers *timers, const saved_pool *saved, unsigned char *record) {
+    const storage *store = timers->store;
+    unsigned char *at = record + saved->deadlines;
+    uint32_t rest[IDLE_QUEUES] = {timers->idle[IDLE_EXTRA], timers->idle[IDLE_PREWARMED]};
+    for (uint32_t slot; (slot = take_first_idle(store, timers->idle, rest)) != NO_SLOT;) {
+        at -= SAVED_TIMED_IDLE_SIZE;
+        write_u32(at, slot);
+        write_u64(at + 4, timer_of(store, slot)->time);
+    }
+    at = record + saved->deadlines;
+    for (uint32_t left = saved->queued_count, slot = timers->lifetimes; left > 0; left--) {
+        at = save_deadline(store, slot, at);
+        slot = store->timer_links[slot].next;
+    }
+    // The heap goes by slot, since its own order depends on its history.
+    for (const slot_block *block = store->core.first; block && saved->heap_count > 0;
+         block = block->next) {
+        for (uint64_t timed = block->timed; timed; timed &= timed - 1) {
+            uint32_t slot = lowest_slot(block, timed);
+            at = is_in_heap(store, slot) ? save_deadline(store, slot, at) : at;
+        }
+    }
+}
+
+static slot_timer saved_deadline(const unsigned char *at) {
+    return (slot_timer){read_u64(at + 4), read_u64(at + 12)};
+}
+
+bool poolc_timers_check(const pool_timers *timers, const saved_pool *saved,
+                        const snapshot_view *view) {
+    const unsigned char *at = saved->record + saved->idle;
+    for (uint64_t later = view->now; at < saved->record + saved->deadlines;) {
+        uint32_t slot = read_u32(at);
+        uint64_t since = saved->timed_idle ? read_u64(at + 4) : later;
+        if (slot / BLOCK_SLOTS >= saved->block_count || since > later) {
+            return false;
+        }
+        marks_of(timers->store, slot)->idle |= poolc_impl_bit(slot);
+        later = since;
+        at += saved_idle_size(saved);
+    }
+    slot_timer previous = {0, 0};
+    for (uint64_t i = 0; at < saved->record + saved->instances; i++, at += SAVED_DEADLINE_SIZE) {
+        uint32_t slot = read_u32(at);
+        slot_timer deadline = saved_deadline(at);
+        if (slot / BLOCK_SLOTS >= saved->block_count || deadline.time >= NEVER ||
+            deadline.sequence >= view->sequence ||
+            (i > 0 && i < saved->queued_count && !timer_before(&previous, &deadline))) {
+            return false;
+        }
+        marks_of(timers->store, slot)->timed |= poolc_impl_bit(slot);
+        previous = deadline;
+    }
+    return true;
+}
+
+void poolc_timers_restore(pool_timers *timers, const saved_pool *saved) {
+    storage *store = timers->store;
+    forget_timers(timers);
+    // The list starts with the slot that is reused first, so that one is added last.
+    for (uint64_t offset = saved->deadlines; offset > saved->idle;) {
+        offset -= saved_idle_size(saved);
+        const unsigned char *at = saved->record + offset;
+        uint32_t slot = read_u32(at);
+        slot_block *block = block_of(store, slot);
+        if (block->occupied & poolc_impl_bit(slot)) {
+            poolc_impl_add_idle(&store->core, block, slot);
+        }
+        if (timers->idle_timeout > 0 && (block->idle & poolc_impl_bit(slot))) {
+            timers_start_idle(timers, store, block, slot,
+                              saved->timed_idle ? read_u64(at + 4) : timers->clock->now);
+        }
+    }
+    for (size_t i = 0; i < (size_t)saved->queued_count + saved->heap_count; i++) {
+        const unsigned char *at = saved->record + saved->deadlines + i * SAVED_DEADLINE_SIZE;
+        uint32_t slot = read_u32(at);
+        slot_block *block = block_of(store, slot);
+        if (is_live(block, slot) && i < saved->queued_count &&
+            fits_queue(timers, saved_deadline(at))) {
+            timers_enqueue(timers, store, block, slot, saved_deadline(at));
+        } else if (is_live(block, slot)) {
+            poolc_timers_schedule(timers, slot, saved_deadline(at));
+        }
+    }
 }

@@ -7,20 +7,20 @@
 #define OLDEST_FIRST UINT64_C(0)
 #define NEWEST_FIRST UINT64_MAX
 
-typedef struct poolc_walk_hints walk_hints;
+typedef struct poolc_impl_walk_hints walk_hints;
 
-static uint64_t age_of(const struct poolc_slots *slots, uint32_t slot) {
-    return age_word(slots, slot) / POOLC_AGE_STEP;
+static uint64_t age_of(const storage *store, uint32_t slot) {
+    return age_word(store, slot) / AGE_STEP;
 }
 
 static uint64_t latest_age(const poolc_pool *pool) {
-    return pool->manager->latest_age / POOLC_AGE_STEP;
+    return pool->manager->core.latest_age / AGE_STEP;
 }
 
 static void forget_hints(poolc_walk *walk) {
     walk->ring_mask_ = walk->pool_->core.order.ring_mask;
     for (uint32_t ring = 0; ring <= walk->ring_mask_; ring++) {
-        walk->rings_[ring] = (walk_hints){POOLC_NO_SLOT, POOLC_NO_SLOT, POOLC_NO_SLOT};
+        walk->rings_[ring] = (walk_hints){NO_SLOT, NO_SLOT, NO_SLOT};
     }
 }
 
@@ -44,8 +44,8 @@ poolc_walk poolc_newest_first(const poolc_pool *pool) {
 
 static inline walk_hints hints_at(const poolc_walk *walk, uint32_t ring, uint32_t slot) {
     uint32_t head = walk->pool_->core.order.rings[ring];
-    uint32_t older = older_slot(&walk->pool_->storage.slots, head, slot);
-    uint32_t newer = newer_slot(&walk->pool_->storage.slots, head, slot);
+    uint32_t older = older_slot(&walk->pool_->storage, head, slot);
+    uint32_t newer = newer_slot(&walk->pool_->storage, head, slot);
     return walk->direction_ == OLDEST_FIRST ? (walk_hints){older, slot, newer}
                                             : (walk_hints){newer, slot, older};
 }
@@ -53,19 +53,19 @@ static inline walk_hints hints_at(const poolc_walk *walk, uint32_t ring, uint32_
 // True for a live slot that has kept its age since the walk began. Nothing can have come between
 // such a slot and the walk, since slots join a ring only at its newest end.
 static inline bool is_unchanged(const poolc_walk *walk, uint32_t slot) {
-    const struct poolc_slots *slots = &walk->pool_->storage.slots;
-    return slot != POOLC_NO_SLOT && is_live(block_of(slots, slot), slot) &&
-           age_of(slots, slot) <= walk->latest_;
+    const storage *store = &walk->pool_->storage;
+    return slot != NO_SLOT && is_live(block_of(store, slot), slot) &&
+           age_of(store, slot) <= walk->latest_;
 }
 
 // A slot's position if it is live in this ring and the walk has passed it, and otherwise 0.
 static uint64_t passed_position(const poolc_walk *walk, uint32_t ring, uint32_t slot) {
-    const struct poolc_slots *slots = &walk->pool_->storage.slots;
-    if (slot == POOLC_NO_SLOT || !is_live(block_of(slots, slot), slot) ||
-        ring_for(&walk->pool_->core.order, age_word(slots, slot)) != ring) {
+    const storage *store = &walk->pool_->storage;
+    if (slot == NO_SLOT || !is_live(block_of(store, slot), slot) ||
+        ring_for(&walk->pool_->core.order, age_word(store, slot)) != ring) {
         return 0;
     }
-    uint64_t position = age_of(slots, slot) ^ walk->direction_;
+    uint64_t position = age_of(store, slot) ^ walk->direction_;
     return position <= walk->position_ ? position : 0;
 }
 
@@ -76,7 +76,7 @@ static void search_ring(poolc_walk *walk, uint32_t ring) {
     uint64_t current = passed_position(walk, ring, hints->current);
     uint64_t behind = passed_position(walk, ring, hints->behind);
     uint32_t head = walk->pool_->core.order.rings[ring];
-    uint32_t tail = head == POOLC_NO_SLOT ? head : walk->pool_->storage.slots.links[head].prev;
+    uint32_t tail = head == NO_SLOT ? head : walk->pool_->storage.core.links[head].prev;
     uint32_t last = walk->direction_ == OLDEST_FIRST ? tail : head;
     if (passed_position(walk, ring, last) > 0) {
         hints->ahead = last;
@@ -92,10 +92,10 @@ static void search_ring(poolc_walk *walk, uint32_t ring) {
 
 static inline bool visit(poolc_walk *walk, uint32_t ring) {
     uint32_t slot = walk->rings_[ring].ahead;
-    const slot_block *block = block_of(&walk->pool_->storage.slots, slot);
-    walk->position_ = age_of(&walk->pool_->storage.slots, slot) ^ walk->direction_;
+    const slot_block *block = block_of(&walk->pool_->storage, slot);
+    walk->position_ = age_of(&walk->pool_->storage, slot) ^ walk->direction_;
     walk->instance = poolc_impl_instance(block, slot);
-    walk->handle = poolc_impl_handle(block, slot);
+    walk->handle = block->handles[slot % BLOCK_SLOTS];
     walk->rings_[ring] = hints_at(walk, ring, slot);
     return true;
 }
@@ -116,7 +116,7 @@ static NEVER_INLINE bool step_across_rings(poolc_walk *walk) {
             search_ring(walk, ring);
         }
         uint64_t position = is_unchanged(walk, hints->ahead)
-                                ? age_of(&pool->storage.slots, hints->ahead) ^ walk->direction_
+                                ? age_of(&pool->storage, hints->ahead) ^ walk->direction_
                                 : UINT64_MAX;
         nearest_ring = position < nearest ? ring : nearest_ring;
         nearest = position < nearest ? position : nearest;
@@ -127,7 +127,7 @@ static NEVER_INLINE bool step_across_rings(poolc_walk *walk) {
     }
     // These are arrivals, and may have moved by the time that the walk goes on.
     for (uint32_t ring = 0; ring <= walk->ring_mask_; ring++) {
-        walk->rings_[ring].ahead = POOLC_NO_SLOT;
+        walk->rings_[ring].ahead = NO_SLOT;
     }
     walk->instance = NULL;
     walk->handle = 0;

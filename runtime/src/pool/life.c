@@ -1,0 +1,578 @@
+// The life cycle of an instance:
+//
+//     vacant --create--> idle --begin_life--> live --end_life--> idle --destroy--> vacant
+//
+// Hooks run at each of the four steps, and may call back into the manager. Between two steps, while
+// no hook runs, a slot may be in none of these states.
+//
+// There are three paths. poolc_inline.h serves a plain pool. poolc_impl_acquire and
+// poolc_impl_release serve every feature, with all their common steps inlined. They call the
+// NEVER_INLINE functions for the rest, such as creating an instance or evicting for a cap.
+#include "pool/life.h"
+
+#include "pool/caps.h"
+#include "pool/messages.h"
+
+#include <string.h>
+
+// ---- Running hooks ----
+
+POOLC_ALWAYS_INLINE poolc_event event_for(poolc_pool *pool, void *instance, poolc_handle handle) {
+    return (poolc_event){.manager = pool->manager,
+                         .pool = pool,
+                         .instance = instance,
+                         .handle = handle,
+                         .user = pool->prefab.user};
+}
+
+// Tells a trace which calls are the hook's.
+POOLC_ALWAYS_INLINE void run_hook(void (*hook)(const poolc_event *), const poolc_event *event,
+                                  trace_kind kind) {
+    trace_recorder *recorder = event->manager->recorder;
+    if (POOLC_LIKELY(!recorder)) {
+        hook(event);
+    } else {
+        poolc_trace_hook(recorder, kind, event->pool->number);
+        hook(event);
+        poolc_trace_return(recorder);
+    }
+}
+
+bool poolc_run_create(poolc_pool *pool, void *instance) {
+    poolc_manager *manager = pool->manager;
+    bool created = true;
+    expose_instance(&pool->storage, instance, true);
+    memset(instance, 0, pool->prefab.size);
+    if (pool->prefab.on_create) {
+        poolc_event event = event_for(pool, instance, 0);
+        manager->hook_depth++;
+        poolc_trace_hook(manager->recorder, TRACE_SLOT_HOOK, pool->number);
+        created = pool->prefab.on_create(&event);
+        poolc_trace_return(manager->recorder);
+        manager->hook_depth--;
+    }
+    expose_instance(&pool->storage, instance, false);
+    pool->created += created;
+    return created;
+}
+
+void poolc_run_destroy(poolc_pool *pool, void *instance) {
+    if (pool->prefab.on_destroy) {
+        poolc_event event = event_for(pool, instance, 0);
+        expose_instance(&pool->storage, instance, true);
+        pool->manager->hook_depth++;
+        run_hook(pool->prefab.on_destroy, &event, TRACE_SLOT_HOOK);
+        pool->manager->hook_depth--;
+        expose_instance(&pool->storage, instance, false);
+    }
+    pool->destroyed++;
+}
+
+POOLC_ALWAYS_INLINE void run_acquire(poolc_pool *pool, void *instance, poolc_handle handle,
+                                     void *arg) {
+    if (pool->prefab.initial) {
+        memcpy(instance, pool->prefab.initial, pool->prefab.size);
+    }
+    if (pool->prefab.on_acquire && arg != without_hook(pool)) {
+        poolc_event event = event_for(pool, instance, handle);
+        event.arg = arg;
+        run_hook(pool->prefab.on_acquire, &event, TRACE_LIFE_HOOK);
+    }
+}
+
+void poolc_run_acquire(life restored) {
+    restored.pool->manager->hook_depth++;
+    run_acquire(restored.pool, instance_of(restored), handle_of(restored), NULL);
+    restored.pool->manager->hook_depth--;
+}
+
+// ---- Creating, keeping and destroying instances ----
+
+// The slot that a step has found for a newcomer, or why there is none. It fits in two registers.
+typedef struct {
+    slot_block *block;
+    uint32_t slot;
+    poolc_result result;
+} found_slot;
+
+static found_slot no_slot(poolc_result why) {
+    return (found_slot){NULL, NO_SLOT, why};
+}
+
+static found_slot create_instance(poolc_pool *pool) {
+    uint32_t slot = poolc_storage_occupy(&pool->storage);
+    if (slot == NO_SLOT) {
+        return no_slot(POOLC_NO_MEMORY);
+    }
+    if (pool->timers.idle_timeout > 0) { // One more instance may let an idle one time out.
+        wake_by(&pool->timers, poolc_timers_next_time(&pool->timers));
+    }
+    life created = life_at(pool, slot);
+    hold_slot(pool);
+    bool succeeded = poolc_run_create(pool, instance_of(created));
+    unhold_slot(pool);
+    if (!succeeded) {
+        poolc_storage_vacate(&pool->storage, slot);
+        return no_slot(POOLC_CREATE_FAILED);
+    }
+    if (pool->prewarm_owed > 0) {
+        pool->prewarm_owed--;
+        pool->manager->prewarm_owed--;
+    }
+    return (found_slot){created.block, slot, POOLC_OK};
+}
+
+static NEVER_INLINE void destroy_instance(poolc_pool *pool, uint32_t slot) {
+    hold_slot(pool);
+    poolc_run_destroy(pool, instance_of(life_at(pool, slot)));
+    unhold_slot(pool);
+    poolc_storage_vacate(&pool->storage, slot);
+    poolc_choose_path(pool);
+}
+
+POOLC_ALWAYS_INLINE void take_idle(life idle) {
+    POOLC_ASSERT(idle.block->idle & poolc_impl_bit(idle.slot));
+    poolc_impl_remove_idle(&idle.pool->storage.core, idle.block, idle.slot);
+    if (idle.pool->timers.idle_timeout > 0) {
+        timers_stop_idle(&idle.pool->timers, &idle.pool->storage, idle.slot);
+    }
+}
+
+// Makes a slot idle, unless its instance was discarded or the pool is over a lowered limit. A
+// restore decides for itself which instances go.
+POOLC_ALWAYS_INLINE void keep_or_destroy(life ended, bool discarded) {
+    poolc_pool *pool = ended.pool;
+    storage *store = &pool->storage;
+    expose_instance(store, instance_of(ended), false);
+    if (discarded || (!POOLC_LIKELY(store->occupied <= pool->limit) &&
+                      pool->manager->phase != PHASE_RESTORING)) {
+        destroy_instance(pool, ended.slot);
+        return;
+    }
+    poolc_impl_add_idle(&store->core, ended.block, ended.slot);
+    if (pool->timers.idle_timeout > 0) {
+        timers_start_idle(&pool->timers, store, ended.block, ended.slot, pool->manager->clock.now);
+    }
+}
+
+NEVER_INLINE void poolc_keep_or_destroy(life ended, bool discarded) {
+    keep_or_destroy(ended, discarded);
+}
+
+poolc_result poolc_create_idle(poolc_pool *pool) {
+    found_slot created = create_instance(pool);
+    if (created.result == POOLC_OK) {
+        poolc_keep_or_destroy((life){pool, created.block, created.slot}, false);
+    }
+    return created.result;
+}
+
+static void destroy_idle_slot(life idle) {
+    take_idle(idle);
+    destroy_instance(idle.pool, idle.slot);
+}
+
+void poolc_destroy_idle(poolc_pool *pool, uint32_t kept) {
+    while (pool->storage.occupied > kept && idle_count(pool) > 0) {
+        slot_block *block = reuse_lowest_block(&pool->storage);
+        destroy_idle_slot((life){pool, block, lowest_slot(block, block->idle)});
+    }
+}
+
+// ---- Beginning and ending a life ----
+
+POOLC_ALWAYS_INLINE poolc_acquired begin_life(life newest, int priority) {
+    poolc_pool *pool = newest.pool;
+    poolc_acquired got = poolc_impl_make_live(
+        pool, newest.block, newest.slot, ring_for(&pool->core.order, (uint64_t)priority), priority);
+    if (pool->timers.lifetime > 0) {
+        timers_enqueue(&pool->timers, &pool->storage, newest.block, newest.slot,
+                       deadline_in(&pool->manager->clock, pool->timers.lifetime));
+    }
+    if (pool->cap) {
+        pool->cap->live++;
+        pool->cap->peak = pool->cap->live > pool->cap->peak ? pool->cap->live : pool->cap->peak;
+        offer_victim(pool, newest.block->ages[newest.slot % BLOCK_SLOTS]);
+    }
+    expose_instance(&pool->storage, got.instance, true);
+    return got;
+}
+
+POOLC_ALWAYS_INLINE void end_without_hook(life ending) {
+    poolc_pool *pool = ending.pool;
+    bool had_exceptions = (pool->core.order.pins | pool->timers.heap_count) != 0;
+    order_remove(&pool->core.order, &pool->storage, ending.block, ending.slot);
+    if (has_deadline(ending.block, ending.slot)) {
+        timers_cancel(&pool->timers, &pool->storage, ending.block, ending.slot);
+    }
+    if (!POOLC_LIKELY(!had_exceptions) && (pool->core.order.pins | pool->timers.heap_count) == 0) {
+        poolc_choose_path(pool);
+    }
+    if (pool->cap) {
+        pool->cap->live--;
+    }
+    poolc_impl_make_stale(pool, ending.block, ending.slot);
+}
+
+void poolc_end_without_hook(life ending) {
+    end_without_hook(ending);
+}
+
+// The handle goes stale before the hook, which may try to release it again.
+POOLC_ALWAYS_INLINE void end_life(life ending, poolc_reason reason) {
+    poolc_pool *pool = ending.pool;
+    poolc_handle handle = handle_of(ending);
+    end_without_hook(ending);
+    if (pool->prefab.on_release) {
+        poolc_event event = event_for(pool, instance_of(ending), handle);
+        event.reason = reason;
+        hold_slot(pool);
+        pool->manager->hook_depth++;
+        run_hook(pool->prefab.on_release, &event, TRACE_LIFE_HOOK);
+        pool->manager->hook_depth--;
+        unhold_slot(pool);
+    }
+}
+
+// ---- Releasing ----
+
+// If a slot's on_acquire is still running, holds it for that acquire to keep or destroy.
+static NEVER_INLINE bool defer_release(poolc_pool *pool, uint32_t slot, bool discarded) {
+    acquire_frame *frame = pool->acquiring;
+    while (frame && frame->slot != slot) {
+        frame = frame->outer;
+    }
+    if (frame) {
+        frame->life = discarded ? DISCARDED : RELEASED;
+        hold_slot(pool);
+    }
+    return frame != NULL;
+}
+
+POOLC_ALWAYS_INLINE void release_life(life ending, poolc_reason reason, bool discarded) {
+    end_life(ending, reason);
+    if (POOLC_LIKELY(!ending.pool->acquiring) ||
+        !defer_release(ending.pool, ending.slot, discarded)) {
+        keep_or_destroy(ending, discarded);
+    }
+}
+
+NEVER_INLINE void poolc_release_life(life ending, poolc_reason reason, bool discarded) {
+    release_life(ending, reason, discarded);
+}
+
+poolc_result poolc_impl_release(poolc_pool *pool, slot_block *block, uint32_t slot) {
+    if (!POOLC_LIKELY(pool->manager->phase != PHASE_RESTORING)) {
+        return POOLC_BUSY;
+    }
+    life ending = {pool, block, slot};
+    trace_life(ending, TRACE_RELEASE);
+    release_life(ending, POOLC_RELEASED, false);
+    return POOLC_OK;
+}
+
+// ---- Evicting ----
+
+// `full` is the group that has no room, or NULL if it is the victim's own pool.
+POOLC_ALWAYS_INLINE void count_eviction(poolc_pool *pool, pool_group *full) {
+    pool->evicted++;
+    if (!POOLC_LIKELY((full ? full->logged : pool->logged) & LOGGED_EVICTION)) {
+        poolc_log_eviction(pool, full);
+        poolc_choose_path(pool);
+    }
+}
+
+// For a victim whose slot no newcomer takes.
+static void evict(life victim, pool_group *full) {
+    count_eviction(victim.pool, full);
+    trace_life(victim, TRACE_VICTIM);
+    poolc_release_life(victim, POOLC_EVICTED, false);
+}
+
+// These two evict what is over a lowered limit, but nothing that ranks above a newcomer.
+static NEVER_INLINE void shrink_pool(poolc_pool *pool, int priority) {
+    poolc_destroy_idle(pool, pool->limit);
+    for (uint32_t slot;
+         live_count(pool) > pool->limit && (slot = choose_victim(pool, priority)) != NO_SLOT;) {
+        evict(life_at(pool, slot), NULL);
+    }
+}
+
+static NEVER_INLINE void shrink_group(pool_group *cap, uint32_t rank) {
+    for (life victim; cap->live > cap->limit && (victim = poolc_group_victim(cap, rank)).pool;) {
+        evict(victim, cap);
+    }
+}
+
+void poolc_shrink_pool(poolc_pool *pool) {
+    acquire_frame frame;
+    enter_frame(pool, &frame);
+    shrink_pool(pool, POOLC_MAX_PRIORITY);
+    leave_frame(pool, &frame);
+}
+
+void poolc_shrink_group(pool_group *cap) {
+    cap->busy++;
+    shrink_group(cap, ANY_RANK);
+    cap->busy--;
+}
+
+// ---- Acquiring ----
+
+// A pool with an idleTimeout reuses its lowest block, and creates an instance although one is idle
+// if the new one would be in a lower block still. That lets the high blocks empty after a spike. A
+// bounded pool does this only to empty the blocks beyond its limit.
+static inline bool prefers_to_create(poolc_pool *pool, const slot_block *with_idle) {
+    storage *store = &pool->storage;
+    uint32_t number = with_idle->first_slot / BLOCK_SLOTS;
+    return pool->timers.idle_timeout > 0 && store->occupied < pool->limit &&
+           (store->grows || number >= store->reserved_blocks) &&
+           seek_lowest_block(store, &store->with_vacancy) < number;
+}
+
+// If on_create fails, there may still be an idle instance.
+static NEVER_INLINE found_slot create_or_reuse(poolc_pool *pool) {
+    found_slot created = create_instance(pool);
+    poolc_log_failure(pool, NULL, created.result);
+    slot_block *block = created.result == POOLC_OK ? NULL : reuse_lowest_block(&pool->storage);
+    if (!block) {
+        return created;
+    }
+    uint32_t slot = lowest_slot(block, block->idle);
+    take_idle((life){pool, block, slot});
+    return (found_slot){block, slot, POOLC_OK};
+}
+
+// An idle instance, or else a new one.
+POOLC_ALWAYS_INLINE found_slot take_free_slot(poolc_pool *pool) {
+    slot_block *block = pool->storage.core.reused;
+    if (!block->idle || pool->timers.idle_timeout > 0) {
+        block = reuse_lowest_block(&pool->storage);
+        if (!block || prefers_to_create(pool, block)) {
+            return create_or_reuse(pool);
+        }
+    }
+    uint32_t slot = lowest_slot(block, block->idle);
+    take_idle((life){pool, block, slot});
+    return (found_slot){block, slot, POOLC_OK};
+}
+
+POOLC_ALWAYS_INLINE found_slot take_victims_slot(life victim, pool_group *full,
+                                                 poolc_handle *evicted) {
+    *evicted = handle_of(victim);
+    count_eviction(victim.pool, full);
+    trace_life(victim, TRACE_VICTIM);
+    end_life(victim, POOLC_EVICTED);
+    return (found_slot){victim.block, victim.slot, POOLC_OK};
+}
+
+// It is POOLC_BUSY if waiting for the running hooks would give the newcomer a place.
+static NEVER_INLINE found_slot refuse(poolc_pool *pool, pool_group *full, bool has_victim) {
+    bool has_held_places = full ? full->live < full->limit : live_count(pool) < pool->limit;
+    poolc_result result = has_victim || has_held_places ? POOLC_BUSY : POOLC_FULL;
+    pool->refused++;
+    poolc_log_failure(pool, full, result);
+    return no_slot(result);
+}
+
+// A victim in another pool ends only once the newcomer has an instance, so a failed create costs
+// nothing. on_create may pin or release the victim, so the choice is then made again.
+static NEVER_INLINE found_slot evict_in_group(poolc_pool *pool, int priority,
+                                              poolc_handle *evicted) {
+    pool_group *cap = pool->cap;
+    uint32_t rank = rank_in_group(pool, (uint64_t)priority);
+    life victim = poolc_group_victim(cap, rank);
+    if (!victim.pool || cap->busy > 1) {
+        return refuse(pool, cap, victim.pool != NULL);
+    }
+    if (victim.pool == pool) {
+        return take_victims_slot(victim, cap, evicted);
+    }
+    found_slot found = take_free_slot(pool);
+    if (found.result != POOLC_OK || !is_group_full(cap)) {
+        return found;
+    }
+    victim = pool->prefab.on_create ? poolc_group_victim(cap, rank) : victim;
+    if (!victim.pool) {
+        poolc_keep_or_destroy((life){pool, found.block, found.slot}, false);
+        return refuse(pool, cap, false);
+    }
+    *evicted = handle_of(victim);
+    hold_slot(pool);
+    evict(victim, cap);
+    unhold_slot(pool);
+    return found;
+}
+
+// The acquire has entered its own frame, so the pool or group is busy only if it has another.
+POOLC_ALWAYS_INLINE found_slot find_slot(poolc_pool *pool, int priority, poolc_handle *evicted) {
+    pool_group *cap = pool->cap;
+    if (!is_pool_full(pool) && !is_group_full(cap)) {
+        return take_free_slot(pool);
+    }
+    // What pins kept above a lowered limit goes as soon as it may.
+    if (!POOLC_LIKELY(live_count(pool) <= pool->limit) && !pool->acquiring->outer) {
+        shrink_pool(pool, priority);
+    }
+    if (cap && cap->live > cap->limit && cap->busy == 1) {
+        shrink_group(cap, rank_in_group(pool, (uint64_t)priority));
+    }
+    if (!POOLC_LIKELY(is_pool_full(pool))) {
+        return is_group_full(cap) ? evict_in_group(pool, priority, evicted) : take_free_slot(pool);
+    }
+    uint32_t slot = choose_victim(pool, priority);
+    if (!POOLC_LIKELY(slot != NO_SLOT && !pool->acquiring->outer)) {
+        return refuse(pool, NULL, slot != NO_SLOT);
+    }
+    return take_victims_slot(life_at(pool, slot), NULL, evicted);
+}
+
+POOLC_ALWAYS_INLINE void trace_acquire(const poolc_pool *pool, int priority, trace_kind kind,
+                                       uint32_t id) {
+    trace(pool->manager->recorder, (unsigned)priority << TRACE_PRIORITY_SHIFT | kind, pool->number,
+          id);
+}
+
+// For an acquire that may not look for a slot at all.
+static NEVER_INLINE poolc_result reject_acquire(poolc_pool *pool, int priority) {
+    if (!pool || priority < 0 || priority > POOLC_MAX_PRIORITY) {
+        poolc_log_priority(pool, priority);
+        return pool ? POOLC_BAD_ARGUMENT : POOLC_NOT_FOUND;
+    }
+    if (pool->limit == 0 && pool->storage.occupied == 0) {
+        trace_acquire(pool, priority, TRACE_REFUSE, 0);
+        return pool->removed ? POOLC_NOT_FOUND : POOLC_DISABLED;
+    }
+    trace_acquire(pool, priority, TRACE_BUSY, 0);
+    pool->refused++;
+    poolc_log_failure(pool, NULL, POOLC_BUSY);
+    return POOLC_BUSY;
+}
+
+// Keep this function's stack frame small: nested hooks repeat it up to DEEPEST_ACQUIRES times.
+poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg) {
+    if (!POOLC_LIKELY(pool && (unsigned)priority <= POOLC_MAX_PRIORITY && pool->is_open)) {
+        return (poolc_acquired){.result = reject_acquire(pool, priority)};
+    }
+    poolc_manager *manager = pool->manager;
+    if (!POOLC_LIKELY(++manager->acquire_depth < DEEPEST_ACQUIRES)) {
+        poolc_set_phase(manager, PHASE_CLOSED);
+    }
+    acquire_frame frame;
+    enter_frame(pool, &frame);
+    poolc_handle evicted = 0;
+    found_slot found = find_slot(pool, priority, &evicted);
+    poolc_acquired got = {.result = found.result};
+    if (POOLC_LIKELY(found.result == POOLC_OK)) {
+        got = begin_life((life){pool, found.block, found.slot}, priority);
+        trace_acquire(pool, priority, TRACE_ACQUIRE, (uint32_t)got.handle);
+        frame.slot = found.slot;
+        run_acquire(pool, got.instance, got.handle, arg);
+    } else {
+        trace_acquire(pool, priority, TRACE_REFUSE, 0);
+    }
+    if (!POOLC_LIKELY(frame.life == STILL_LIVE)) {
+        unhold_slot(pool);
+        poolc_keep_or_destroy(life_at(pool, frame.slot), frame.life == DISCARDED);
+        got = (poolc_acquired){.result = POOLC_STALE};
+    }
+    leave_frame(pool, &frame);
+    if (!POOLC_LIKELY(manager->acquire_depth-- < DEEPEST_ACQUIRES)) {
+        poolc_set_phase(manager, PHASE_OPEN);
+    }
+    return (poolc_acquired){got.instance, got.handle, evicted, got.result};
+}
+
+// ---- Clearing ----
+
+void poolc_begin_clear(poolc_pool *pool) {
+    pool->clears++;
+    if (pool->cap) {
+        pool->cap->busy++;
+    }
+    poolc_choose_path(pool);
+}
+
+// By age, so that the order of the hooks does not depend on the pool's size.
+void poolc_clear(poolc_pool *pool) {
+    for (const uint32_t *ring = pool->core.order.rings; live_count(pool) > 0;) {
+        if (*ring == NO_SLOT) {
+            ring++;
+            continue;
+        }
+        life ending = life_at(pool, *ring);
+        if (pool->manager->phase != PHASE_RESTORING) { // A restore records only its result.
+            trace_life(ending, TRACE_CLEARED);
+        }
+        poolc_release_life(ending, POOLC_CLEARED, false);
+    }
+}
+
+void poolc_end_clear(poolc_pool *pool) {
+    POOLC_ASSERT(pool->clears > 0);
+    trace(pool->manager->recorder, TRACE_END_OF_CLEAR, pool->number, 0);
+    pool->clears--;
+    if (pool->cap) {
+        pool->cap->busy--;
+    }
+    poolc_choose_path(pool);
+}
+
+poolc_result poolc_clear_together(poolc_pool *const *pools, uint32_t count) {
+    if (pools[0]->manager->phase == PHASE_RESTORING) {
+        return POOLC_BUSY;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        trace(pools[i]->manager->recorder, TRACE_CLEAR, pools[i]->number, 0);
+        poolc_begin_clear(pools[i]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        poolc_clear(pools[i]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        poolc_end_clear(pools[i]);
+    }
+    return POOLC_OK;
+}
+
+// ---- Expiring ----
+
+// A growing pool that is down to its prewarm trades this instance for one in a prewarmed slot, so
+// that its block can be given back.
+static NEVER_INLINE void time_out(poolc_pool *pool, uint32_t slot) {
+    destroy_idle_slot(life_at(pool, slot));
+    if (pool->storage.grows && pool->storage.occupied < pool->definition.prewarm) {
+        poolc_log_failure(pool, NULL, poolc_create_idle(pool));
+    }
+}
+
+bool poolc_begin_advance(poolc_manager *manager, uint64_t step) {
+    game_clock *clock = &manager->clock;
+    if (step >= CLOCK_END - clock->now) {
+        return false;
+    }
+    poolc_trace_advance(manager->recorder, step);
+    clock->now += step;
+    clock->first_waiting = clock->sequence;
+    return true;
+}
+
+void poolc_finish_advance(poolc_manager *manager) {
+    game_clock *clock = &manager->clock;
+    for (contender alarm; (alarm = tournament_winner(&clock->alarms)).key <= clock->now;) {
+        poolc_pool *pool = manager->pools[alarm.player];
+        uint32_t slot = poolc_timers_next_due(&pool->timers);
+        if (slot == NO_SLOT) {
+            continue;
+        }
+        life due = life_at(pool, slot);
+        if (POOLC_LIKELY(is_live(due.block, slot))) {
+            pool->expired++;
+            trace_life(due, TRACE_EXPIRE);
+            release_life(due, POOLC_EXPIRED, false);
+        } else {
+            time_out(pool, slot);
+        }
+    }
+    poolc_timers_end_advance(clock);
+}

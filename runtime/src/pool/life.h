@@ -1,0 +1,71 @@
+// The steps of the life cycle that the public calls, loading and restoring need.
+#ifndef POOLC_LIFE_H
+#define POOLC_LIFE_H
+
+#include "pool/pool.h"
+#include "pool/replay.h"
+
+// A slot is held from one of these to the other, while a hook runs and it is neither live nor idle.
+static inline void hold_slot(poolc_pool *pool) {
+    pool->held++;
+    if (pool->cap) {
+        pool->cap->held++;
+    }
+}
+
+static inline void unhold_slot(poolc_pool *pool) {
+    POOLC_ASSERT(pool->held > 0);
+    pool->held--;
+    if (pool->cap) {
+        pool->cap->held--;
+    }
+}
+
+static inline void enter_frame(poolc_pool *pool, acquire_frame *frame) {
+    *frame = (acquire_frame){pool->acquiring, NO_SLOT, STILL_LIVE};
+    pool->acquiring = frame;
+    if (pool->cap) {
+        pool->cap->busy++;
+    }
+}
+
+static inline void leave_frame(poolc_pool *pool, const acquire_frame *frame) {
+    POOLC_ASSERT(pool->acquiring == frame);
+    pool->acquiring = frame->outer;
+    if (pool->cap) {
+        pool->cap->busy--;
+    }
+}
+
+// As an acquire's `arg`, this skips on_acquire. No game has this address.
+static inline void *without_hook(poolc_pool *pool) {
+    return &pool->prefab;
+}
+
+/// Runs on_create or on_destroy for memory that may be in no slot yet. False if on_create failed.
+POOLC_PRIVATE bool poolc_run_create(poolc_pool *pool, void *instance);
+POOLC_PRIVATE void poolc_run_destroy(poolc_pool *pool, void *instance);
+
+/// Gives its first bytes to a life that a restore has brought back, and runs on_acquire.
+POOLC_PRIVATE void poolc_run_acquire(life restored);
+
+POOLC_PRIVATE poolc_result poolc_create_idle(poolc_pool *pool);
+
+/// Destroys idle instances until the pool has at most `kept` instances, or none idle.
+POOLC_PRIVATE void poolc_destroy_idle(poolc_pool *pool, uint32_t kept);
+
+/// Ends a life, and then keeps its instance idle or destroys it.
+POOLC_PRIVATE void poolc_release_life(life ending, poolc_reason reason, bool discarded);
+
+/// Two parts of that, for the C# binding, which runs on_release itself between them.
+POOLC_PRIVATE void poolc_end_without_hook(life ending);
+POOLC_PRIVATE void poolc_keep_or_destroy(life ended, bool discarded);
+
+/// Evict down to a lowered limit, as far as policies and pins allow.
+POOLC_PRIVATE void poolc_shrink_pool(poolc_pool *pool);
+POOLC_PRIVATE void poolc_shrink_group(pool_group *cap);
+
+/// Clears pools as one, so that the hooks of each cannot refill another.
+POOLC_PRIVATE poolc_result poolc_clear_together(poolc_pool *const *pools, uint32_t count);
+
+#endif

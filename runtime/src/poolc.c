@@ -1,0 +1,47 @@
+// The library is this one unit. The compiler can then inline across its files, and what they share
+// with each other is static. Each file still includes what it needs, and uses only those above it.
+#define POOLC_IMPL_LIBRARY
+
+// The poolc command and the tests link a copy in which those functions are visible.
+#ifndef POOLC_PRIVATE
+#define POOLC_PRIVATE static
+#endif
+
+// clang-format off
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include "base/error.c"
+#include "base/allocation.c"
+#include "base/table.c"
+
+#include "format/checksums.c"
+#include "format/blob.c"
+#include "format/snapshot.c"
+
+#include "trace/recorder.c"
+
+#include "pool/handles.c"
+#include "pool/memory.c"
+#include "pool/storage.c"
+#include "pool/order.c"
+#include "pool/clock.c"
+#include "pool/timers.c"
+#include "pool/pool.c"
+#include "pool/caps.c"
+#include "pool/messages.c"
+#include "pool/life.c"
+#include "pool/calls.c"
+#include "pool/walks.c"
+#include "pool/binding.c"
+
+#include "load/prefabs.c"
+#include "load/catalog.c"
+#include "load/find.c"
+#include "load/reload.c"
+#include "load/manager.c"
+#include "load/files.c"
+
+#include "snapshot/save.c"
+#include "snapshot/limits.c"
+#include "snapshot/restore.c"
+// NOLINTEND(bugprone-suspicious-include)
+// clang-format on

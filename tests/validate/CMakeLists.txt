@@ -1,0 +1,4 @@
+add_library(runtime_validate STATIC validate.c)
+poolc_own_target(runtime_validate)
+target_include_directories(runtime_validate PUBLIC .)
+target_link_libraries(runtime_validate PUBLIC poolc_compiler)
