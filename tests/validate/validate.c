@@ -36,13 +36,15 @@ static bool has_unneeded_memory(const storage *store, const slot_block *block) {
 
 static const char *check_ids(const storage *store, const slot_block *block) {
     const struct poolc_impl_manager *table = store->handles->table;
-    EXPECT((block->range != 0) == (block->occupied != 0) && block->range < table->range_count);
+    EXPECT((block->range != 0) == (block->occupied != 0) &&
+           block->range < range_count(store->handles));
     if (block->range == 0) {
         return NULL;
     }
     const struct poolc_impl_range *range = &table->ranges[block->range];
     EXPECT(range->block == block && range->pool == store->pool);
     EXPECT(range->first_slot == block->first_slot);
+    EXPECT(block->handles == table->handles + (size_t)block->range * BLOCK_SLOTS);
     EXPECT(range->instances == block->instances && range->stride == block->stride);
     for (uint32_t place = 0; place < BLOCK_SLOTS; place++) {
         bool matches = (uint32_t)block->handles[place] == block->range * BLOCK_SLOTS + place;
@@ -214,12 +216,14 @@ static const char *check_path(const poolc_pool *pool, slot_counts counts) {
     const poolc_prefab *prefab = &pool->prefab;
     EXPECT(pool->is_open ==
            (pool->limit > 0 && pool->clears == 0 && pool->manager->phase == PHASE_OPEN));
-    bool uses_more = counts.pinned > 0 || counts.timed > 0 || counts.occupied > pool->limit ||
-                     definition->lifetime_ns > 0 || definition->idle_timeout_ns > 0 || pool->cap ||
-                     definition->eviction == POOLC_EVICT_PRIORITY || prefab->initial ||
-                     prefab->on_acquire || prefab->on_release || pool->manager->recorder ||
-                     SANITIZER_PRESENT;
-    EXPECT(pool->core.is_plain == (pool->is_open && !uses_more));
+    bool uses_rare =
+        counts.occupied > pool->limit || pool->cap || pool->manager->recorder || SANITIZER_PRESENT;
+    bool uses_common = counts.pinned > 0 || counts.timed > 0 || definition->lifetime_ns > 0 ||
+                       definition->idle_timeout_ns > 0 ||
+                       definition->eviction == POOLC_EVICT_PRIORITY || prefab->initial ||
+                       prefab->on_acquire || prefab->on_release;
+    EXPECT(pool->is_common == (pool->is_open && !uses_rare));
+    EXPECT(pool->core.is_plain == (pool->is_common && !uses_common));
     bool evicts = definition->eviction == POOLC_EVICT_OLDEST && (pool->logged & LOGGED_EVICTION);
     EXPECT(pool->core.evicts_at == (evicts ? pool->limit : POOLC_UNLIMITED));
     return NULL;
@@ -272,9 +276,11 @@ const char *poolc_validate(const poolc_manager *manager) {
         owed += pool->prewarm_owed;
     }
     uint32_t owned = 0;
-    for (uint32_t range = 0; range < manager->core.range_count; range++) {
+    for (uint32_t range = 0; range < range_count(handles); range++) {
         bool is_free = manager->core.ranges[range].pool == NULL;
-        EXPECT(is_free == (manager->core.ranges[range].block == &handles->empty));
+        for (uint32_t id = range * BLOCK_SLOTS; is_free && id < (range + 1) * BLOCK_SLOTS; id++) {
+            EXPECT((uint32_t)manager->core.handles[id] != id);
+        }
         EXPECT(!is_free || range == 0 || range >= handles->first_free);
         owned += !is_free;
     }

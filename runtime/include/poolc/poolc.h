@@ -199,6 +199,7 @@ typedef struct {
     uint64_t remaining_, live_;
     struct poolc_impl_block *block_;
     poolc_pool *pool_;
+    size_t stride_;
     uint32_t end_;
 } poolc_iter;
 

@@ -243,7 +243,8 @@ POOLC_IMPL_FORCE_INLINE bool release_near(poolc_manager *manager, poolc_pool *po
                                           poolc_handle nearby, const T *object) {
     const auto *table = static_cast<const poolc_impl_manager *>(static_cast<void *>(manager));
     size_t number = static_cast<uint32_t>(nearby) / POOLC_IMPL_BLOCK_SLOTS;
-    if (!nearby || number >= table->range_count || table->ranges[number].pool != pool) {
+    if (!nearby || number >= table->id_count / POOLC_IMPL_BLOCK_SLOTS ||
+        table->ranges[number].pool != pool) {
         return false;
     }
     const poolc_impl_range &range = table->ranges[number];

@@ -30,8 +30,8 @@
 // A life's age word is its age times this, plus 8 if it is pinned, plus its priority.
 #define POOLC_IMPL_AGE_STEP 16u
 
-// A slot keeps the handle of its latest life, and flips this bit when that life ends. It then names
-// another place, so it equals no handle that is looked up there.
+// The table keeps the handle of each id's latest life, and flips this bit when that life ends. It
+// then names another id, so it equals no handle that is looked up there.
 #define POOLC_IMPL_ENDED 1u
 
 // Up to 64 slots. A block lasts until the unload, even if it gives its memory back. Each of its
@@ -43,8 +43,8 @@ struct poolc_impl_block {
     uint64_t *ages; // The age word of each live slot.
     struct poolc_impl_timer *timers;
     struct poolc_impl_block *next; // The pool's next block that has instances.
+    poolc_handle *handles;         // Its part of the manager's table, while it has instances.
     uint32_t stride, first_slot;
-    poolc_handle handles[POOLC_IMPL_BLOCK_SLOTS];
 
     // The rest is described in storage.h.
     uint64_t occupied;
@@ -97,17 +97,18 @@ struct poolc_impl_pool {
 
 // The owner of 64 ids. It repeats facts about the block, so that a call need not wait for those.
 struct poolc_impl_range {
-    struct poolc_impl_block *block; // An empty block, if the ids are free.
-    unsigned char *instances;
     poolc_pool *pool; // NULL if the ids are free.
+    struct poolc_impl_block *block;
+    unsigned char *instances;
     uint32_t stride;
     uint32_t first_slot; // If the ids are free: the generations that they have used.
 };
 
 // A poolc_manager starts with this. The first range is never used, so no live handle is 0.
 struct poolc_impl_manager {
+    poolc_handle *handles; // By id.
     struct poolc_impl_range *ranges;
-    uint32_t range_count;
+    size_t id_count;
     uint64_t latest_age;
     poolc_handle generation_step; // What a slot's next life adds to its handle.
 };
@@ -152,12 +153,12 @@ POOLC_IMPL_FUNCTION bool poolc_impl_locate(const poolc_manager *manager, poolc_h
                                            const struct poolc_impl_range **range) {
     const struct poolc_impl_manager *core =
         (const struct poolc_impl_manager *)(const void *)manager;
-    size_t number = (uint32_t)handle / POOLC_IMPL_BLOCK_SLOTS;
-    if (!POOLC_IMPL_LIKELY(core && number < core->range_count)) {
+    size_t id = (uint32_t)handle;
+    if (!POOLC_IMPL_LIKELY(core && id < core->id_count && core->handles[id] == handle)) {
         return false;
     }
-    *range = &core->ranges[number];
-    return POOLC_IMPL_LIKELY((*range)->block->handles[handle % POOLC_IMPL_BLOCK_SLOTS] == handle);
+    *range = &core->ranges[id / POOLC_IMPL_BLOCK_SLOTS];
+    return true;
 }
 
 // ---- The steps of a life, which the library uses too ----
@@ -276,8 +277,9 @@ POOLC_IMPL_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priori
         struct poolc_impl_block *block = store->reused;
         if (block->idle) {
             size_t slot = block->first_slot + poolc_impl_lowest_bit(block->idle);
+            poolc_acquired got = poolc_impl_make_live(pool, block, slot, 0, priority);
             poolc_impl_remove_idle(store, block, slot);
-            return poolc_impl_make_live(pool, block, slot, 0, priority);
+            return got;
         }
         if (POOLC_IMPL_LIKELY(core->begun - core->ended == core->evicts_at)) {
             size_t slot = core->order.rings[0];
@@ -327,10 +329,11 @@ POOLC_IMPL_INLINE poolc_iter poolc_each(const poolc_pool *pool) {
         const poolc_pool *given;
         poolc_pool *kept;
     } same = {pool};
-    poolc_iter it = {NULL, 0, 0, 0, NULL, same.kept, 0};
+    poolc_iter it = {NULL, 0, 0, 0, NULL, same.kept, 0, 0};
     if (pool && poolc_impl_storage_of(it.pool_)->first) {
         it.block_ = poolc_impl_storage_of(it.pool_)->first;
         it.remaining_ = it.live_ = it.block_->live;
+        it.stride_ = it.block_->stride;
         // Blocks that open during the loop are left out, so that a loop that acquires still ends.
         it.end_ = poolc_impl_storage_of(it.pool_)->block_count * POOLC_IMPL_BLOCK_SLOTS;
     }
@@ -359,7 +362,7 @@ POOLC_IMPL_INLINE bool poolc_next(poolc_iter *it) {
     it->live_ = it->block_->live;
     it->remaining_ &= it->remaining_ - 1;
     it->handle_ = it->block_->handles[place];
-    it->instance = it->block_->instances + place * it->block_->stride;
+    it->instance = it->block_->instances + place * it->stride_;
     return true;
 }
 
@@ -369,7 +372,9 @@ POOLC_IMPL_INLINE poolc_handle poolc_iter_handle(const poolc_iter *it) {
 
 POOLC_IMPL_INLINE poolc_result poolc_release_current(poolc_iter *it) {
     size_t place = (size_t)(it->handle_ % POOLC_IMPL_BLOCK_SLOTS);
-    if (!POOLC_IMPL_LIKELY(it->handle_ && it->block_->handles[place] == it->handle_)) {
+    if (!POOLC_IMPL_LIKELY(it->handle_ &&
+                           poolc_impl_core(it->pool_)->manager->handles[(uint32_t)it->handle_] ==
+                               it->handle_)) {
         return POOLC_STALE;
     }
     return poolc_impl_release_slot(it->pool_, it->block_, it->block_->first_slot + place);

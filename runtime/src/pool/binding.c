@@ -35,10 +35,10 @@ void poolc_impl_enter_hook(poolc_manager *manager, poolc_handle handle, bool rel
     *hook = (binding_hook){.pool = target.pool, .slot = target.slot, .releases = releases};
     if (releases) {
         poolc_end_without_hook(target);
-        hold_slot(target.pool);
+        hold_slot(target.pool, true);
         manager->hook_depth++;
     } else {
-        enter_frame(target.pool, &hook->frame);
+        enter_frame(target.pool, &hook->frame, true);
         hook->frame.slot = target.slot;
         manager->acquire_depth++;
     }
@@ -47,13 +47,13 @@ void poolc_impl_enter_hook(poolc_manager *manager, poolc_handle handle, bool rel
 void poolc_impl_leave_hook(poolc_manager *manager) {
     const binding_hook *hook = &manager->binding_hook;
     if (hook->releases || hook->frame.life != STILL_LIVE) {
-        unhold_slot(hook->pool);
+        unhold_slot(hook->pool, true);
         poolc_keep_or_destroy(life_at(hook->pool, hook->slot), hook->frame.life == DISCARDED);
     }
     if (hook->releases) {
         manager->hook_depth--;
     } else {
-        leave_frame(hook->pool, &hook->frame);
+        leave_frame(hook->pool, &hook->frame, true);
         manager->acquire_depth--;
     }
 }

@@ -18,45 +18,66 @@ static uint64_t default_seed(void) {
 
 void poolc_handles_init(handle_table *handles, struct poolc_impl_manager *table,
                         const poolc_options *options) {
-    *handles = (handle_table){.table = table, .first_free = 1, .options = options};
+    *handles = (handle_table){.table = table, .options = options};
     handles->seed = options->handle_seed ? options->handle_seed : default_seed();
-    handles->empty.handles[0] = POOLC_IMPL_ENDED; // So that the handle 0 is stale too.
     table->generation_step = (poolc_handle)1 << 32;
 }
 
 // ---- The table's memory ----
 
-static uint64_t ranges_size(uint32_t capacity) {
-    return (uint64_t)capacity * sizeof(struct poolc_impl_range);
+static uint64_t table_size(uint64_t ranges) {
+    return ranges * (sizeof(struct poolc_impl_range) + BLOCK_SLOTS * sizeof(poolc_handle));
+}
+
+static poolc_handle *handles_in(const handle_table *handles, uint32_t range) {
+    return handles->table->handles + (size_t)range * BLOCK_SLOTS;
+}
+
+static void set_free(handle_table *handles, uint32_t range, uint32_t used_generations) {
+    handles->table->ranges[range] = (struct poolc_impl_range){.first_slot = used_generations};
+    memset(handles_in(handles, range), 0, BLOCK_SLOTS * sizeof(poolc_handle));
+    handles->first_free = range < handles->first_free ? range : handles->first_free;
 }
 
 void poolc_handles_free(handle_table *handles) {
-    poolc_deallocate(handles->options, handles->table->ranges, ranges_size(handles->capacity));
+    poolc_deallocate(handles->options, handles->table->ranges, table_size(handles->capacity));
 }
 
 uint64_t poolc_handles_growth(const handle_table *handles, uint64_t ranges) {
     return ranges < handles->capacity ? 0
-                                      : ranges_size(grown_capacity(handles->capacity, ranges + 1));
+                                      : table_size(grown_capacity(handles->capacity, ranges + 1));
 }
 
 bool poolc_handles_reserve(handle_table *handles, uint64_t ranges) {
     struct poolc_impl_manager *table = handles->table;
-    uint64_t size = poolc_handles_growth(handles, ranges);
-    if (size == 0 || ranges > MOST_BLOCKS) {
+    if (ranges < handles->capacity || ranges > MOST_BLOCKS) {
         return ranges <= MOST_BLOCKS;
     }
-    struct poolc_impl_range *grown = poolc_allocate(handles->options, size);
+    uint32_t capacity = grown_capacity(handles->capacity, ranges + 1);
+    struct poolc_impl_range *grown = poolc_allocate(handles->options, table_size(capacity));
     if (!grown) {
         return false;
     }
+    poolc_handle *by_id = (poolc_handle *)(void *)(grown + capacity);
     if (table->ranges) {
-        memcpy(grown, table->ranges, (size_t)ranges_size(table->range_count));
+        memcpy(grown, table->ranges, range_count(handles) * sizeof *grown);
+        memcpy(by_id, table->handles, table->id_count * sizeof *by_id);
         poolc_handles_free(handles);
-    } else {
-        grown[table->range_count++] = (struct poolc_impl_range){.block = &handles->empty};
     }
     table->ranges = grown;
-    handles->capacity = (uint32_t)(size / sizeof *grown);
+    table->handles = by_id;
+    handles->capacity = capacity;
+    for (uint32_t range = 0; range < range_count(handles); range++) {
+        if (grown[range].pool) {
+            grown[range].block->handles = handles_in(handles, range);
+        }
+    }
+    if (table->id_count == 0) {
+        set_free(handles, 0, 0);
+        by_id[0] = POOLC_IMPL_ENDED; // So that the handle 0 is stale too.
+        table->id_count = BLOCK_SLOTS;
+        handles->first_free = 1;
+    }
     return true;
 }
 
@@ -68,27 +89,23 @@ static uint32_t first_generation(const handle_table *handles, uint32_t id) {
 
 static void set_owner(handle_table *handles, uint32_t range, slot_block *block, poolc_pool *pool) {
     block->range = range;
+    block->handles = handles_in(handles, range);
     handles->table->ranges[range] =
-        (struct poolc_impl_range){block, block->instances, pool, block->stride, block->first_slot};
-    memset(block->handles + block->capacity, 0,
-           (BLOCK_SLOTS - block->capacity) * sizeof *block->handles);
-}
-
-static void set_free(handle_table *handles, uint32_t range, uint32_t used_generations) {
-    handles->table->ranges[range] =
-        (struct poolc_impl_range){.block = &handles->empty, .first_slot = used_generations};
-    handles->first_free = range < handles->first_free ? range : handles->first_free;
+        (struct poolc_impl_range){pool, block, block->instances, block->stride, block->first_slot};
 }
 
 void poolc_handles_assign(handle_table *handles, slot_block *block, poolc_pool *pool) {
     struct poolc_impl_manager *table = handles->table;
     uint32_t range = handles->first_free;
-    while (range < table->range_count && table->ranges[range].pool) {
+    while (range < range_count(handles) && table->ranges[range].pool) {
         range++;
     }
     POOLC_ASSERT(range < handles->capacity && block->range == 0);
-    uint32_t used = range < table->range_count ? table->ranges[range].first_slot : 0;
-    table->range_count += range == table->range_count;
+    if (range == range_count(handles)) {
+        table->id_count += BLOCK_SLOTS;
+        set_free(handles, range, 0);
+    }
+    uint32_t used = table->ranges[range].first_slot;
     handles->first_free = range + 1;
     set_owner(handles, range, block, pool);
     for (uint32_t place = 0; place < block->capacity; place++) {
@@ -113,7 +130,7 @@ void poolc_handles_unassign(handle_table *handles, slot_block *block) {
 // ---- Snapshots ----
 
 void poolc_handles_save(const handle_table *handles, unsigned char *ranges) {
-    for (uint32_t i = 1; i < handles->table->range_count; i++, ranges += SAVED_RANGE_SIZE) {
+    for (uint32_t i = 1; i < range_count(handles); i++, ranges += SAVED_RANGE_SIZE) {
         const struct poolc_impl_range *range = &handles->table->ranges[i];
         write_u32(ranges, 0);
         write_u32(ranges + 4, range->pool ? 0 : range->first_slot);
@@ -122,7 +139,8 @@ void poolc_handles_save(const handle_table *handles, unsigned char *ranges) {
 
 void poolc_handles_restore(handle_table *handles, const snapshot_view *view) {
     handles->seed = view->seed;
-    handles->table->range_count = handles->first_free = view->range_count + 1;
+    handles->first_free = view->range_count + 1;
+    handles->table->id_count = (size_t)handles->first_free * BLOCK_SLOTS;
     for (uint32_t i = 0; i < view->range_count; i++) {
         set_free(handles, i + 1, read_u32(view->ranges + (size_t)i * SAVED_RANGE_SIZE + 4));
     }

@@ -24,8 +24,13 @@ typedef struct {
     uint32_t blocks;     // That the pools have memory for. The table has room for all of them.
     uint64_t seed;
     const poolc_options *options;
-    slot_block empty; // Stands for the block of every free range.
+    slot_block empty; // What a pool reuses until it has a block.
 } handle_table;
+
+/// With the first, which is never used.
+static inline uint32_t range_count(const handle_table *handles) {
+    return (uint32_t)(handles->table->id_count / BLOCK_SLOTS);
+}
 
 POOLC_PRIVATE void poolc_handles_init(handle_table *handles, struct poolc_impl_manager *table,
                                       const poolc_options *options);

@@ -5,9 +5,9 @@
 // Hooks run at each of the four steps, and may call back into the manager. Between two steps, while
 // no hook runs, a slot may be in none of these states.
 //
-// There are three paths. poolc_inline.h serves a plain pool. poolc_impl_acquire and
-// poolc_impl_release serve every feature, with all their common steps inlined. They call the
-// NEVER_INLINE functions for the rest, such as creating an instance or evicting for a cap.
+// There are three paths. poolc_inline.h serves a plain pool. The steps in this file are compiled
+// twice: `general` is a constant, which is false for a pool that has none of the rare features in
+// poolc_choose_path. The compiler then leaves out the tests for those.
 #include "pool/life.h"
 
 #include "pool/caps.h"
@@ -27,8 +27,8 @@ POOLC_ALWAYS_INLINE poolc_event event_for(poolc_pool *pool, void *instance, pool
 
 // Tells a trace which calls are the hook's.
 POOLC_ALWAYS_INLINE void run_hook(void (*hook)(const poolc_event *), const poolc_event *event,
-                                  trace_kind kind) {
-    trace_recorder *recorder = event->manager->recorder;
+                                  trace_kind kind, bool general) {
+    trace_recorder *recorder = general ? event->manager->recorder : NULL;
     if (POOLC_LIKELY(!recorder)) {
         hook(event);
     } else {
@@ -61,28 +61,32 @@ void poolc_run_destroy(poolc_pool *pool, void *instance) {
         poolc_event event = event_for(pool, instance, 0);
         expose_instance(&pool->storage, instance, true);
         pool->manager->hook_depth++;
-        run_hook(pool->prefab.on_destroy, &event, TRACE_SLOT_HOOK);
+        run_hook(pool->prefab.on_destroy, &event, TRACE_SLOT_HOOK, true);
         pool->manager->hook_depth--;
         expose_instance(&pool->storage, instance, false);
     }
     pool->destroyed++;
 }
 
-POOLC_ALWAYS_INLINE void run_acquire(poolc_pool *pool, void *instance, poolc_handle handle,
-                                     void *arg) {
+POOLC_ALWAYS_INLINE void set_first_bytes(const poolc_pool *pool, void *instance) {
     if (pool->prefab.initial) {
         memcpy(instance, pool->prefab.initial, pool->prefab.size);
     }
+}
+
+POOLC_ALWAYS_INLINE void run_acquire(poolc_pool *pool, void *instance, poolc_handle handle,
+                                     void *arg, bool general) {
     if (pool->prefab.on_acquire && arg != without_hook(pool)) {
         poolc_event event = event_for(pool, instance, handle);
         event.arg = arg;
-        run_hook(pool->prefab.on_acquire, &event, TRACE_LIFE_HOOK);
+        run_hook(pool->prefab.on_acquire, &event, TRACE_LIFE_HOOK, general);
     }
 }
 
 void poolc_run_acquire(life restored) {
+    set_first_bytes(restored.pool, instance_of(restored));
     restored.pool->manager->hook_depth++;
-    run_acquire(restored.pool, instance_of(restored), handle_of(restored), NULL);
+    run_acquire(restored.pool, instance_of(restored), handle_of(restored), NULL, true);
     restored.pool->manager->hook_depth--;
 }
 
@@ -108,9 +112,9 @@ static found_slot create_instance(poolc_pool *pool) {
         wake_by(&pool->timers, poolc_timers_next_time(&pool->timers));
     }
     life created = life_at(pool, slot);
-    hold_slot(pool);
+    hold_slot(pool, true);
     bool succeeded = poolc_run_create(pool, instance_of(created));
-    unhold_slot(pool);
+    unhold_slot(pool, true);
     if (!succeeded) {
         poolc_storage_vacate(&pool->storage, slot);
         return no_slot(POOLC_CREATE_FAILED);
@@ -123,9 +127,9 @@ static found_slot create_instance(poolc_pool *pool) {
 }
 
 static NEVER_INLINE void destroy_instance(poolc_pool *pool, uint32_t slot) {
-    hold_slot(pool);
+    hold_slot(pool, true);
     poolc_run_destroy(pool, instance_of(life_at(pool, slot)));
-    unhold_slot(pool);
+    unhold_slot(pool, true);
     poolc_storage_vacate(&pool->storage, slot);
     poolc_choose_path(pool);
 }
@@ -140,11 +144,13 @@ POOLC_ALWAYS_INLINE void take_idle(life idle) {
 
 // Makes a slot idle, unless its instance was discarded or the pool is over a lowered limit. A
 // restore decides for itself which instances go.
-POOLC_ALWAYS_INLINE void keep_or_destroy(life ended, bool discarded) {
+POOLC_ALWAYS_INLINE void keep_or_destroy(life ended, bool discarded, bool general) {
     poolc_pool *pool = ended.pool;
     storage *store = &pool->storage;
-    expose_instance(store, instance_of(ended), false);
-    if (discarded || (!POOLC_LIKELY(store->occupied <= pool->limit) &&
+    if (general) {
+        expose_instance(store, instance_of(ended), false);
+    }
+    if (discarded || (general && !POOLC_LIKELY(store->occupied <= pool->limit) &&
                       pool->manager->phase != PHASE_RESTORING)) {
         destroy_instance(pool, ended.slot);
         return;
@@ -156,7 +162,7 @@ POOLC_ALWAYS_INLINE void keep_or_destroy(life ended, bool discarded) {
 }
 
 NEVER_INLINE void poolc_keep_or_destroy(life ended, bool discarded) {
-    keep_or_destroy(ended, discarded);
+    keep_or_destroy(ended, discarded, true);
 }
 
 poolc_result poolc_create_idle(poolc_pool *pool) {
@@ -181,7 +187,7 @@ void poolc_destroy_idle(poolc_pool *pool, uint32_t kept) {
 
 // ---- Beginning and ending a life ----
 
-POOLC_ALWAYS_INLINE poolc_acquired begin_life(life newest, int priority) {
+POOLC_ALWAYS_INLINE poolc_acquired begin_life(life newest, int priority, bool general) {
     poolc_pool *pool = newest.pool;
     poolc_acquired got = poolc_impl_make_live(
         pool, newest.block, newest.slot, ring_for(&pool->core.order, (uint64_t)priority), priority);
@@ -189,16 +195,19 @@ POOLC_ALWAYS_INLINE poolc_acquired begin_life(life newest, int priority) {
         timers_enqueue(&pool->timers, &pool->storage, newest.block, newest.slot,
                        deadline_in(&pool->manager->clock, pool->timers.lifetime));
     }
-    if (pool->cap) {
+    if (general && pool->cap) {
         pool->cap->live++;
         pool->cap->peak = pool->cap->live > pool->cap->peak ? pool->cap->live : pool->cap->peak;
         offer_victim(pool, newest.block->ages[newest.slot % BLOCK_SLOTS]);
     }
-    expose_instance(&pool->storage, got.instance, true);
+    if (general) {
+        expose_instance(&pool->storage, got.instance, true);
+    }
+    set_first_bytes(pool, got.instance);
     return got;
 }
 
-POOLC_ALWAYS_INLINE void end_without_hook(life ending) {
+POOLC_ALWAYS_INLINE void end_without_hook(life ending, bool general) {
     poolc_pool *pool = ending.pool;
     bool had_exceptions = (pool->core.order.pins | pool->timers.heap_count) != 0;
     order_remove(&pool->core.order, &pool->storage, ending.block, ending.slot);
@@ -208,29 +217,29 @@ POOLC_ALWAYS_INLINE void end_without_hook(life ending) {
     if (!POOLC_LIKELY(!had_exceptions) && (pool->core.order.pins | pool->timers.heap_count) == 0) {
         poolc_choose_path(pool);
     }
-    if (pool->cap) {
+    if (general && pool->cap) {
         pool->cap->live--;
     }
     poolc_impl_make_stale(pool, ending.block, ending.slot);
 }
 
 void poolc_end_without_hook(life ending) {
-    end_without_hook(ending);
+    end_without_hook(ending, true);
 }
 
 // The handle goes stale before the hook, which may try to release it again.
-POOLC_ALWAYS_INLINE void end_life(life ending, poolc_reason reason) {
+POOLC_ALWAYS_INLINE void end_life(life ending, poolc_reason reason, bool general) {
     poolc_pool *pool = ending.pool;
     poolc_handle handle = handle_of(ending);
-    end_without_hook(ending);
+    end_without_hook(ending, general);
     if (pool->prefab.on_release) {
         poolc_event event = event_for(pool, instance_of(ending), handle);
         event.reason = reason;
-        hold_slot(pool);
+        hold_slot(pool, general);
         pool->manager->hook_depth++;
-        run_hook(pool->prefab.on_release, &event, TRACE_LIFE_HOOK);
+        run_hook(pool->prefab.on_release, &event, TRACE_LIFE_HOOK, general);
         pool->manager->hook_depth--;
-        unhold_slot(pool);
+        unhold_slot(pool, general);
     }
 }
 
@@ -244,30 +253,40 @@ static NEVER_INLINE bool defer_release(poolc_pool *pool, uint32_t slot, bool dis
     }
     if (frame) {
         frame->life = discarded ? DISCARDED : RELEASED;
-        hold_slot(pool);
+        hold_slot(pool, true);
     }
     return frame != NULL;
 }
 
-POOLC_ALWAYS_INLINE void release_life(life ending, poolc_reason reason, bool discarded) {
-    end_life(ending, reason);
+POOLC_ALWAYS_INLINE void release_life(life ending, poolc_reason reason, bool discarded,
+                                      bool general) {
+    end_life(ending, reason, general);
     if (POOLC_LIKELY(!ending.pool->acquiring) ||
         !defer_release(ending.pool, ending.slot, discarded)) {
-        keep_or_destroy(ending, discarded);
+        keep_or_destroy(ending, discarded, general);
     }
 }
 
 NEVER_INLINE void poolc_release_life(life ending, poolc_reason reason, bool discarded) {
-    release_life(ending, reason, discarded);
+    release_life(ending, reason, discarded, true);
 }
 
-poolc_result poolc_impl_release(poolc_pool *pool, slot_block *block, uint32_t slot) {
-    if (!POOLC_LIKELY(pool->manager->phase != PHASE_RESTORING)) {
+static NEVER_INLINE poolc_result release_in_general(poolc_pool *pool, slot_block *block,
+                                                    uint32_t slot) {
+    if (pool->manager->phase == PHASE_RESTORING) {
         return POOLC_BUSY;
     }
     life ending = {pool, block, slot};
     trace_life(ending, TRACE_RELEASE);
-    release_life(ending, POOLC_RELEASED, false);
+    release_life(ending, POOLC_RELEASED, false, true);
+    return POOLC_OK;
+}
+
+poolc_result poolc_impl_release(poolc_pool *pool, slot_block *block, uint32_t slot) {
+    if (!pool->is_common) {
+        return release_in_general(pool, block, slot);
+    }
+    release_life((life){pool, block, slot}, POOLC_RELEASED, false, false);
     return POOLC_OK;
 }
 
@@ -306,9 +325,9 @@ static NEVER_INLINE void shrink_group(pool_group *cap, uint32_t rank) {
 
 void poolc_shrink_pool(poolc_pool *pool) {
     acquire_frame frame;
-    enter_frame(pool, &frame);
+    enter_frame(pool, &frame, true);
     shrink_pool(pool, POOLC_MAX_PRIORITY);
-    leave_frame(pool, &frame);
+    leave_frame(pool, &frame, true);
 }
 
 void poolc_shrink_group(pool_group *cap) {
@@ -319,19 +338,26 @@ void poolc_shrink_group(pool_group *cap) {
 
 // ---- Acquiring ----
 
+// The block whose lowest idle slot is to be reused, or NULL if an instance is to be created.
+//
 // A pool with an idleTimeout reuses its lowest block, and creates an instance although one is idle
 // if the new one would be in a lower block still. That lets the high blocks empty after a spike. A
 // bounded pool does this only to empty the blocks beyond its limit.
-static inline bool prefers_to_create(poolc_pool *pool, const slot_block *with_idle) {
+POOLC_ALWAYS_INLINE slot_block *block_to_reuse(poolc_pool *pool) {
     storage *store = &pool->storage;
-    uint32_t number = with_idle->first_slot / BLOCK_SLOTS;
-    return pool->timers.idle_timeout > 0 && store->occupied < pool->limit &&
-           (store->grows || number >= store->reserved_blocks) &&
-           seek_lowest_block(store, &store->with_vacancy) < number;
+    if (pool->timers.idle_timeout == 0) {
+        return store->core.reused->idle ? store->core.reused : reuse_lowest_block(store);
+    }
+    slot_block *block = reuse_lowest_block(store);
+    uint32_t number = block ? block->first_slot / BLOCK_SLOTS : 0;
+    bool creates = (store->grows || number >= store->reserved_blocks) &&
+                   store->occupied < pool->limit &&
+                   seek_lowest_block(store, &store->with_vacancy) < number;
+    return creates ? NULL : block;
 }
 
-// If on_create fails, there may still be an idle instance.
-static NEVER_INLINE found_slot create_or_reuse(poolc_pool *pool) {
+// If on_create fails, there may still be an idle one.
+static NEVER_INLINE found_slot create_or_find_idle(poolc_pool *pool) {
     found_slot created = create_instance(pool);
     poolc_log_failure(pool, NULL, created.result);
     slot_block *block = created.result == POOLC_OK ? NULL : reuse_lowest_block(&pool->storage);
@@ -343,14 +369,10 @@ static NEVER_INLINE found_slot create_or_reuse(poolc_pool *pool) {
     return (found_slot){block, slot, POOLC_OK};
 }
 
-// An idle instance, or else a new one.
 POOLC_ALWAYS_INLINE found_slot take_free_slot(poolc_pool *pool) {
-    slot_block *block = pool->storage.core.reused;
-    if (!block->idle || pool->timers.idle_timeout > 0) {
-        block = reuse_lowest_block(&pool->storage);
-        if (!block || prefers_to_create(pool, block)) {
-            return create_or_reuse(pool);
-        }
+    slot_block *block = block_to_reuse(pool);
+    if (!block) {
+        return create_or_find_idle(pool);
     }
     uint32_t slot = lowest_slot(block, block->idle);
     take_idle((life){pool, block, slot});
@@ -358,11 +380,13 @@ POOLC_ALWAYS_INLINE found_slot take_free_slot(poolc_pool *pool) {
 }
 
 POOLC_ALWAYS_INLINE found_slot take_victims_slot(life victim, pool_group *full,
-                                                 poolc_handle *evicted) {
+                                                 poolc_handle *evicted, bool general) {
     *evicted = handle_of(victim);
     count_eviction(victim.pool, full);
-    trace_life(victim, TRACE_VICTIM);
-    end_life(victim, POOLC_EVICTED);
+    if (general) {
+        trace_life(victim, TRACE_VICTIM);
+    }
+    end_life(victim, POOLC_EVICTED, general);
     return (found_slot){victim.block, victim.slot, POOLC_OK};
 }
 
@@ -386,7 +410,7 @@ static NEVER_INLINE found_slot evict_in_group(poolc_pool *pool, int priority,
         return refuse(pool, cap, victim.pool != NULL);
     }
     if (victim.pool == pool) {
-        return take_victims_slot(victim, cap, evicted);
+        return take_victims_slot(victim, cap, evicted, true);
     }
     found_slot found = take_free_slot(pool);
     if (found.result != POOLC_OK || !is_group_full(cap)) {
@@ -398,33 +422,34 @@ static NEVER_INLINE found_slot evict_in_group(poolc_pool *pool, int priority,
         return refuse(pool, cap, false);
     }
     *evicted = handle_of(victim);
-    hold_slot(pool);
+    hold_slot(pool, true);
     evict(victim, cap);
-    unhold_slot(pool);
+    unhold_slot(pool, true);
     return found;
 }
 
 // The acquire has entered its own frame, so the pool or group is busy only if it has another.
-POOLC_ALWAYS_INLINE found_slot find_slot(poolc_pool *pool, int priority, poolc_handle *evicted) {
-    pool_group *cap = pool->cap;
+POOLC_ALWAYS_INLINE found_slot find_slot(poolc_pool *pool, int priority, poolc_handle *evicted,
+                                         bool general) {
+    pool_group *cap = general ? pool->cap : NULL;
     if (!is_pool_full(pool) && !is_group_full(cap)) {
         return take_free_slot(pool);
     }
     // What pins kept above a lowered limit goes as soon as it may.
-    if (!POOLC_LIKELY(live_count(pool) <= pool->limit) && !pool->acquiring->outer) {
+    if (general && live_count(pool) > pool->limit && !pool->acquiring->outer) {
         shrink_pool(pool, priority);
     }
     if (cap && cap->live > cap->limit && cap->busy == 1) {
         shrink_group(cap, rank_in_group(pool, (uint64_t)priority));
     }
-    if (!POOLC_LIKELY(is_pool_full(pool))) {
+    if (general && !is_pool_full(pool)) {
         return is_group_full(cap) ? evict_in_group(pool, priority, evicted) : take_free_slot(pool);
     }
     uint32_t slot = choose_victim(pool, priority);
     if (!POOLC_LIKELY(slot != NO_SLOT && !pool->acquiring->outer)) {
         return refuse(pool, NULL, slot != NO_SLOT);
     }
-    return take_victims_slot(life_at(pool, slot), NULL, evicted);
+    return take_victims_slot(life_at(pool, slot), NULL, evicted, general);
 }
 
 POOLC_ALWAYS_INLINE void trace_acquire(const poolc_pool *pool, int priority, trace_kind kind,
@@ -450,37 +475,62 @@ static NEVER_INLINE poolc_result reject_acquire(poolc_pool *pool, int priority) 
 }
 
 // Keep this function's stack frame small: nested hooks repeat it up to DEEPEST_ACQUIRES times.
-poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg) {
-    if (!POOLC_LIKELY(pool && (unsigned)priority <= POOLC_MAX_PRIORITY && pool->is_open)) {
-        return (poolc_acquired){.result = reject_acquire(pool, priority)};
-    }
+POOLC_ALWAYS_INLINE poolc_acquired acquire(poolc_pool *pool, int priority, void *arg,
+                                           bool general) {
     poolc_manager *manager = pool->manager;
     if (!POOLC_LIKELY(++manager->acquire_depth < DEEPEST_ACQUIRES)) {
         poolc_set_phase(manager, PHASE_CLOSED);
     }
     acquire_frame frame;
-    enter_frame(pool, &frame);
+    enter_frame(pool, &frame, general);
     poolc_handle evicted = 0;
-    found_slot found = find_slot(pool, priority, &evicted);
+    found_slot found = find_slot(pool, priority, &evicted, general);
     poolc_acquired got = {.result = found.result};
     if (POOLC_LIKELY(found.result == POOLC_OK)) {
-        got = begin_life((life){pool, found.block, found.slot}, priority);
-        trace_acquire(pool, priority, TRACE_ACQUIRE, (uint32_t)got.handle);
+        got = begin_life((life){pool, found.block, found.slot}, priority, general);
+        if (general) {
+            trace_acquire(pool, priority, TRACE_ACQUIRE, (uint32_t)got.handle);
+        }
         frame.slot = found.slot;
-        run_acquire(pool, got.instance, got.handle, arg);
+        run_acquire(pool, got.instance, got.handle, arg, general);
     } else {
         trace_acquire(pool, priority, TRACE_REFUSE, 0);
     }
     if (!POOLC_LIKELY(frame.life == STILL_LIVE)) {
-        unhold_slot(pool);
+        unhold_slot(pool, true);
         poolc_keep_or_destroy(life_at(pool, frame.slot), frame.life == DISCARDED);
         got = (poolc_acquired){.result = POOLC_STALE};
     }
-    leave_frame(pool, &frame);
+    leave_frame(pool, &frame, general);
     if (!POOLC_LIKELY(manager->acquire_depth-- < DEEPEST_ACQUIRES)) {
         poolc_set_phase(manager, PHASE_OPEN);
     }
     return (poolc_acquired){got.instance, got.handle, evicted, got.result};
+}
+
+static NEVER_INLINE poolc_acquired acquire_in_common(poolc_pool *pool, int priority, void *arg) {
+    return acquire(pool, priority, arg, false);
+}
+
+static NEVER_INLINE poolc_acquired acquire_in_general(poolc_pool *pool, int priority, void *arg) {
+    if (!pool || (unsigned)priority > POOLC_MAX_PRIORITY || !pool->is_open) {
+        return (poolc_acquired){.result = reject_acquire(pool, priority)};
+    }
+    return acquire(pool, priority, arg, true);
+}
+
+// If no hook can run, an acquire needs no frame.
+poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg) {
+    if (!pool || (unsigned)priority > POOLC_MAX_PRIORITY || !pool->is_common) {
+        return acquire_in_general(pool, priority, arg);
+    }
+    slot_block *block = pool->prefab.on_acquire || is_pool_full(pool) ? NULL : block_to_reuse(pool);
+    if (!block) {
+        return acquire_in_common(pool, priority, arg);
+    }
+    life idle = {pool, block, lowest_slot(block, block->idle)};
+    take_idle(idle);
+    return begin_life(idle, priority, false);
 }
 
 // ---- Clearing ----
@@ -569,7 +619,7 @@ void poolc_finish_advance(poolc_manager *manager) {
         if (POOLC_LIKELY(is_live(due.block, slot))) {
             pool->expired++;
             trace_life(due, TRACE_EXPIRE);
-            release_life(due, POOLC_EXPIRED, false);
+            release_life(due, POOLC_EXPIRED, false, true);
         } else {
             time_out(pool, slot);
         }

@@ -6,33 +6,33 @@
 #include "pool/replay.h"
 
 // A slot is held from one of these to the other, while a hook runs and it is neither live nor idle.
-static inline void hold_slot(poolc_pool *pool) {
+static inline void hold_slot(poolc_pool *pool, bool general) {
     pool->held++;
-    if (pool->cap) {
+    if (general && pool->cap) {
         pool->cap->held++;
     }
 }
 
-static inline void unhold_slot(poolc_pool *pool) {
+static inline void unhold_slot(poolc_pool *pool, bool general) {
     POOLC_ASSERT(pool->held > 0);
     pool->held--;
-    if (pool->cap) {
+    if (general && pool->cap) {
         pool->cap->held--;
     }
 }
 
-static inline void enter_frame(poolc_pool *pool, acquire_frame *frame) {
+static inline void enter_frame(poolc_pool *pool, acquire_frame *frame, bool general) {
     *frame = (acquire_frame){pool->acquiring, NO_SLOT, STILL_LIVE};
     pool->acquiring = frame;
-    if (pool->cap) {
+    if (general && pool->cap) {
         pool->cap->busy++;
     }
 }
 
-static inline void leave_frame(poolc_pool *pool, const acquire_frame *frame) {
+static inline void leave_frame(poolc_pool *pool, const acquire_frame *frame, bool general) {
     POOLC_ASSERT(pool->acquiring == frame);
     pool->acquiring = frame->outer;
-    if (pool->cap) {
+    if (general && pool->cap) {
         pool->cap->busy--;
     }
 }

@@ -20,8 +20,9 @@ void poolc_choose_path(poolc_pool *pool) {
     bool is_in_one_order = pool->core.order.ring_mask == 0 && pool->core.order.pins == 0;
     bool is_watched = pool->manager->recorder || SANITIZER_PRESENT;
     pool->is_open = pool->limit > 0 && pool->clears == 0 && pool->manager->phase == PHASE_OPEN;
-    pool->core.is_plain = pool->is_open && pool->storage.occupied <= pool->limit && !pool->cap &&
-                          is_in_one_order && !has_hooks && !has_timers && !is_watched;
+    pool->is_common =
+        pool->is_open && pool->storage.occupied <= pool->limit && !pool->cap && !is_watched;
+    pool->core.is_plain = pool->is_common && is_in_one_order && !has_hooks && !has_timers;
     // The first eviction is logged, which the inline calls cannot do.
     bool evicts =
         pool->definition.eviction == POOLC_EVICT_OLDEST && (pool->logged & LOGGED_EVICTION);

@@ -88,8 +88,9 @@ struct poolc_pool {
     uint32_t number_in_cap;
     uint32_t limit; // maxCount as it applies: POOLC_LIFT_LIMITS makes it unlimited.
     uint32_t held;
-    uint32_t clears;     // Clears under way.
-    bool is_open;        // It is enabled, and nothing makes every acquire POOLC_BUSY.
+    uint32_t clears; // Clears under way.
+    bool is_open;    // It is enabled, and nothing makes every acquire POOLC_BUSY.
+    bool is_common;  // It is open, and has none of the features that only the general path serves.
     poolc_prefab prefab; // All zero while the pool is disabled and has none.
     poolc_definition definition;
     uint32_t logged;

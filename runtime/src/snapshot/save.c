@@ -43,7 +43,7 @@ static void describe_pool(const poolc_pool *pool, saved_pool *saved) {
 }
 
 static uint64_t size_before_pools(const poolc_manager *manager) {
-    return SNAPSHOT_HEADER_SIZE + (uint64_t)(manager->core.range_count - 1) * SAVED_RANGE_SIZE;
+    return SNAPSHOT_HEADER_SIZE + (uint64_t)(range_count(&manager->handles) - 1) * SAVED_RANGE_SIZE;
 }
 
 static uint64_t snapshot_size(const poolc_manager *manager) {
@@ -57,7 +57,7 @@ static uint64_t snapshot_size(const poolc_manager *manager) {
 }
 
 static void write_snapshot(const poolc_manager *manager, unsigned char *bytes, size_t size) {
-    snapshot_view header = {.range_count = manager->core.range_count - 1,
+    snapshot_view header = {.range_count = range_count(&manager->handles) - 1,
                             .fraction = manager->clock.fraction,
                             .seed = manager->handles.seed,
                             .limits = poolc_hash_limits(manager),
