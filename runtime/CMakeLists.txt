@@ -26,6 +26,10 @@ set_target_properties(poolc_runtime PROPERTIES OUTPUT_NAME poolc EXPORT_NAME run
 # The header uses _Alignof, which MSVC has only under /std:c11. GCC and Clang accept it at any
 # language level, so a game that is built with them keeps its own.
 target_compile_features(poolc_runtime INTERFACE $<$<C_COMPILER_ID:MSVC>:c_std_11>)
+# A game's debug build must still be playable. MSVC refuses /O2 beside the /RTC1 of such a build.
+if(NOT PROJECT_IS_TOP_LEVEL AND CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
+  target_compile_options(poolc_runtime PRIVATE $<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O2>)
+endif()
 if(WIN32 AND BUILD_SHARED_LIBS)
   # MinGW would write libpoolc.dll, which P/Invoke does not look for.
   set_target_properties(poolc_runtime PROPERTIES PREFIX "")

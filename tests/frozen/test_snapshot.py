@@ -1,4 +1,4 @@
-"""The specification is enough to read the frozen snapshot, which test_snapshot.c saved."""
+"""The specification is enough to read the frozen snapshot."""
 import unittest
 
 from cli.support import DATA, CommandTest

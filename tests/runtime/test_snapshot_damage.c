@@ -83,6 +83,22 @@ TEST(under_a_right_checksum_any_flipped_bit_changes_nothing_or_gives_a_sound_man
     assert_in_range(refused, 8 * copy.size / 3, 8 * copy.size);
 }
 
+TEST(pools_that_are_out_of_order_or_listed_twice_are_refused) {
+    load("{name: X, maxCount: 1, prefab: plain}, {name: Y, maxCount: 1, prefab: plain}");
+    blob saved = take_snapshot();
+    saved_pool first;
+    poolc_snapshot_read_pool(&first, saved.bytes + SNAPSHOT_HEADER_SIZE);
+    unsigned char *name = saved.bytes + ((const unsigned char *)first.name - saved.bytes);
+    const unsigned char names[2] = {name[0], name[first.size]};
+    for (int way = 0; way < 4; way++) {
+        name[0] = names[way / 2];
+        name[first.size] = names[way % 2];
+        repair_checksum(saved);
+        assert_int_equal(restore_snapshot(saved), way == 1 ? POOLC_OK : POOLC_BAD_SNAPSHOT);
+    }
+    assert_contains(f.error.message, "out of order");
+}
+
 TEST(a_later_version_and_a_file_of_another_kind_are_named) {
     save_and_move_on();
     write_u32(copy.bytes + SNAPSHOT_AT_VERSION, SNAPSHOT_VERSION + 1);
@@ -137,6 +153,7 @@ TEST(a_seed_from_another_run_is_not_that_of_a_manager_in_this_one) {
 RUN(CASE(every_truncation_and_any_extra_byte_is_refused_whatever_the_checksum_says),
     CASE(every_flipped_bit_is_refused),
     CASE(under_a_right_checksum_any_flipped_bit_changes_nothing_or_gives_a_sound_manager),
+    CASE(pools_that_are_out_of_order_or_listed_twice_are_refused),
     CASE(a_later_version_and_a_file_of_another_kind_are_named),
     CASE(missing_arguments_are_refused_and_without_an_error_the_message_is_logged),
     CASE(a_seed_from_another_run_is_not_that_of_a_manager_in_this_one))

@@ -43,9 +43,13 @@ void poolc_handles_free(handle_table *handles) {
     poolc_deallocate(handles->options, handles->table->ranges, table_size(handles->capacity));
 }
 
+// With some to spare, so that a small pool can grow beside a large one without copying it all.
+static uint32_t capacity_for(const handle_table *handles, uint64_t ranges) {
+    return grown_capacity(handles->capacity, ranges + ranges / 16 + 1);
+}
+
 uint64_t poolc_handles_growth(const handle_table *handles, uint64_t ranges) {
-    return ranges < handles->capacity ? 0
-                                      : table_size(grown_capacity(handles->capacity, ranges + 1));
+    return ranges < handles->capacity ? 0 : table_size(capacity_for(handles, ranges));
 }
 
 bool poolc_handles_reserve(handle_table *handles, uint64_t ranges) {
@@ -53,7 +57,7 @@ bool poolc_handles_reserve(handle_table *handles, uint64_t ranges) {
     if (ranges < handles->capacity || ranges > MOST_BLOCKS) {
         return ranges <= MOST_BLOCKS;
     }
-    uint32_t capacity = grown_capacity(handles->capacity, ranges + 1);
+    uint32_t capacity = capacity_for(handles, ranges);
     struct poolc_impl_range *grown = poolc_allocate(handles->options, table_size(capacity));
     if (!grown) {
         return false;

@@ -619,7 +619,7 @@ void poolc_finish_advance(poolc_manager *manager) {
         if (POOLC_LIKELY(is_live(due.block, slot))) {
             pool->expired++;
             trace_life(due, TRACE_EXPIRE);
-            release_life(due, POOLC_EXPIRED, false, true);
+            poolc_release_life(due, POOLC_EXPIRED, false);
         } else {
             time_out(pool, slot);
         }

@@ -107,12 +107,9 @@ static inline void timers_start_idle(pool_timers *timers, const storage *store, 
     wake_by(timers, since + timers->idle_timeout);
 }
 
+/// An acquire takes the prewarmed slots first, so this brings no other time-out forward.
 static inline void timers_stop_idle(pool_timers *timers, const storage *store, uint32_t slot) {
-    uint32_t *queue = idle_queue_of(timers, store, slot);
-    poolc_impl_ring_remove(store->timer_links, queue, slot);
-    if (timers->idle[IDLE_PREWARMED] != NO_SLOT && *queue == NO_SLOT) {
-        wake_by(timers, poolc_timers_next_time(timers)); // The prewarmed slots are next.
-    }
+    poolc_impl_ring_remove(store->timer_links, idle_queue_of(timers, store, slot), slot);
 }
 
 // ---- Advancing ----

@@ -1,4 +1,4 @@
-# The pools that game.snapshot was saved with. tests/frozen/test_snapshot.c played that game.
+# The pools that game.snapshot was saved with. tests/frozen/test_snapshot.c says what it holds.
 groups:
   - {name: effects, maxCount: 5}
 pools:
