@@ -3,6 +3,7 @@
 #define POOLC_BENCH_SECTIONS_HPP
 
 void bench_frame();
+void bench_updates();
 void bench_calls();
 void bench_visits();
 void bench_features();

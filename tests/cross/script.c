@@ -104,6 +104,24 @@ static void walk_over(poolc_pool *pool) {
     }
 }
 
+static void make_a_call(void);
+
+static void visit(void *instance, poolc_handle handle, void *user) {
+    (void)instance, (void)user;
+    depth++;
+    show("update", handle);
+    if (depth < DEEPEST && below(8) == 0) {
+        make_a_call();
+    }
+    depth--;
+}
+
+static void update(poolc_pool *pool) {
+    unsigned flags = below(3);
+    show_result("updated", below(2) ? poolc_update(pool, flags, visit, NULL)
+                                    : poolc_update_group(manager, "sound", flags, visit, NULL));
+}
+
 static void show_bytes(const char *what, const unsigned char *bytes, size_t size) {
     for (size_t i = 0; i < size; i++) {
         printf("%s%02x%s", i % 32 ? "" : what, bytes[i], i % 32 == 31 || i + 1 == size ? "\n" : "");
@@ -145,6 +163,8 @@ static void make_a_call(void) {
         show_result("release after", poolc_release_after(manager, handle, seconds));
     } else if (roll < 355) {
         show_result("advance", poolc_advance(manager, any_duration()));
+    } else if (roll < 363) {
+        update(pool);
     } else if (roll < 375) {
         show_time_left(handle);
     } else if (roll < 380) {

@@ -43,6 +43,24 @@ void check_manager(void) {
     }
 }
 
+static bool is_in_callback(void) {
+    return game.hooks > 0 || game.updates > 0;
+}
+
+// The pools of a group, as bits. The hooks of a reload already see its file.
+static unsigned pools_in_group(unsigned group) {
+    const call *outermost = game.call;
+    while (outermost && outermost->outer) {
+        outermost = outermost->outer;
+    }
+    const pool_file *file = outermost && outermost->file ? outermost->file : &game.file;
+    unsigned pools = 0;
+    for (int i = 0; i < POOLS; i++) {
+        pools |= (file->pools[i].groups >> group & 1) << i;
+    }
+    return pools;
+}
+
 // ---- One life ----
 
 static void acquire(int index) {
@@ -139,7 +157,7 @@ static void pin_every_victim(void) {
     }
 }
 
-// ---- Loops and walks ----
+// ---- Loops, walks and updates ----
 
 static void visit(const poolc_pool *pool, const thing *instance, poolc_handle handle) {
     note(handle);
@@ -183,6 +201,37 @@ static void walk(int index) {
     }
 }
 
+static void visit_in_update(void *instance, poolc_handle handle, void *user) {
+    REQUIRE(user == game.call);
+    if (game.watched) {
+        model_visit(handle);
+    }
+    game.call->handle = handle;
+    visit(poolc_pool_of(game.manager, handle), instance, handle);
+}
+
+// `list` is a pool, or POOLS plus a group.
+static void update(int list) {
+    static const unsigned flags[] = {0, POOLC_NEWEST_FIRST, POOLC_WITH_ARRIVALS,
+                                     POOLC_WITH_ARRIVALS};
+    call made = {.kind = UPDATE, .list = list, .flags = flags[choose(4)]};
+    made.updated = list >= POOLS ? pools_in_group((unsigned)(list - POOLS))
+                   : *poolc_pool_definition(game.pools[list]).prefab ? 1u << list
+                                                                     : 0;
+    size_t failed_before = game.failed_allocations;
+    begin_call(&made);
+    game.updates++;
+    made.result = list < POOLS ? poolc_update(game.pools[list], made.flags, visit_in_update, &made)
+                               : poolc_update_group(game.manager, group_names[list - POOLS],
+                                                    made.flags, visit_in_update, &made);
+    game.updates--;
+    end_call(&made);
+    note(made.result);
+    REQUIRE(made.result == (made.updated ? POOLC_OK : POOLC_NOT_FOUND) ||
+            (made.result == POOLC_NO_MEMORY &&
+             (game.failed_allocations > failed_before || game.updates > 0)));
+}
+
 // ---- Whole pools ----
 
 static void advance(void) {
@@ -190,7 +239,7 @@ static void advance(void) {
     // The model counts in whole ticks, but a rollback must also keep parts of a nanosecond.
     double dt = game.compared == WITH_ROLLBACKS && one_in(4) ? ticks / 7.0 : ticks / 4.0;
     call made = {.kind = ADVANCE, .time = ticks * (uint64_t)TICK_NS};
-    if (game.hooks > 0) {
+    if (is_in_callback()) {
         REQUIRE(poolc_advance(game.manager, dt) == POOLC_BUSY);
         return;
     }
@@ -207,15 +256,7 @@ static void clear_pool(int index) {
 }
 
 static void clear_group(unsigned group) {
-    call made = {.kind = CLEAR};
-    const call *outermost = game.call;
-    while (outermost && outermost->outer) {
-        outermost = outermost->outer;
-    }
-    const pool_file *file = outermost && outermost->file ? outermost->file : &game.file;
-    for (int i = 0; i < POOLS; i++) {
-        made.cleared |= (file->pools[i].groups >> group & 1) << i;
-    }
+    call made = {.kind = CLEAR, .cleared = pools_in_group(group)};
     begin_call(&made);
     REQUIRE(poolc_release_group(game.manager, group_names[group]) ==
             (made.cleared ? POOLC_OK : POOLC_NOT_FOUND));
@@ -229,7 +270,7 @@ static void prewarm(void) {
     begin_call(&made);
     size_t left = poolc_prewarm(game.manager, budget);
     end_call(&made);
-    REQUIRE(game.hooks > 0 ? left == before : left == 0 || left + budget <= before);
+    REQUIRE(is_in_callback() ? left == before : left == 0 || left + budget <= before);
     note(left);
 }
 
@@ -242,7 +283,7 @@ void reload(const pool_file *file, bool damaged) {
     made.result = poolc_reload(game.manager, blob, size - damaged, &error);
     free(blob);
     // An allocation that fails while prewarming does not fail the reload.
-    poolc_result expected = game.hooks > 0 ? POOLC_BUSY : damaged ? POOLC_BAD_BLOB : POOLC_OK;
+    poolc_result expected = is_in_callback() ? POOLC_BUSY : damaged ? POOLC_BAD_BLOB : POOLC_OK;
     REQUIRE(made.result == expected || (made.result == POOLC_NO_MEMORY && made.allocation_failed));
     if (made.result == POOLC_OK) {
         find_pools(file);
@@ -275,8 +316,10 @@ static void act_on(int index) {
     unsigned what = choose(128);
     if (what < 48) {
         acquire(index);
-    } else if (what < 94) {
+    } else if (what < 86) {
         use_handle(choose_handle(game.pools[index]));
+    } else if (what < 94) {
+        update(what < 90 ? index : POOLS + (int)choose(GROUPS));
     } else if (what < 102) {
         advance();
     } else if (what < 104) {
@@ -300,7 +343,7 @@ static void act_on(int index) {
         act_between_frames(index);
     } else if (game.hooks > 0 && game.call->kind == ACQUIRE && !game.is_peaceful) {
         pin_every_victim();
-    } else if (game.hooks > 0) {
+    } else if (is_in_callback()) {
         poolc_error error;
         REQUIRE(poolc_save(game.manager, NULL, 0, &error) == 0 && error.code == POOLC_BUSY);
         REQUIRE(poolc_restore(game.manager, game.saved.bytes, game.saved.size, &error) ==

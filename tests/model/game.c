@@ -261,6 +261,7 @@ static void *allocate(void *user, size_t size) {
     game.allocations++;
     if (game.call && game.failing_allocation > 0 && --game.failing_allocation == 0) {
         game.call->allocation_failed = true;
+        game.failed_allocations++;
         return NULL;
     }
     header *block = malloc(sizeof *block + size);

@@ -60,6 +60,7 @@ typedef enum {
     UNPIN,
     DELAY,
     ADVANCE,
+    UPDATE,
     CLEAR,
     PREWARM,
     RELOAD, // Or the load.
@@ -71,11 +72,13 @@ typedef enum {
 typedef struct call {
     call_kind kind;
     struct call *outer;
-    int pool, priority;    // Of an acquire.
-    poolc_handle handle;   // Of a call about one life.
-    uint64_t time;         // A delay or a step, in nanoseconds.
-    unsigned cleared;      // A bit for each pool.
-    const pool_file *file; // Of a reload.
+    int pool, priority;      // Of an acquire.
+    poolc_handle handle;     // Of a call about one life, or the one that an update is visiting.
+    uint64_t time;           // A delay or a step, in nanoseconds.
+    unsigned cleared;        // A bit for each pool.
+    const pool_file *file;   // Of a reload.
+    unsigned updated, flags; // Of an update, with a bit for each pool.
+    int list;                // Its pool, or POOLS plus its group.
 
     poolc_result result;
     poolc_acquired got;
@@ -120,11 +123,11 @@ extern struct game {
     bool has_reloaded, has_restored;
 
     call *call;
-    int depth, hooks;
+    int depth, hooks, updates;
     bool is_quiet; // Hooks make no choices.
     bool in_wrong_future;
     unsigned failing_allocation, failing_create; // These count down to the one that fails.
-    size_t allocations, held_bytes, resources, reloads, restore_hooks;
+    size_t allocations, failed_allocations, held_bytes, resources, reloads, restore_hooks;
 } game;
 
 // Once the bytes run out every choice is 0, which is always the quiet one.

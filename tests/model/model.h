@@ -6,6 +6,7 @@
 //   model_calls.c     the start and the end of each call, loop and walk
 //   model_hooks.c     the four steps of an instance, as its hooks tell of them
 //   model_restores.c  saving and restoring
+//   model_updates.c   the order of an update
 //   model_compare.c   what the manager's queries must say meanwhile
 #ifndef POOLC_TEST_MODEL_H
 #define POOLC_TEST_MODEL_H
@@ -14,21 +15,28 @@
 
 typedef enum { ON_CREATE, ON_ACQUIRE, ON_RELEASE, ON_DESTROY } hook_kind;
 
+// Where a life stood when an update began.
+typedef struct {
+    uint64_t age;
+    bool is_loose, is_visited;
+} update_place;
+
 typedef struct {
     thing *address; // NULL: this entry is free.
     struct pool_model *pool;
     const prefab_kind *prefab;
     poolc_handle handle; // Of its latest life.
-    uint64_t age;
+    uint64_t age, born;
     uint64_t deadline, deadline_set; // The second is a tick of the same counter as ages.
     // When it fell idle. A restore does not show which idle instance is which, so this is a range.
     uint64_t idle_earliest, idle_latest;
     int priority;
     int hooks; // Running on it now.
     bool live, pinned;
-    bool discarded, retiring; // Either way, it must be destroyed.
-    bool is_restored;         // So it holds any bytes, until its next life.
-    bool is_begun;            // In what a restore must give: its life has begun again.
+    bool discarded, retiring;         // Either way, it must be destroyed.
+    bool is_restored;                 // So it holds any bytes, until its next life.
+    bool is_begun;                    // In what a restore must give: its life has begun again.
+    update_place places[2 * DEEPEST]; // For each call that is under way.
 } instance_model;
 
 typedef struct pool_model {
@@ -78,6 +86,7 @@ typedef struct {
     instance_model *last_ended;
     pool_model *trading; // An advance has taken this pool below its prewarm.
     bool has_effect;     // A reload's file applies.
+    uint64_t began;      // The tick at which an update began.
 } progress;
 
 extern struct model {
@@ -113,6 +122,9 @@ instance_model *model_enter_hook(const poolc_event *event, hook_kind hook, bool 
 void model_leave_hook(instance_model *about, hook_kind hook, bool succeeded);
 
 void model_save(void);
+
+/// The update that is `game.call` has come to this life.
+void model_visit(poolc_handle handle);
 
 /// Compares every handle, deadline, statistic and next victim with the real ones.
 void model_compare(void);
@@ -194,6 +206,12 @@ instance_model *add_instance(pool_model *pool, thing *address);
 
 /// An advance that takes a growing pool below its prewarm must create an instance next.
 void require_no_trade_owed(progress *so_far);
+
+// ---- model_updates.c ----
+
+void begin_update(progress *so_far);
+void end_update(const call *made);
+bool is_being_visited(const instance_model *it);
 
 // ---- model_restores.c ----
 

@@ -43,6 +43,8 @@ void model_begin_call(void) {
     } else if (made->kind == ADVANCE) {
         model.now.now += made->time;
         model.advance_began = model.now.ticks;
+    } else if (made->kind == UPDATE) {
+        begin_update(so_far);
     } else if (made->kind == CLEAR) {
         count_clears(made, 1);
     } else if (made->kind == RESTORE) {
@@ -134,6 +136,8 @@ void model_end_call(void) {
         REQUIRE(made->kind > EVICT || !live_instance(made->handle));
     } else if (made->kind == ADVANCE) {
         end_advance(so_far);
+    } else if (made->kind == UPDATE) {
+        end_update(made);
     } else if (made->kind == RELOAD) {
         end_reload(made, so_far);
     } else if (made->kind == RESTORE) {

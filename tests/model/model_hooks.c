@@ -112,6 +112,7 @@ static instance_model *observe_acquire(pool_model *pool, thing *address, poolc_h
                            .prefab = it->prefab,
                            .handle = handle,
                            .age = tick,
+                           .born = tick,
                            .deadline = lifetime ? model.now.now + lifetime : FOREVER,
                            .deadline_set = tick,
                            .priority = game.call->priority,

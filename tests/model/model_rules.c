@@ -104,7 +104,7 @@ static instance_model *least_of(pool_model *first, pool_model *end, int group, i
         bool offers = pool->cap == group && pool->declared.settings.eviction != POOLC_EVICT_NONE;
         EACH_INSTANCE (it, pool) {
             int rank = rank_of(pool, it->priority);
-            if (offers && it->live && !it->pinned && rank <= highest &&
+            if (offers && it->live && !it->pinned && !is_being_visited(it) && rank <= highest &&
                 (!least || rank < highest || it->age < least->age)) {
                 least = it;
                 highest = rank;

@@ -26,6 +26,10 @@ static void require_same_as(const snapshot *earlier) {
 
 // ---- Restoring ----
 
+static void visit_nothing(void *instance, poolc_handle handle, void *user) {
+    REQUIRE(!instance && !handle && !user);
+}
+
 void require_changes_refused(void) {
     poolc_manager *manager = game.manager;
     poolc_error error;
@@ -46,6 +50,8 @@ void require_changes_refused(void) {
         REQUIRE(poolc_release_after(manager, handle, 1) == refusal);
         poolc_iter it = poolc_each(pool);
         REQUIRE(!poolc_next(&it) || poolc_release_current(&it) == POOLC_BUSY);
+        REQUIRE(poolc_update(pool, 0, visit_nothing, NULL) ==
+                (game.file.pools[i].prefab ? POOLC_BUSY : POOLC_NOT_FOUND));
         poolc_release_all(pool);
         REQUIRE(poolc_pool_stats(pool).live == live);
     }

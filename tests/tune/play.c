@@ -3,7 +3,9 @@
 //
 // A line is `verb subject number hook life`, split by tabs. The subject is a pool, a group or a
 // blob, or else a life: the number of an acquire line, from 0. With a hook other than `-`, the call
-// is made from that hook of that life. A prefab whose id is a number has that size.
+// is made from that hook of that life. The hook `visit` is an update's visit, and its calls are
+// made after the update if that life has ended, so that they do not depend on the pools' sizes. A
+// prefab whose id is a number has that size.
 #include <poolc/poolc.h>
 
 #include <stdio.h>
@@ -56,9 +58,30 @@ static bool is(const call *made, const char *verb) {
     return strcmp(made->verb, verb) == 0;
 }
 
+static void make_calls(const call_list *list, const char *hook);
+
+static void visit(void *instance, poolc_handle handle, void *wanted) {
+    uint32_t life = *(const uint32_t *)instance;
+    if (handle == *(poolc_handle *)wanted) {
+        *(poolc_handle *)wanted = 0;
+        make_calls(&hooks[life], "visit");
+    }
+}
+
+// Updates the pool of this life, and makes the calls of its visit.
+static void update(uint32_t life) {
+    poolc_handle wanted = handles[life];
+    poolc_update(poolc_pool_of(manager, wanted), 0, visit, &wanted);
+    if (wanted != 0 || handles[life] == 0) {
+        make_calls(&hooks[life], "visit");
+    }
+}
+
 static bool call_on_life(const call *made, poolc_handle handle) {
     if (is(made, "release")) {
         (void)(made->number != 0 ? poolc_discard(manager, handle) : poolc_release(manager, handle));
+    } else if (is(made, "update")) {
+        update((uint32_t)strtoul(made->subject, NULL, 10) % MOST_LIVES);
     } else if (is(made, "touch")) {
         poolc_touch(manager, handle);
     } else if (is(made, "pin")) {

@@ -18,10 +18,23 @@ SIZES = [1, 2, 3, 5, 8, 13, 30, 100]
 class Game:
     """Random calls. `hooks` says which pools the hooks of each pool use."""
 
-    def __init__(self, rng, hooks):
+    def __init__(self, rng, hooks, updates=False):
         self.rng, self.hooks, self.calls, self.lives = rng, hooks, [], []
+        self.visited = set()
         for _ in range(3000):
             self.add_call(NAMES, ())
+            if updates and rng.random() < 0.2:
+                self.add_update(())
+
+    def add_update(self, hook):
+        life = len(self.lives) - 1 - int(self.rng.expovariate(1 / 20))
+        if life >= 0 and life not in self.visited:
+            self.visited.add(life)
+            self.calls.append(("update", life, 0) + hook)
+            for _ in range(self.rng.randrange(6)):
+                self.add_call([self.lives[life], self.rng.choice(NAMES)], ("visit", life))
+            if self.rng.random() < 0.3:
+                self.add_update(("visit", life))
 
     def add_call(self, pools, hook, depth=0):
         rng, pool = self.rng, self.rng.choice(pools)
@@ -106,6 +119,21 @@ class RandomPlay(TuneTest):
                 seen += self.compare(sized(rng, capped=capped), calls, seed)
         self.assertTrue(any(exact and any(lost) for exact, lost, _ in seen))
         self.assertTrue(any(lost != predicted for _, lost, predicted in seen))
+
+    def test_acquires_inside_updates_are_exact(self):
+        seen = []
+        for seed in SEEDS:
+            rng = random.Random(seed)
+            game = Game(rng, {}, updates=True)
+            self.play(sized(rng), game.calls)
+            for capped in (False, True, True):
+                seen += self.compare(sized(rng, capped=capped), game.calls, seed)
+        self.assertTrue(all(exact for exact, *_ in seen))
+
+    def test_the_instance_that_an_update_is_visiting_is_spared_at_any_size(self):
+        calls = acquires("a", 1) + [("update", 0, 0)] + in_hook("visit", 0, acquires("a", 2))
+        self.play({"a": {"maxCount": 9}}, calls + acquires("a", 1))
+        self.assertEqual(fields(self.advice({"a": {"maxCount": 1}})[0], "evicted refused"), [1, 2])
 
     def test_suggestions_lose_nothing_even_with_no_headroom(self):
         for seed in SEEDS:

@@ -1,6 +1,6 @@
 #include "validate.h"
 
-#include "pool/caps.h"
+#include "pool/victims.h"
 
 // Each function here returns NULL, or the text of the condition that failed.
 #define EXPECT(condition)                                                                          \
@@ -237,7 +237,7 @@ static const char *check_cap(const pool_group *cap) {
         EXPECT(pool->cap == cap && pool->number_in_cap == i);
         live += live_count(pool);
         held += pool->held;
-        uint32_t victim = choose_victim(pool, POOLC_MAX_PRIORITY);
+        uint32_t victim = first_candidate(pool, POOLC_MAX_PRIORITY);
         uint64_t word = victim == NO_SLOT ? 0 : age_word(&pool->storage, victim);
         EXPECT(victim == NO_SLOT ||
                tournament_key(&cap->victims, i) <= eviction_key(rank_in_group(pool, word), word));

@@ -47,22 +47,24 @@ static void fire_volley(Game *game, const Body *enemy) {
     }
 }
 
+static void fire_when_ready(void *instance, poolc_handle handle, void *user) {
+    (void)handle;
+    Game *game = user;
+    Enemy *enemy = instance;
+    float y = enemy->body.position.y;
+    enemy->flinch -= game->dt;
+    enemy->cooldown -= game->dt;
+    if (enemy->reload > 0 && enemy->cooldown <= 0 && y > 20 && y < FIELD_HEIGHT * 0.6f) {
+        enemy->cooldown = enemy->reload;
+        fire_volley(game, &enemy->body);
+    }
+}
+
 void enemies_update(Game *game) {
     game->next_wave -= game->dt;
     // Waves go on after a game over, so there is something to watch while editing the pool file.
     if (game->next_wave <= 0) {
         send_wave(game);
     }
-    for (Kind kind = ENEMY_L; kind <= ENEMY_S; kind++) {
-        for (poolc_iter it = poolc_each(game->managers->pool[kind]); poolc_next(&it);) {
-            Enemy *enemy = it.instance;
-            float y = enemy->body.position.y;
-            enemy->flinch -= game->dt;
-            enemy->cooldown -= game->dt;
-            if (enemy->reload > 0 && enemy->cooldown <= 0 && y > 20 && y < FIELD_HEIGHT * 0.6f) {
-                enemy->cooldown = enemy->reload;
-                fire_volley(game, &enemy->body);
-            }
-        }
-    }
+    game_update_each(game, ENEMY_L, ENEMY_S, fire_when_ready, game);
 }

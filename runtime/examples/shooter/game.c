@@ -11,6 +11,14 @@ void *game_spawn(Game *game, Kind kind, Vector position, Vector velocity) {
     return body;
 }
 
+// Code that spawns runs in an update, since no spawn evicts the instance that an update is
+// visiting.
+void game_update_each(Game *game, Kind first, Kind last, poolc_visit *visit, void *user) {
+    for (Kind kind = first; kind <= last; kind++) {
+        poolc_update(game->managers->pool[kind], 0, visit, user);
+    }
+}
+
 static bool touching(const Body *a, const Body *b) {
     float dx = a->position.x - b->position.x, dy = a->position.y - b->position.y;
     float reach = a->radius + b->radius;
@@ -19,18 +27,16 @@ static bool touching(const Body *a, const Body *b) {
 
 // ---- Effects: acquired and forgotten. A lifetime ends a spark, and eviction a scorch mark. ----
 
-// These take a copy of the body, because a spawn may evict the original if they share a cap.
-
-static void add_effect(Game *game, Kind kind, Body source, Vector velocity, float radius) {
-    Effect *effect = game_spawn(game, kind, source.position, velocity);
+static void add_effect(Game *game, Kind kind, const Body *source, Vector velocity, float radius) {
+    Effect *effect = game_spawn(game, kind, source->position, velocity);
     if (effect) {
         effect->body.radius = radius;
-        effect->source = source.kind;
+        effect->source = source->kind;
         effect->born = game->time;
     }
 }
 
-static void add_sparks(Game *game, Body source, int count) {
+static void add_sparks(Game *game, const Body *source, int count) {
     while (count > 0) {
         float x = random_float(&game->effects, -1, 1);
         float y = random_float(&game->effects, -1, 1);
@@ -41,10 +47,10 @@ static void add_sparks(Game *game, Body source, int count) {
     }
 }
 
-static void explode(Game *game, Body body) {
-    add_sparks(game, body, (int)body.radius + 4);
-    add_effect(game, SPARK, body, (Vector){0, 0}, body.radius * 2 + 16);
-    add_effect(game, SCORCH, body, (Vector){0, 0}, body.radius + 10);
+static void explode(Game *game, const Body *body) {
+    add_sparks(game, body, (int)body->radius + 4);
+    add_effect(game, SPARK, body, (Vector){0, 0}, body->radius * 2 + 16);
+    add_effect(game, SCORCH, body, (Vector){0, 0}, body->radius + 10);
 }
 
 // ---- The player ----
@@ -68,14 +74,16 @@ static void fire(Game *game) {
     game->player.cooldown = SHOT_DELAY;
 }
 
+static void bomb_enemy(void *instance, poolc_handle handle, void *user) {
+    (void)handle;
+    Game *game = user;
+    const Enemy *enemy = instance;
+    game->player.score += enemy->score;
+    explode(game, &enemy->body);
+}
+
 static void drop_bomb(Game *game) {
-    for (Kind kind = ENEMY_L; kind <= ENEMY_S; kind++) {
-        for (poolc_iter it = poolc_each(game->managers->pool[kind]); poolc_next(&it);) {
-            const Enemy *enemy = it.instance;
-            game->player.score += enemy->score;
-            explode(game, enemy->body);
-        }
-    }
+    game_update_each(game, ENEMY_L, ENEMY_S, bomb_enemy, game);
     poolc_release_group(game->managers->pools, "hostile");
     game->player.bombs--;
     game->player.blast = 0.6f;
@@ -118,7 +126,7 @@ static void start_round(Game *game) {
 
 static void lose_life(Game *game) {
     Player *player = &game->player;
-    explode(game, player->body);
+    explode(game, &player->body);
     player->shield = 2.5f;
     player->power -= player->power > 1;
     if (--player->lives == 0) {
@@ -129,41 +137,40 @@ static void lose_life(Game *game) {
 
 // ---- Collisions ----
 
-static void destroy_enemy(Game *game, Enemy enemy) {
-    game->player.score += enemy.score;
-    explode(game, enemy.body);
-    int luck = random_int(&game->random, 0, enemy.body.kind == ENEMY_S ? 99 : 29);
+static void destroy_enemy(Game *game, const Enemy *enemy) {
+    game->player.score += enemy->score;
+    explode(game, &enemy->body);
+    int luck = random_int(&game->random, 0, enemy->body.kind == ENEMY_S ? 99 : 29);
     if (luck < 35) {
         Kind drop = luck < 2 ? ITEM_BOOM : luck < 10 ? ITEM_POWER : ITEM_COIN;
-        game_spawn(game, drop, enemy.body.position, (Vector){0, 110});
+        game_spawn(game, drop, enemy->body.position, (Vector){0, 110});
     }
 }
 
-// A pointer is good only until the next spawn, which may evict. A handle is always safe to keep.
-static void take_hits(Game *game, poolc_handle target) {
-    for (Kind kind = BULLET_PLAYER_A; kind <= BULLET_PLAYER_B; kind++) {
-        for (poolc_iter it = poolc_each(game->managers->pool[kind]); poolc_next(&it);) {
-            const Bullet *bullet = it.instance;
-            Enemy *enemy = poolc_get(game->managers->pools, target);
-            if (enemy && enemy->health > 0 && touching(&bullet->body, &enemy->body)) {
-                enemy->health -= bullet->damage;
-                enemy->flinch = 0.04f;
-                add_sparks(game, bullet->body, 2);
-                poolc_release_current(&it);
-            }
-        }
+typedef struct {
+    Game *game;
+    Enemy *enemy;
+} Target;
+
+static void hit_target(void *instance, poolc_handle handle, void *user) {
+    const Target *target = user;
+    const Bullet *bullet = instance;
+    Enemy *enemy = target->enemy;
+    if (enemy->health > 0 && touching(&bullet->body, &enemy->body)) {
+        enemy->health -= bullet->damage;
+        enemy->flinch = 0.04f;
+        add_sparks(target->game, &bullet->body, 2);
+        poolc_release(target->game->managers->pools, handle);
     }
 }
 
-static void shoot_down_enemies(Game *game, poolc_pool *enemies) {
-    for (poolc_iter it = poolc_each(enemies); poolc_next(&it);) {
-        poolc_handle handle = poolc_iter_handle(&it);
-        take_hits(game, handle);
-        const Enemy *enemy = poolc_get(game->managers->pools, handle);
-        if (enemy && enemy->health <= 0) {
-            destroy_enemy(game, *enemy);
-            poolc_release_current(&it);
-        }
+// Updates nest, and the sparks can then evict neither the enemy nor the bullet.
+static void take_hits(void *instance, poolc_handle handle, void *user) {
+    Target target = {user, instance};
+    game_update_each(target.game, BULLET_PLAYER_A, BULLET_PLAYER_B, hit_target, &target);
+    if (target.enemy->health <= 0) {
+        destroy_enemy(target.game, target.enemy);
+        poolc_release(target.game->managers->pools, handle);
     }
 }
 
@@ -180,13 +187,12 @@ static void collect_items(Game *game, poolc_pool *items) {
     }
 }
 
-static void hurt_player(Game *game, poolc_pool *hazards) {
+static void hurt_player(void *hazard, poolc_handle handle, void *user) {
+    Game *game = user;
     const Player *player = &game->player;
-    for (poolc_iter it = poolc_each(hazards); poolc_next(&it);) {
-        if (player->lives > 0 && player->shield <= 0 && touching(it.instance, &player->body)) {
-            poolc_release_current(&it);
-            lose_life(game);
-        }
+    if (player->lives > 0 && player->shield <= 0 && touching(hazard, &player->body)) {
+        poolc_release(game->managers->pools, handle);
+        lose_life(game);
     }
 }
 
@@ -225,12 +231,9 @@ void game_update(Game *game, unsigned keys, float dt) {
     for (Kind kind = ENEMY_L; kind <= SPARK; kind++) {
         move_bodies(game, pool[kind]);
     }
-    for (Kind kind = ENEMY_L; kind <= ENEMY_S; kind++) {
-        shoot_down_enemies(game, pool[kind]);
-        hurt_player(game, pool[kind]);
-    }
-    hurt_player(game, pool[BULLET_ENEMY_A]);
-    hurt_player(game, pool[BULLET_ENEMY_B]);
+    game_update_each(game, ENEMY_L, ENEMY_S, take_hits, game);
+    game_update_each(game, ENEMY_L, ENEMY_S, hurt_player, game);
+    game_update_each(game, BULLET_ENEMY_A, BULLET_ENEMY_B, hurt_player, game);
     for (Kind kind = ITEM_COIN; kind <= ITEM_BOOM; kind++) {
         collect_items(game, pool[kind]);
     }

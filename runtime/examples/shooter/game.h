@@ -36,6 +36,9 @@ void game_update(Game *game, unsigned keys, float dt);
 /// An instance from the pool of that kind, or NULL when the pool refuses.
 void *game_spawn(Game *game, Kind kind, Vector position, Vector velocity);
 
+/// Updates the pools of the kinds from `first` to `last`.
+void game_update_each(Game *game, Kind first, Kind last, poolc_visit *visit, void *user);
+
 /// Sends in the next wave when it is due, and lets armed enemies shoot.
 void enemies_update(Game *game);
 

@@ -64,7 +64,7 @@ typedef enum {
     POOLC_NOT_FOUND,     ///< The pool is NULL or was removed, or the group is unknown.
     POOLC_DISABLED,      ///< The pool has `maxCount: disabled`.
     POOLC_CREATE_FAILED, ///< on_create returned false.
-    POOLC_BUSY,          ///< Not possible until a running hook or clear has finished.
+    POOLC_BUSY,          ///< Not possible until a running hook, update or clear has finished.
     POOLC_NO_MEMORY,
     POOLC_BAD_BLOB,
     POOLC_BAD_VERSION, ///< The blob or snapshot is from a later poolc.
@@ -192,6 +192,16 @@ typedef struct {
     uint32_t handle_seed;
 } poolc_options;
 
+/// What an update calls for each instance.
+typedef void poolc_visit(void *instance, poolc_handle handle, void *user);
+
+/// For an update. Without either, it visits the instances that are live at its start, oldest first.
+enum {
+    POOLC_NEWEST_FIRST = 1,
+    POOLC_WITH_ARRIVALS =
+        2 ///< Go on to the lives that begin meanwhile. Not with POOLC_NEWEST_FIRST.
+};
+
 /// A loop over a pool's live instances. Only `instance` is for the caller to read.
 typedef struct {
     void *instance;
@@ -232,7 +242,7 @@ POOLC_API size_t poolc_load_size(const void *blob, size_t size, const poolc_opti
                                  poolc_error *error);
 
 /// Takes new definitions, matched by name. Surviving instances keep their handles, addresses and
-/// deadlines. A failure changes nothing. POOLC_BUSY from a hook.
+/// deadlines. A failure changes nothing. POOLC_BUSY from a hook or an update.
 POOLC_API poolc_result poolc_reload(poolc_manager *manager, const void *blob, size_t size,
                                     poolc_error *error);
 POOLC_API poolc_result poolc_reload_file(poolc_manager *manager, const char *path,
@@ -242,7 +252,7 @@ POOLC_API poolc_result poolc_reload_file(poolc_manager *manager, const char *pat
 POOLC_API void poolc_unload(poolc_manager *manager);
 
 /// Creates up to `most_creates` of the instances that POOLC_DEFER_PREWARM left, and returns how
-/// many remain. From a hook it creates nothing.
+/// many remain. From a hook or an update it creates nothing.
 POOLC_API size_t poolc_prewarm(poolc_manager *manager, size_t most_creates);
 
 // ---- Finding pools ----
@@ -306,10 +316,20 @@ POOLC_API poolc_result poolc_pin(poolc_manager *manager, poolc_handle handle, bo
 POOLC_API void poolc_release_all(poolc_pool *pool);
 POOLC_API poolc_result poolc_release_group(poolc_manager *manager, const char *group);
 
-// ---- Loops and walks ----
+// ---- Updates, loops and walks ----
+
+/// Visits each live instance once, by age, across all the pools of a group. No acquire evicts the
+/// instance that is being visited. `visit` may do what a hook may, and may start other updates.
+/// After a longjmp out of it, only poolc_unload is allowed. The first update of a pool or a group
+/// allocates a list, and so may one after growth or a reload: POOLC_NO_MEMORY if that fails.
+POOLC_API poolc_result poolc_update(poolc_pool *pool, unsigned flags, poolc_visit *visit,
+                                    void *user);
+POOLC_API poolc_result poolc_update_group(poolc_manager *manager, const char *group, unsigned flags,
+                                          poolc_visit *visit, void *user);
 
 /// `for (poolc_iter it = poolc_each(pool); poolc_next(&it);) use(it.instance);`
-/// The order is unspecified. The body may acquire, release, discard, touch and pin.
+/// The order is unspecified. The body may release, discard, touch and pin. It may acquire too, but
+/// that can evict the current instance, so use poolc_update for code that spawns.
 POOLC_IMPL_INLINE poolc_iter poolc_each(const poolc_pool *pool);
 POOLC_IMPL_INLINE bool poolc_next(poolc_iter *it);
 
@@ -329,7 +349,7 @@ POOLC_API bool poolc_step(poolc_walk *walk);
 // ---- Time ----
 
 /// Moves the clock by `dt` seconds and runs the timers that are due. `dt` is not negative, and the
-/// clock ends at 146 years. POOLC_BUSY from a hook.
+/// clock ends at 146 years. POOLC_BUSY from a hook or an update.
 POOLC_API poolc_result poolc_advance(poolc_manager *manager, double dt);
 
 /// Replaces this life's deadline, the pool's lifetime included. INFINITY cancels it, and a negative
@@ -340,7 +360,7 @@ POOLC_API poolc_result poolc_release_after(poolc_manager *manager, poolc_handle 
 /// Seconds until the deadline: INFINITY without one, and -1 for a stale handle.
 POOLC_API double poolc_time_left(const poolc_manager *manager, poolc_handle handle);
 
-// ---- Saving and restoring. Both are POOLC_BUSY from a hook. ----
+// ---- Saving and restoring. Both are POOLC_BUSY from a hook or an update. ----
 
 /// The snapshot's size, or 0 and an error. It is written only if it fits, so NULL and 0 measure.
 /// A prefab with hooks needs POOLC_SAVE_BYTES or POOLC_SAVE_LIVES. It never allocates.

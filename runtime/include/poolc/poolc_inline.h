@@ -104,13 +104,20 @@ struct poolc_impl_range {
     uint32_t first_slot; // If the ids are free: the generations that they have used.
 };
 
+// Keeps a life from being evicted, without changing its age.
+struct poolc_impl_guard {
+    const struct poolc_impl_guard *next;
+    poolc_handle handle;
+};
+
 // A poolc_manager starts with this. The first range is never used, so no live handle is 0.
 struct poolc_impl_manager {
     poolc_handle *handles; // By id.
     struct poolc_impl_range *ranges;
     size_t id_count;
     uint64_t latest_age;
-    poolc_handle generation_step; // What a slot's next life adds to its handle.
+    poolc_handle generation_step;          // What a slot's next life adds to its handle.
+    const struct poolc_impl_guard *visits; // One for each running update.
 };
 
 // These serve every pool, and the inline calls leave to them all but a plain pool's common cases.
@@ -281,7 +288,8 @@ POOLC_IMPL_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priori
             poolc_impl_remove_idle(store, block, slot);
             return got;
         }
-        if (POOLC_IMPL_LIKELY(core->begun - core->ended == core->evicts_at)) {
+        if (POOLC_IMPL_LIKELY(core->begun - core->ended == core->evicts_at &&
+                              !core->manager->visits)) {
             size_t slot = core->order.rings[0];
             block = store->blocks[slot / POOLC_IMPL_BLOCK_SLOTS];
             core->order.rings[0] = store->links[slot].next;

@@ -5,7 +5,7 @@
 #define TRACE_MAGIC "\x89POOLT\r\n"
 
 enum {
-    TRACE_VERSION = 2,
+    TRACE_VERSION = 3,
     TRACE_AT_VERSION = 8,
     TRACE_HEADER_SIZE = 12,
 
@@ -45,7 +45,7 @@ typedef enum {
     TRACE_DEADLINE,    // id, nanoseconds
     TRACE_POOL,        // pool, lifetime; then the name and a zero byte
 
-    // Version 2 added the rest.
+    // Version 2 added these.
     TRACE_MAX_COUNT,    // pool, maxCount
     TRACE_BYTES,        // pool, the size of an instance
     TRACE_LIVES,        // pool, ids: these are live after the restore
@@ -58,13 +58,20 @@ typedef enum {
     TRACE_SLOT_HOOK,    // pool: on_create or on_destroy begins
     TRACE_RETURN,       // The latest hook returns.
     TRACE_RESTORE,      //
-    TRACE_KINDS
+
+    // Version 3 added these.
+    TRACE_SPARE_NONE, // No life is spared from eviction any more.
+    TRACE_SPARE       // id
 } trace_kind;
 
+static inline unsigned last_trace_kind(unsigned long version) {
+    return version == 1 ? TRACE_POOL : version == 2 ? TRACE_RESTORE : TRACE_SPARE;
+}
+
 static inline int trace_number_count(unsigned kind) {
-    return kind < TRACE_RELEASE || kind >= TRACE_RETURN   ? 0
-           : kind >= TRACE_ACQUIRE && kind <= TRACE_LIVES ? 2
-                                                          : 1;
+    return kind < TRACE_RELEASE || (kind >= TRACE_RETURN && kind <= TRACE_SPARE_NONE) ? 0
+           : kind >= TRACE_ACQUIRE && kind <= TRACE_LIVES                             ? 2
+                                                                                      : 1;
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "load/catalog.h"
 
 #include "base/error.h"
+#include "pool/updates.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -164,16 +165,19 @@ catalog *poolc_catalog_create(poolc_manager *manager, const blob_view *view, poo
     }
     *created = carve_catalog(&(region){(unsigned char *)created, 0}, view, pools);
     memcpy(created->strings, view->strings, view->strings_size);
+    index_groups(manager, created, view);
     if (!index_pools(manager, created, view, error)) {
         poolc_catalog_free(&manager->options, created);
         return NULL;
     }
-    index_groups(manager, created, view);
     return created;
 }
 
 void poolc_catalog_free(const poolc_options *options, catalog *freed) {
     if (freed) {
+        for (uint32_t i = 0; i < freed->group_count; i++) {
+            free_life_list(options, &freed->groups[i].lives);
+        }
         poolc_table_clear(options, &freed->by_key);
         poolc_deallocate(options, freed, freed->size);
     }

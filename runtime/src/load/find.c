@@ -3,6 +3,7 @@
 #include "format/checksums.h"
 #include "load/catalog.h"
 #include "pool/life.h"
+#include "pool/updates.h"
 
 #include <string.h>
 
@@ -118,8 +119,8 @@ size_t poolc_pools(poolc_manager *manager, poolc_pool **out, size_t capacity) {
 // ---- Groups ----
 
 // Threads that read statistics may come here together, so the count of failures is atomic.
-static const pool_group *find_group(poolc_manager *manager, const char *name) {
-    const pool_group *found = manager && name ? poolc_catalog_group(manager->catalog, name) : NULL;
+static pool_group *find_group(poolc_manager *manager, const char *name) {
+    pool_group *found = manager && name ? poolc_catalog_group(manager->catalog, name) : NULL;
     if (manager && !found && INCREMENT_SHARED(&manager->unknown_groups) == 1) {
         poolc_log(&manager->options, "no pool is in a group named '%.255s'; check the pool file",
                   name ? name : "");
@@ -151,6 +152,13 @@ poolc_result poolc_release_group(poolc_manager *manager, const char *group) {
         return manager && group ? POOLC_NOT_FOUND : POOLC_BAD_ARGUMENT;
     }
     return poolc_clear_together(found->pools, found->count);
+}
+
+poolc_result poolc_update_group(poolc_manager *manager, const char *group, unsigned flags,
+                                poolc_visit *visit, void *user) {
+    pool_group *found = find_group(manager, group);
+    return found ? poolc_run_update(found->pools, found->count, &found->lives, flags, visit, user)
+                 : POOLC_NOT_FOUND;
 }
 
 poolc_stats poolc_group_stats(poolc_manager *manager, const char *group) {

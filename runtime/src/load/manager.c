@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "load/reload.h"
 #include "pool/life.h"
+#include "pool/updates.h"
 
 #include <stdlib.h>
 
@@ -88,6 +89,8 @@ void poolc_unload(poolc_manager *manager) {
     }
     poolc_trace_close(manager->recorder);
     manager->recorder = NULL;
+    manager->update = NULL; // The game may have left updates by longjmp.
+    manager->core.visits = NULL;
     // Each step covers every pool before the next begins, since hooks reach across pools.
     uint32_t count = manager->catalog ? manager->catalog->count : 0;
     const catalog_entry *entries = manager->catalog ? manager->catalog->entries : NULL;
@@ -99,6 +102,7 @@ void poolc_unload(poolc_manager *manager) {
         poolc_destroy_idle(entries[i].pool, 0);
     }
     for (uint32_t i = 0; i < count; i++) {
+        free_life_list(&manager->options, &entries[i].pool->lives);
         poolc_memory_free(&entries[i].pool->storage);
     }
 

@@ -4,8 +4,8 @@
 #include "load/reload.h"
 
 #include "base/error.h"
-#include "pool/caps.h"
 #include "pool/life.h"
+#include "pool/victims.h"
 
 #include <string.h>
 
@@ -291,7 +291,7 @@ poolc_result poolc_reload(poolc_manager *manager, const void *blob, size_t size,
     if (!manager) {
         poolc_fail(&outcome, POOLC_BAD_ARGUMENT, "there is no manager to reload");
     } else if (is_in_hook(manager)) {
-        poolc_fail(&outcome, POOLC_BUSY, "a hook cannot reload; do it between frames");
+        poolc_fail(&outcome, POOLC_BUSY, "a hook or an update cannot reload; do it between frames");
     } else if (poolc_apply_blob(manager, blob, size, &outcome)) {
         poolc_prewarm_unless_deferred(manager, NULL);
     }

@@ -1,8 +1,9 @@
 // The public calls about one life or one pool, and the advance. Each checks its arguments, and
 // leaves the work to the files below.
 #include "base/error.h"
-#include "pool/caps.h"
 #include "pool/life.h"
+#include "pool/updates.h"
+#include "pool/victims.h"
 
 // ---- Changing one life ----
 
@@ -35,7 +36,7 @@ poolc_result poolc_evict(poolc_manager *manager, poolc_handle handle) {
 
 static void make_newest(life target, bool pinned) {
     poolc_pool *pool = target.pool;
-    uint64_t age = pool->manager->core.latest_age += AGE_STEP;
+    uint64_t age = poolc_age_for_touch(pool);
     poolc_order_renew(&pool->core.order, &pool->storage, target.slot, age, pinned);
     if (pool->cap) {
         offer_victim(pool, age_word(&pool->storage, target.slot));
@@ -80,18 +81,11 @@ poolc_result poolc_flush_trace(poolc_manager *manager) {
 
 // ---- Time ----
 
-static poolc_result refuse_time(poolc_manager *manager, uint32_t logged_bit, const char *why) {
-    if (manager && first_time(&manager->logged, logged_bit)) {
-        poolc_log(&manager->options, "%s", why);
-    }
-    return POOLC_BAD_ARGUMENT;
-}
-
 poolc_result poolc_release_after(poolc_manager *manager, poolc_handle handle, double seconds) {
     uint64_t delay = 0;
     if (!poolc_clock_delay(seconds, &delay)) {
-        return refuse_time(manager, LOGGED_DELAY,
-                           "poolc_release_after refused a delay that is not a number");
+        log_once(manager, LOGGED_DELAY, "poolc_release_after refused a delay that is not a number");
+        return POOLC_BAD_ARGUMENT;
     }
     life target;
     poolc_result result = find_to_change(manager, handle, &target);
@@ -127,9 +121,10 @@ poolc_result poolc_advance(poolc_manager *manager, double dt) {
     }
     uint64_t step = 0;
     if (!manager || !poolc_clock_step(&manager->clock, dt, &step)) {
-        return refuse_time(manager, LOGGED_STEP,
-                           "poolc_advance refused a dt that is negative, is not a number, or "
-                           "would take the clock past 146 years");
+        log_once(manager, LOGGED_STEP,
+                 "poolc_advance refused a dt that is negative, is not a number, or "
+                 "would take the clock past 146 years");
+        return POOLC_BAD_ARGUMENT;
     }
     poolc_begin_advance(manager, step);
     poolc_finish_advance(manager);

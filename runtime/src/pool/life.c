@@ -10,8 +10,8 @@
 // poolc_choose_path. The compiler then leaves out the tests for those.
 #include "pool/life.h"
 
-#include "pool/caps.h"
 #include "pool/messages.h"
+#include "pool/victims.h"
 
 #include <string.h>
 
@@ -452,10 +452,13 @@ POOLC_ALWAYS_INLINE found_slot find_slot(poolc_pool *pool, int priority, poolc_h
     return take_victims_slot(life_at(pool, slot), NULL, evicted, general);
 }
 
-POOLC_ALWAYS_INLINE void trace_acquire(const poolc_pool *pool, int priority, trace_kind kind,
-                                       uint32_t id) {
-    trace(pool->manager->recorder, (unsigned)priority << TRACE_PRIORITY_SHIFT | kind, pool->number,
-          id);
+static inline void trace_acquire(const poolc_pool *pool, int priority, trace_kind kind,
+                                 uint32_t id) {
+    if (!POOLC_LIKELY(!pool->manager->recorder)) {
+        poolc_record_spared(pool->manager);
+        poolc_trace_record(pool->manager->recorder,
+                           (unsigned)priority << TRACE_PRIORITY_SHIFT | kind, pool->number, id);
+    }
 }
 
 // For an acquire that may not look for a slot at all.

@@ -4,14 +4,6 @@
 
 enum { SMALLEST_GROWTH = 8, SMALL_ARRAYS = 1024, CACHE_LINE = 64 };
 
-static uint32_t smaller(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
-}
-
-static uint32_t larger(uint32_t a, uint32_t b) {
-    return a > b ? a : b;
-}
-
 static const poolc_options *options_of(const storage *store) {
     return store->handles->options;
 }

@@ -76,6 +76,14 @@ typedef struct {
     uint32_t end;        // One more than their highest slot.
 } block_extent;
 
+static inline uint32_t smaller(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
+static inline uint32_t larger(uint32_t a, uint32_t b) {
+    return a > b ? a : b;
+}
+
 static inline block_extent extent_with(block_extent before, uint32_t capacity) {
     return (block_extent){before.blocks + 1, before.slot_count + capacity,
                           before.blocks * BLOCK_SLOTS + capacity};

@@ -44,6 +44,18 @@ void poolc_order_renew(slot_order *order, const storage *store, uint32_t slot, u
     add_newest(order, store, slot, age | (pinned ? PINNED : 0) | priority);
 }
 
+uint32_t poolc_order_next_victim(const slot_order *order, const storage *store, uint32_t slot,
+                                 int priority) {
+    uint32_t ring = ring_for(order, age_word(store, slot));
+    do {
+        slot = newer_slot(store, order->rings[ring], slot);
+    } while (slot != NO_SLOT && is_pinned(store, slot));
+    while (slot == NO_SLOT && ring < ring_for(order, (uint64_t)priority)) {
+        slot = first_unpinned(order, store, ++ring);
+    }
+    return slot;
+}
+
 // ---- Whole pools ----
 
 static uint32_t ring_mask_for(poolc_eviction policy) {
@@ -71,6 +83,18 @@ uint32_t poolc_order_take_oldest(const slot_order *order, const storage *store,
     uint32_t slot = rest[oldest];
     rest[oldest] = slot == NO_SLOT ? slot : newer_slot(store, order->rings[oldest], slot);
     return slot;
+}
+
+void poolc_order_find_newer(const slot_order *order, const storage *store, uint64_t age,
+                            uint32_t rest[POOLC_MAX_PRIORITY + 1]) {
+    for (uint32_t ring = 0; ring <= order->ring_mask; ring++) {
+        uint32_t head = order->rings[ring];
+        uint32_t slot = head == NO_SLOT ? head : store->core.links[head].prev;
+        for (rest[ring] = NO_SLOT; slot != NO_SLOT && age_word(store, slot) >= age + AGE_STEP;
+             slot = older_slot(store, head, slot)) {
+            rest[ring] = slot;
+        }
+    }
 }
 
 void poolc_order_set_policy(slot_order *order, const storage *store, poolc_eviction policy) {

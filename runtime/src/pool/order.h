@@ -56,6 +56,10 @@ static inline uint32_t order_victim(const slot_order *order, const storage *stor
     return slot;
 }
 
+/// The victim after this one, by the same rule.
+POOLC_PRIVATE uint32_t poolc_order_next_victim(const slot_order *order, const storage *store,
+                                               uint32_t slot, int priority);
+
 POOLC_PRIVATE void poolc_order_remove(slot_order *order, const storage *store, uint32_t slot);
 
 /// The same, and quicker in a pool without pins.
@@ -82,6 +86,10 @@ POOLC_PRIVATE void poolc_order_pin(slot_order *order, const storage *store, uint
 /// Goes through the slots by age. `rest` starts as a copy of the rings. NO_SLOT at the end.
 POOLC_PRIVATE uint32_t poolc_order_take_oldest(const slot_order *order, const storage *store,
                                                uint32_t rest[POOLC_MAX_PRIORITY + 1]);
+
+/// Sets `rest` to go through only the slots that are newer than `age`.
+POOLC_PRIVATE void poolc_order_find_newer(const slot_order *order, const storage *store,
+                                          uint64_t age, uint32_t rest[POOLC_MAX_PRIORITY + 1]);
 
 /// Moves the slots to the rings of another policy.
 POOLC_PRIVATE void poolc_order_set_policy(slot_order *order, const storage *store,

@@ -14,6 +14,7 @@
 #ifndef POOLC_POOL_H
 #define POOLC_POOL_H
 
+#include "base/error.h"
 #include "pool/order.h"
 #include "pool/timers.h"
 #include "trace/recorder.h"
@@ -28,7 +29,9 @@ enum {
     LOGGED_PRIORITY = 32,
     LOGGED_REMOVED = 64,
     LOGGED_STEP = 128,
-    LOGGED_DELAY = 256
+    LOGGED_DELAY = 256,
+    LOGGED_UPDATE_FLAGS = 512,
+    LOGGED_UPDATE_BUSY = 1024
 };
 
 // Stops hooks that acquire without end before they overflow the stack.
@@ -41,16 +44,32 @@ typedef enum {
 } manager_phase;
 
 typedef struct {
+    poolc_handle handle;
+    void *instance;
+} listed_life;
+
+// What the updates of a pool or a group go through: see updates.c.
+typedef struct {
+    listed_life *lives;
+    size_t count;
+    uint32_t capacity;
+    bool is_short;        // It could not grow, and so lacks some lives.
+    uint64_t listed_age;  // Every life up to this age is in it.
+    uint64_t ordered_age; // Those up to this age are in order, whatever has been touched.
+} life_list;
+
+typedef struct {
     const char *name;
     poolc_pool **pools;
     uint32_t count;
     uint32_t limit; // Its cap as it applies: POOLC_LIFT_LIMITS makes it unlimited. 0 without one.
+    life_list lives;
     // The rest is kept only with a cap.
     uint32_t live, held;
     uint32_t busy; // Acquires, clears and reloads under way in its pools.
     uint32_t logged;
     uint64_t peak;
-    tournament victims; // See caps.h.
+    tournament victims; // See victims.h.
     bool expect_full;
 } pool_group;
 
@@ -105,6 +124,14 @@ struct poolc_pool {
     const struct bound_prefab *first_prefab; // NULL until it has had a prefab.
     bool removed;
 
+    // These belong to updates.c.
+    life_list lives;
+    uint64_t latest_touch; // The age that a touch or an unpin gave out last.
+    struct {
+        uint64_t age;
+        uint32_t slot, rest[POOLC_MAX_PRIORITY + 1];
+    } unlisted; // The next life to be appended to a list, and those after it in each ring.
+
     // These belong to snapshot/, during a restore.
     saved_pool saved; // Empty if the snapshot has nothing for this pool.
     uint32_t dropped; // Saved lives for which the present limits have no room.
@@ -113,8 +140,9 @@ struct poolc_pool {
 
 struct poolc_manager {
     struct poolc_impl_manager core;
-    uint32_t acquire_depth; // Acquires under way that could run a hook.
-    uint32_t hook_depth;    // The other hooks that are running.
+    uint32_t acquire_depth;      // Acquires under way that could run a hook.
+    uint32_t hook_depth;         // The other hooks that are running.
+    struct update_frame *update; // The innermost one that is running.
     manager_phase phase;
     trace_recorder *recorder; // NULL without a trace writer.
     game_clock clock;
@@ -149,8 +177,9 @@ static inline bool is_pool_full(const poolc_pool *pool) {
     return live_count(pool) + pool->held >= pool->limit;
 }
 
+/// An update's visit counts as a hook.
 static inline bool is_in_hook(const poolc_manager *manager) {
-    return manager->acquire_depth > 0 || manager->hook_depth > 0;
+    return manager->acquire_depth > 0 || manager->hook_depth > 0 || manager->update;
 }
 
 /// The slots that a pool must be able to fill without allocating.
@@ -171,12 +200,10 @@ static inline bool first_time(uint32_t *logged, uint32_t bit) {
     return first;
 }
 
-/// The slot that this pool would evict for a newcomer of this priority, or NO_SLOT. Each eviction
-/// policy has its rule here.
-static inline uint32_t choose_victim(const poolc_pool *pool, int priority) {
-    return pool->definition.eviction == POOLC_EVICT_NONE
-               ? NO_SLOT
-               : order_victim(&pool->core.order, &pool->storage, priority);
+static inline void log_once(poolc_manager *manager, uint32_t bit, const char *message) {
+    if (manager && first_time(&manager->logged, bit)) {
+        poolc_log(&manager->options, "%s", message);
+    }
 }
 
 // A slot, with its pool and block at hand.

@@ -1,4 +1,4 @@
-// Clears and advances, in steps. `poolc tune` replays between them what a trace recorded.
+// What `poolc tune` needs to replay a trace: clears and advances in steps, and sparing lives.
 #ifndef POOLC_REPLAY_H
 #define POOLC_REPLAY_H
 
@@ -15,5 +15,10 @@ POOLC_PRIVATE bool poolc_begin_advance(poolc_manager *manager, uint64_t step);
 
 /// Runs the timers that are due.
 POOLC_PRIVATE void poolc_finish_advance(poolc_manager *manager);
+
+/// Spares the lives of these guards, as if updates were visiting them. NULL spares none.
+static inline void poolc_spare(poolc_manager *manager, const struct poolc_impl_guard *guards) {
+    ((struct poolc_impl_manager *)(void *)manager)->visits = guards;
+}
 
 #endif

@@ -101,6 +101,7 @@ uint32_t poolc_storage_occupy(storage *store) {
     }
     uint32_t slot = lowest_slot(block, ~block->occupied);
     set_occupied(store, block, block->occupied | poolc_impl_bit(slot));
+    block->ages[slot % BLOCK_SLOTS] = UINT64_MAX; // No walk may take it for a released life.
     store->occupied++;
     return slot;
 }

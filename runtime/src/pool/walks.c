@@ -69,10 +69,34 @@ static uint64_t passed_position(const poolc_walk *walk, uint32_t ring, uint32_t 
     return position <= walk->position_ ? position : 0;
 }
 
+// A slot that was released and not reused keeps its age, and its link to the slot that came next.
+// This follows such links to a live slot, or gives NO_SLOT.
+static uint32_t pass_released(const poolc_walk *walk, uint32_t slot) {
+    const storage *store = &walk->pool_->storage;
+    for (uint64_t position = walk->position_; slot != NO_SLOT;) {
+        const slot_block *block = block_of(store, slot);
+        if (!(block->occupied & poolc_impl_bit(slot)) || age_of(store, slot) > walk->latest_ ||
+            (age_of(store, slot) ^ walk->direction_) <= position) {
+            return NO_SLOT;
+        }
+        if (is_live(block, slot)) {
+            break;
+        }
+        position = age_of(store, slot) ^ walk->direction_;
+        slot_link link = store->core.links[slot];
+        slot = walk->direction_ == OLDEST_FIRST ? link.next : link.prev;
+    }
+    return slot;
+}
+
 // Finds the ring's first slot beyond the walk, from the nearest hint that still holds or else from
 // the ring's start. A ring that the walk has finished needs no search.
 static void search_ring(poolc_walk *walk, uint32_t ring) {
     walk_hints *hints = &walk->rings_[ring];
+    hints->ahead = pass_released(walk, hints->ahead);
+    if (hints->ahead != NO_SLOT) {
+        return;
+    }
     uint64_t current = passed_position(walk, ring, hints->current);
     uint64_t behind = passed_position(walk, ring, hints->behind);
     uint32_t head = walk->pool_->core.order.rings[ring];
@@ -90,7 +114,7 @@ static void search_ring(poolc_walk *walk, uint32_t ring) {
     }
 }
 
-static inline bool visit(poolc_walk *walk, uint32_t ring) {
+static inline bool step_to_hint(poolc_walk *walk, uint32_t ring) {
     uint32_t slot = walk->rings_[ring].ahead;
     const slot_block *block = block_of(&walk->pool_->storage, slot);
     walk->position_ = age_of(&walk->pool_->storage, slot) ^ walk->direction_;
@@ -123,7 +147,7 @@ static NEVER_INLINE bool step_across_rings(poolc_walk *walk) {
     }
     walk->ended_ = nearest == UINT64_MAX;
     if (!walk->ended_) {
-        return visit(walk, nearest_ring);
+        return step_to_hint(walk, nearest_ring);
     }
     // These are arrivals, and may have moved by the time that the walk goes on.
     for (uint32_t ring = 0; ring <= walk->ring_mask_; ring++) {
@@ -140,7 +164,7 @@ bool poolc_step(poolc_walk *walk) {
     }
     bool one_ring = (walk->ring_mask_ | walk->pool_->core.order.ring_mask) == 0;
     if (POOLC_LIKELY(one_ring && is_unchanged(walk, walk->rings_[0].ahead))) {
-        return visit(walk, 0);
+        return step_to_hint(walk, 0);
     }
     return step_across_rings(walk);
 }

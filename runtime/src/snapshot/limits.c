@@ -1,7 +1,7 @@
 #include "snapshot/limits.h"
 
 #include "format/checksums.h"
-#include "pool/caps.h"
+#include "pool/victims.h"
 
 uint64_t poolc_hash_limits(const poolc_manager *manager) {
     uint64_t hash = 0;

@@ -6,8 +6,9 @@
 // The storage, the order and the timers each check and restore their own part of a pool's record.
 #include "base/error.h"
 #include "load/reload.h"
-#include "pool/caps.h"
 #include "pool/life.h"
+#include "pool/updates.h"
+#include "pool/victims.h"
 #include "snapshot/limits.h"
 #include "snapshot/save.h"
 
@@ -191,6 +192,8 @@ static void install_pool(poolc_pool *pool) {
     poolc_storage_restore(store, saved);
     poolc_order_restore(&pool->core.order, store, saved, pool->definition.eviction);
     poolc_timers_restore(&pool->timers, saved);
+    forget_lives(&pool->lives);
+    pool->latest_touch = 0;
 
     // Statistics are not saved, but they must still add up.
     if (!saves_lives(pool)) {
@@ -224,6 +227,9 @@ static void install(const restore_plan *plan) {
     for (uint32_t i = 0; i < manager->pool_count; i++) {
         install_pool(manager->pools[i]);
     }
+    for (uint32_t i = 0; i < manager->catalog->group_count; i++) {
+        forget_lives(&manager->catalog->groups[i].lives);
+    }
     poolc_attach_caps(manager->catalog->groups, manager->catalog->group_count);
     if (plan->edited) {
         poolc_plan_prewarm(manager);
@@ -231,8 +237,9 @@ static void install(const restore_plan *plan) {
 }
 
 static void record_lives(const poolc_manager *manager) {
+    poolc_record_spared(manager); // The same handles may now come back as other lives.
     trace(manager->recorder, TRACE_RESTORE, 0, 0);
-    for (uint32_t i = 0; manager->recorder && i < manager->pool_count; i++) {
+    for (uint32_t i = 0; i < manager->pool_count; i++) {
         const poolc_pool *pool = manager->pools[i];
         for (const slot_block *block = pool->storage.core.first; block; block = block->next) {
             poolc_trace_lives(manager->recorder, pool->number, block->range * BLOCK_SLOTS,
@@ -279,7 +286,9 @@ static void restore(poolc_manager *manager, const void *bytes, size_t size, pool
     if (ready) {
         end_present_lives(manager);
         install(&plan);
-        record_lives(manager);
+        if (manager->recorder) {
+            record_lives(manager);
+        }
         begin_saved_lives(manager);
     } else {
         poolc_free_unneeded(manager);

@@ -10,7 +10,8 @@ bool poolc_check_can_save(const poolc_manager *manager, poolc_error *error) {
         return poolc_fail(error, POOLC_BAD_ARGUMENT, "there is no manager to save or restore");
     }
     if (is_in_hook(manager)) {
-        return poolc_fail(error, POOLC_BUSY, "a hook cannot save or restore; do it between frames");
+        return poolc_fail(error, POOLC_BUSY,
+                          "a hook or an update cannot save or restore; do it between frames");
     }
     for (uint32_t i = 0; i < manager->catalog->declared; i++) {
         const poolc_pool *pool = manager->catalog->entries[i].pool;

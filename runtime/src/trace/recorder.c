@@ -18,6 +18,7 @@ struct trace_recorder {
     size_t used;
     size_t hook_start, hook_end; // Of the latest hook's record. The end is 0 if it is not buffered.
     uint64_t buffered_time;
+    uint64_t spared; // A hash of the lives that the trace says are spared.
     uint32_t checksum;
     bool begun, failed;
     unsigned char chunk[CHUNK_HEADER_SIZE + CHUNK_LARGEST];
@@ -114,6 +115,15 @@ void poolc_trace_lives(trace_recorder *recorder, uint32_t pool, uint32_t first_i
             trace(recorder, TRACE_LIVES, pool, part << TRACE_IDS_A_RECORD | (uint32_t)live);
         }
     }
+}
+
+bool poolc_trace_new_spared(trace_recorder *recorder, uint64_t hash) {
+    bool is_new = hash != recorder->spared;
+    if (is_new && recorder->spared != 0) {
+        trace(recorder, TRACE_SPARE_NONE, 0, 0);
+    }
+    recorder->spared = hash;
+    return is_new;
 }
 
 void poolc_trace_advance(trace_recorder *recorder, uint64_t step) {

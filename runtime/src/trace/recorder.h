@@ -26,6 +26,10 @@ POOLC_PRIVATE void poolc_trace_pool(trace_recorder *recorder, uint32_t number,
 POOLC_PRIVATE void poolc_trace_lives(trace_recorder *recorder, uint32_t pool, uint32_t first_id,
                                      uint64_t live);
 
+/// Takes a hash of the lives that are spared, which is 0 for none. If that has changed, it ends the
+/// earlier ones and returns true. Then follow it with TRACE_SPARE for each.
+POOLC_PRIVATE bool poolc_trace_new_spared(trace_recorder *recorder, uint64_t hash);
+
 /// Also flushes, once in each second of game time.
 POOLC_PRIVATE void poolc_trace_advance(trace_recorder *recorder, uint64_t step);
 

@@ -10,6 +10,7 @@
 
 enum {
     DEEPEST_HOOKS = 1024, // The calls of deeper ones are made without recursion.
+    MOST_SPARED = 1024,
     RECENT_LIVES = 8192
 };
 
@@ -39,6 +40,8 @@ typedef struct {
     recorded_life *lives;
     recorded_life *recent[RECENT_LIVES]; // By the low bits of the id. It saves most lookups.
     poolc_handle ending;                 // The life that the present record ends.
+    struct poolc_impl_guard spared[MOST_SPARED]; // The lives that the game was using.
+    size_t spared_count;
     bool ending_expires;
     bool advancing;
     uint64_t frame_start; // The number of the latest advance record, among all records.
@@ -217,6 +220,9 @@ static bool play_acquire(player *p, subject *pool, const trace_record *record) {
 // The acquire that a victim made room for comes first, so that the replay chooses its own victim.
 static void play_victim(player *p, subject *pool, poolc_handle handle) {
     play_hook(p);
+    while ((trace_next_is(p->reader, TRACE_SPARE_NONE) || trace_next_is(p->reader, TRACE_SPARE)) &&
+           play_next(p)) {
+    }
     if (trace_next_is(p->reader, TRACE_ACQUIRE)) {
         play_next(p);
     }
@@ -255,9 +261,23 @@ static void play_end(player *p, recorded_life *life, trace_kind kind) {
     p->ending = 0;
 }
 
+static void play_spare(player *p, const recorded_life *life) {
+    if (p->spared_count == MOST_SPARED) {
+        life->pool->doubts |= DOUBT_SLOT_HOOKS;
+        return;
+    }
+    struct poolc_impl_guard *added = &p->spared[p->spared_count++];
+    *added = (struct poolc_impl_guard){added > p->spared ? added - 1 : NULL, life->handle};
+    poolc_spare(p->manager, added);
+}
+
 static void play_on_life(player *p, const trace_record *record) {
     recorded_life *life = find_life(p, (uint32_t)record->a);
     if (!life) {
+        return;
+    }
+    if (record->kind == TRACE_SPARE) {
+        play_spare(p, life);
         return;
     }
     note_caller(p, life->pool);
@@ -468,6 +488,11 @@ static bool play_next(player *p) {
         }
         p->hooks.size -= sizeof(recorded_hook);
         return true;
+    case TRACE_SPARE_NONE:
+        p->spared_count = 0;
+        poolc_spare(p->manager, NULL);
+        return true;
+    case TRACE_SPARE:
     case TRACE_RELEASE:
     case TRACE_VICTIM:
     case TRACE_EXPIRE:

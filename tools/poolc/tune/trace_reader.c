@@ -244,7 +244,7 @@ bool trace_next(trace_reader *reader, trace_record *record) {
     }
     unsigned first = *reader->at++;
     unsigned kind = first % (1U << TRACE_PRIORITY_SHIFT);
-    if (kind >= TRACE_KINDS || (kind > TRACE_POOL && reader->version == 1)) {
+    if (kind > last_trace_kind(reader->version)) {
         return trace_damaged(reader, "a record is of no known kind");
     }
     if (kind == TRACE_END) {

@@ -1,12 +1,36 @@
-// Shared caps: when a group is full, and which of its pools gives way.
+// Choosing whom to evict, in a pool or in a capped group.
 //
-// Each pool of the group has a key in a tournament, which is never above the key of its next
-// victim. So a life that ends or is pinned changes nothing there, and the search corrects the keys
-// that it finds too low.
-#ifndef POOLC_CAPS_H
-#define POOLC_CAPS_H
+// Each pool of a capped group has a key in a tournament, which is never above the key of its first
+// candidate. So a life that ends or is pinned changes nothing there, and the search corrects the
+// keys that it finds too low.
+#ifndef POOLC_VICTIMS_H
+#define POOLC_VICTIMS_H
 
 #include "pool/pool.h"
+
+// ---- In a pool ----
+
+/// The slot that a pool would evict for a newcomer of this priority if no guard spared it, or
+/// NO_SLOT. Each eviction policy has its rule here.
+static inline uint32_t first_candidate(const poolc_pool *pool, int priority) {
+    return pool->definition.eviction == POOLC_EVICT_NONE
+               ? NO_SLOT
+               : order_victim(&pool->core.order, &pool->storage, priority);
+}
+
+/// The first candidate from `slot` on that no guard spares.
+POOLC_PRIVATE uint32_t poolc_pass_spared(const poolc_pool *pool, uint32_t slot, int priority);
+
+static inline uint32_t choose_victim(const poolc_pool *pool, int priority) {
+    uint32_t slot = first_candidate(pool, priority);
+    return POOLC_LIKELY(!pool->manager->core.visits) ? slot
+                                                     : poolc_pass_spared(pool, slot, priority);
+}
+
+/// Tells the trace which lives are spared, if those have changed.
+POOLC_PRIVATE void poolc_record_spared(const poolc_manager *manager);
+
+// ---- In a capped group ----
 
 // The highest rank, for evictions that make way for no newcomer.
 enum { ANY_RANK = (POOLC_MAX_PRIORITY + 1) * (POOLC_MAX_PRIORITY + 1) - 1 };

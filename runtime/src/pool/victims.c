@@ -1,0 +1,91 @@
+#include "pool/victims.h"
+
+#include "format/checksums.h"
+
+// ---- Lives that are spared ----
+
+static bool is_spared(const poolc_pool *pool, uint32_t slot) {
+    poolc_handle handle = block_of(&pool->storage, slot)->handles[slot % BLOCK_SLOTS];
+    const struct poolc_impl_guard *guard = pool->manager->core.visits;
+    while (guard && guard->handle != handle) {
+        guard = guard->next;
+    }
+    return guard != NULL;
+}
+
+uint32_t poolc_pass_spared(const poolc_pool *pool, uint32_t slot, int priority) {
+    while (slot != NO_SLOT && is_spared(pool, slot)) {
+        slot = poolc_order_next_victim(&pool->core.order, &pool->storage, slot, priority);
+    }
+    return slot;
+}
+
+void poolc_record_spared(const poolc_manager *manager) {
+    uint64_t hash = 0;
+    for (const struct poolc_impl_guard *guard = manager->core.visits; guard; guard = guard->next) {
+        hash += poolc_get(manager, guard->handle) ? mix_bits(guard->handle) : 0;
+    }
+    if (!poolc_trace_new_spared(manager->recorder, hash)) {
+        return;
+    }
+    for (const struct poolc_impl_guard *guard = manager->core.visits; guard; guard = guard->next) {
+        if (poolc_get(manager, guard->handle)) {
+            trace(manager->recorder, TRACE_SPARE, (uint32_t)guard->handle, 0);
+        }
+    }
+}
+
+// ---- Capped groups ----
+
+static uint64_t key_of_victim(const poolc_pool *pool, uint32_t slot) {
+    uint64_t word = slot == NO_SLOT ? 0 : age_word(&pool->storage, slot);
+    return slot == NO_SLOT ? NO_KEY : eviction_key(rank_in_group(pool, word), word);
+}
+
+// Guards come and go too often for the tournament to follow them.
+static life ask_every_pool(const pool_group *cap, uint64_t bound) {
+    life least = {NULL, NULL, NO_SLOT};
+    for (uint32_t i = 0; i < cap->count; i++) {
+        uint32_t slot = choose_victim(cap->pools[i], POOLC_MAX_PRIORITY);
+        if (key_of_victim(cap->pools[i], slot) < bound) {
+            bound = key_of_victim(cap->pools[i], slot);
+            least = life_at(cap->pools[i], slot);
+        }
+    }
+    return least;
+}
+
+life poolc_group_victim(pool_group *cap, uint32_t rank) {
+    uint64_t bound = eviction_key(rank + 1, 0);
+    for (contender least; (least = tournament_winner(&cap->victims)).key < bound;) {
+        poolc_pool *pool = cap->pools[least.player];
+        uint32_t slot = first_candidate(pool, POOLC_MAX_PRIORITY);
+        uint64_t key = key_of_victim(pool, slot);
+        if (key == least.key) {
+            return is_spared(pool, slot) ? ask_every_pool(cap, bound) : life_at(pool, slot);
+        }
+        POOLC_ASSERT(key > least.key);
+        tournament_set(&cap->victims, (size_t)least.player, key);
+    }
+    return (life){NULL, NULL, NO_SLOT};
+}
+
+static void attach_cap(pool_group *cap) {
+    cap->live = 0;
+    tournament_clear(&cap->victims);
+    for (uint32_t i = 0; i < cap->count; i++) {
+        cap->pools[i]->cap = cap;
+        cap->pools[i]->number_in_cap = i;
+        cap->live += live_count(cap->pools[i]);
+        tournament_set(&cap->victims, i, 0);
+    }
+    cap->peak = cap->live > cap->peak ? cap->live : cap->peak;
+}
+
+void poolc_attach_caps(pool_group *groups, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (groups[i].limit > 0) {
+            attach_cap(&groups[i]);
+        }
+    }
+}
