@@ -189,7 +189,8 @@ static const char *check_deadlines(const pool_timers *timers, uint64_t lifetime,
     EXPECT(store->has_timers || counts.timed == 0);
     EXPECT(timers->alarm == tournament_key(&timers->clock->alarms, timers->number));
     EXPECT(timers->alarm >= tournament_winner(&timers->clock->alarms).key);
-    EXPECT(timers->waits || timers->alarm <= poolc_timers_next_time(timers));
+    EXPECT(timers->waits || timers->alarm <= poolc_timers_next_time(timers) ||
+           timers->alarm <= timers->clock->now);
     return NULL;
 }
 

@@ -24,6 +24,8 @@
 #define NEVER_INLINE
 #endif
 
+enum { CACHE_LINE = 64 };
+
 // ---- A counter that any thread may increment ----
 
 #if defined(_MSC_VER) && !defined(__clang__)

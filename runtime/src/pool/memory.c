@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { SMALLEST_GROWTH = 8, SMALL_ARRAYS = 1024, CACHE_LINE = 64 };
+enum { SMALLEST_GROWTH = 8, SMALL_ARRAYS = 1024 };
 
 static const poolc_options *options_of(const storage *store) {
     return store->handles->options;

@@ -179,8 +179,10 @@ POOLC_ALWAYS_INLINE void visit_listed(update_frame *frame, bool newest_first, po
     while (frame->first < frame->end) {
         const listed_life *next = &list->lives[newest_first ? --frame->end : frame->first++];
         if (frame->end - frame->first >= PREFETCH_DISTANCE) {
-            POOLC_IMPL_PREFETCH(
-                next[newest_first ? -PREFETCH_DISTANCE : PREFETCH_DISTANCE].instance);
+            const listed_life *later =
+                newest_first ? next - PREFETCH_DISTANCE : next + PREFETCH_DISTANCE;
+            POOLC_IMPL_PREFETCH(later->instance);
+            POOLC_IMPL_PREFETCH((const char *)later->instance + CACHE_LINE);
         }
         if (POOLC_LIKELY(!has_ended(manager, *next))) {
             frame->visiting.handle = next->handle;
