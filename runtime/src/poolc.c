@@ -39,6 +39,7 @@
 #include "load/find.c"
 #include "load/reload.c"
 #include "load/manager.c"
+#include "load/rebind.c"
 #include "load/files.c"
 
 #include "snapshot/save.c"

@@ -67,6 +67,7 @@ void bench_features() {
         race_plain<Feature::lifetime>(table, "Lifetime churn", capacity, 2.4);
         race_plain<Feature::priority>(table, "Priority churn", capacity, 1.8);
     }
+    race_plain<Feature::zeroing>(table, "Churn with zeroing", 1024, no_must);
     race_plain<Feature::pin>(table, "Churn with one pin", 1024, 2.2);
     race_plain<Feature::idle_timeout>(table, "Churn with an idleTimeout", 1024, 2.2);
     race_plain<Feature::cap>(table, "Churn under an unreached cap", 1024, 2.5);

@@ -58,7 +58,7 @@ inline std::vector<poolc_pool *> pools_of(const Manager &manager) {
     return pools;
 }
 
-enum class Feature { none, hooks, lifetime, priority, pin, idle_timeout, cap };
+enum class Feature { none, zeroing, hooks, lifetime, priority, pin, idle_timeout, cap };
 
 // The two pointers that a game's loop keeps in local variables.
 template <int priority> struct PoolcCalls {
@@ -123,6 +123,8 @@ struct Poolc : PoolcCalls<feature == Feature::priority ? 3 : 0> {
     }
     poolc_prefab prefab() {
         poolc_prefab result = instance_prefab();
+        result.flags =
+            feature == Feature::zeroing ? 0 : POOLC_KEEP_BYTES; // The peers clear nothing.
         if (feature == Feature::hooks) {
             result.on_acquire = reset_on_acquire;
             result.on_release = count_release;

@@ -124,7 +124,6 @@ class PoolGame : public Game {
     static Manager load_pools(uint32_t types, uint32_t capacity) {
         static const char *const ids[most_types] = {"a", "b", "c", "d", "e",
                                                     "f", "g", "h", "i", "j"};
-        static const char zeros[288] = {};
         std::string text = "defaults: {maxCount: " +
                            (types == 1 ? std::to_string(capacity) : "unlimited, groups: all") +
                            "}\npools:\n";
@@ -134,7 +133,6 @@ class PoolGame : public Game {
             prefabs[i].id = ids[i];
             prefabs[i].size = sizes[i];
             prefabs[i].align = 8;
-            prefabs[i].initial = zeros;
         }
         return load(text, prefabs);
     }

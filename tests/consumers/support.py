@@ -76,7 +76,7 @@ class ProjectTest(unittest.TestCase):
         listing = self.call("nm", "--defined-only", "--extern-only", *nm_options, library)
         symbols = set(re.findall(r"^\w+ \w (\S+)$", listing, re.MULTILINE))
         header = (ROOT / "runtime/include/poolc/poolc.h").read_text()
-        declared = set(re.findall(r"^POOLC_(?:API|IMPL_INLINE) [^(]*?(\w+)\(", header, re.MULTILINE))
+        declared = set(re.findall(r"^POOLC_(?:API|IMPL_INLINE) [^(]*?(\w+)\(", header, re.M))
         self.assertIn("poolc_acquire", declared)
         self.assertEqual(declared - symbols, set())
         others = [name for name in symbols - declared if not name.startswith("poolc_impl_")]

@@ -274,6 +274,18 @@ static void prewarm(void) {
     note(left);
 }
 
+static void trim(int index) {
+    call made = {.kind = TRIM, .pool = index};
+    poolc_stats before = poolc_pool_stats(game.pools[index]);
+    size_t keep = choose(4);
+    begin_call(&made);
+    size_t destroyed = poolc_trim(game.pools[index], keep);
+    end_call(&made);
+    note(destroyed);
+    REQUIRE(made.hooks_acted ||
+            destroyed == (is_in_callback() || before.idle < keep ? 0 : before.idle - keep));
+}
+
 void reload(const pool_file *file, bool damaged) {
     size_t size = 0;
     unsigned char *blob = compile_file(file, &size);
@@ -326,7 +338,9 @@ static void act_on(int index) {
         loop(index);
     } else if (what < 108) {
         walk(index);
-    } else if (what < 110) {
+    } else if (what == 108) {
+        trim(index);
+    } else if (what == 109) {
         prewarm();
     } else if (what < 112) {
         // After a rollback the pools may have more memory to hand, and so allocate at other times.

@@ -16,7 +16,7 @@ enum { PREFABS = 8 };
 static prefab_kind prefabs[PREFABS] = {
     {"bare", .saves_lives = false},
     {"initial", .has_initial = true},
-    {"scripted", .has_life_hooks = true},
+    {"scripted", .has_life_hooks = true, .keeps_bytes = true},
     {"scripted-initial", .has_life_hooks = true, .has_initial = true},
     {"hooked", .has_create_hooks = true, .has_life_hooks = true, .saves_lives = true},
     {"initial-lives", .has_life_hooks = true, .has_initial = true, .saves_lives = true},
@@ -109,6 +109,8 @@ void move_in(const prefab_kind *prefab, thing *instance, poolc_handle handle) {
     REQUIRE((instance->resource != 0) == prefab->has_create_hooks);
     if (prefab->has_initial) {
         REQUIRE(game.watched || instance->life == initial_thing.life);
+    } else if (!prefab->keeps_bytes && !prefab->has_create_hooks) {
+        REQUIRE(game.watched || instance->life == 0);
     } else if (game.compared == WITH_MODEL ? !game.has_restored : !prefab->saves_lives) {
         note(instance->life); // What the last life left, unless a restore was free to lose it.
     }
@@ -238,6 +240,7 @@ static bool resolve(void *user, const char *id, poolc_prefab *out) {
     out->flags = prefab->saves_lives || game.watched ? POOLC_SAVE_LIVES
                  : prefab->has_life_hooks            ? POOLC_SAVE_BYTES
                                                      : 0;
+    out->flags |= prefab->keeps_bytes ? POOLC_KEEP_BYTES : 0;
     return true;
 }
 

@@ -37,7 +37,7 @@ typedef struct {
 // too, but those only tell the model of the step.
 typedef struct {
     const char *id;
-    bool has_create_hooks, has_life_hooks, has_initial, saves_lives;
+    bool has_create_hooks, has_life_hooks, has_initial, saves_lives, keeps_bytes;
 } prefab_kind;
 
 typedef struct {
@@ -63,6 +63,7 @@ typedef enum {
     UPDATE,
     CLEAR,
     PREWARM,
+    TRIM,
     RELOAD, // Or the load.
     RESTORE,
     UNLOAD

@@ -86,7 +86,8 @@ typedef struct {
     instance_model *last_ended;
     pool_model *trading; // An advance has taken this pool below its prewarm.
     bool has_effect;     // A reload's file applies.
-    uint64_t began;      // The tick at which an update began.
+    uint64_t time_outs[POOLS];
+    uint64_t began; // The tick at which an update began.
 } progress;
 
 extern struct model {
@@ -110,6 +111,11 @@ static inline progress *current_progress(void) {
 
 static inline int index_of(const pool_model *pool) {
     return (int)(pool - model.now.pools);
+}
+
+/// For each pool, in the advance that is `game.call`.
+static inline uint64_t most_time_outs(void) {
+    return 16 + game.call->time / 100000;
 }
 
 // ---- What the game tells the model ----

@@ -98,7 +98,9 @@ static void end_advance(progress *so_far) {
     require_no_trade_owed(so_far);
     REQUIRE(!next_to_expire());
     EACH_POOL (pool) {
-        require_no_time_out_due(pool);
+        if (so_far->time_outs[index_of(pool)] < most_time_outs()) {
+            require_no_time_out_due(pool);
+        }
     }
 }
 

@@ -207,6 +207,7 @@ static void observe_time_out(instance_model *it) {
     const instance_model *expiring = next_to_expire();
     REQUIRE(settings->idle_timeout_ns > 0 && due <= model.now.now);
     REQUIRE(!expiring || expiring->deadline >= due);
+    REQUIRE(current_progress()->time_outs[index_of(pool)]++ < most_time_outs());
     if (gives_memory_back(pool) && settings->prewarm > 0) {
         current_progress()->trading = pool;
         return;
@@ -222,7 +223,8 @@ static instance_model *observe_destroy(pool_model *pool, const thing *address,
     instance_model *it = instance_at_address(pool, address);
     REQUIRE(it && is_idle(it) && (it->is_restored || address->life == it->handle));
     bool is_surplus = count_instances(pool) > pool->limit;
-    if (game.call->kind == UNLOAD) {
+    if (game.call->kind == UNLOAD ||
+        (game.call->kind == TRIM && game.call->pool == index_of(pool))) {
         return it;
     }
     if (game.call->kind == RELOAD && !has_just_ended) {

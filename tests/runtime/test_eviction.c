@@ -148,6 +148,7 @@ TEST(the_game_may_evict_any_instance_pinned_or_not_under_any_policy) {
     for (size_t i = 0; i < COUNT(pools); i++) {
         poolc_pool *pool = load(pools[i]);
         poolc_handle handles[3];
+        pass_time(0);
         fill(pool, handles, 3);
         f.journal[0] = '\0';
         assert_ok(poolc_evict(f.manager, handles[2]));

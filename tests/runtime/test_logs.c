@@ -114,9 +114,9 @@ TEST(each_other_failed_find_is_logged_once) {
 }
 
 TEST(a_pool_that_expects_to_be_full_evicts_and_refuses_silently) {
-    poolc_pool *pool = load("{name: a, maxCount: 1, expectFull: true}");
+    poolc_pool *pool = load("{name: a, maxCount: 1, eviction: priority, expectFull: true}");
     fill(pool, NULL, 3);
-    poolc_pin(f.manager, take(pool), true);
+    take_with(pool, 1);
     assert_int_equal(poolc_acquire(pool).result, POOLC_FULL);
     assert_stat(pool, evicted, 3);
     assert_stat(pool, refused, 1);
@@ -143,7 +143,59 @@ TEST(a_failed_create_is_logged_even_if_an_idle_instance_serves_the_acquire) {
     assert_logged(1, "on_create of 'thing' failed");
 }
 
-RUN(CASE(a_busy_acquire_is_counted_each_time_and_logged_once), CASE(a_failed_create_is_logged_once),
+TEST(a_lifetime_without_any_advance_is_named_as_the_cause) {
+    const char *const pools[] = {"{name: a, maxCount: 1, lifetime: 2s}",
+                                 "{name: a, maxCount: 1, lifetime: 2s, eviction: none}",
+                                 "{name: a, maxCount: 1, lifetime: 2s, expectFull: true}",
+                                 "{name: a, maxCount: 9, lifetime: 2s}"};
+    for (size_t i = 0; i < COUNT(pools); i++) {
+        poolc_pool *pool = load(pools[i]);
+        f.log[0] = '\0';
+        f.log_lines = 0;
+        for (int acquires = 0; acquires < 3; acquires++) {
+            poolc_acquire(pool);
+        }
+        assert_int_equal(f.log_lines, i < 3);
+        load(pools[i]); // This one has no life, so its own unload says nothing.
+        load(pools[i]);
+        assert_int_equal(f.log_lines, 1);
+        assert_contains(f.log, "has never called poolc_advance");
+    }
+    take(find("a"));
+    pass_time(0);
+    load(pools[0]);
+    assert_int_equal(f.log_lines, 1);
+}
+
+static void acquire_in_a_visit(void *instance, poolc_handle handle, void *pool) {
+    (void)instance, (void)handle;
+    assert_int_equal(poolc_acquire(pool).result, POOLC_FULL);
+}
+
+TEST(a_refusal_for_pins_or_visits_is_logged_once_even_with_expect_full) {
+    f.groups = "{name: g, maxCount: 1, expectFull: true}";
+    load("{name: a, maxCount: 1, expectFull: true}, {name: b, maxCount: 1, expectFull: true},"
+         "{name: c, maxCount: 9, groups: g}, {name: d, maxCount: 9, groups: g},"
+         "{name: e, maxCount: 1, eviction: priority, expectFull: true}");
+    poolc_pin(f.manager, take(find("a")), true);
+    take(find("b"));
+    poolc_pin(f.manager, take(find("c")), true);
+    poolc_pin(f.manager, take_with(find("e"), 1), true);
+    for (int round = 0; round < 2; round++) {
+        assert_int_equal(poolc_acquire(find("a")).result, POOLC_FULL);
+        assert_ok(poolc_update(find("b"), 0, acquire_in_a_visit, find("b")));
+        assert_int_equal(poolc_acquire(find("d")).result, POOLC_FULL);
+        assert_int_equal(poolc_acquire(find("e")).result, POOLC_FULL); // For its low priority.
+        assert_int_equal(f.log_lines, 3);
+    }
+    assert_contains(f.log,
+                    "pool 'd' refused an acquire: group 'g' is full at maxCount 1, and every "
+                    "instance that it could evict is pinned or being visited");
+}
+
+RUN(CASE(a_lifetime_without_any_advance_is_named_as_the_cause),
+    CASE(a_refusal_for_pins_or_visits_is_logged_once_even_with_expect_full),
+    CASE(a_busy_acquire_is_counted_each_time_and_logged_once), CASE(a_failed_create_is_logged_once),
     CASE(a_failed_allocation_is_logged_once), CASE(a_refused_priority_is_logged_once),
     CASE(an_unknown_group_a_refused_step_and_a_refused_delay_are_logged_once_for_a_manager),
     CASE(a_stale_handle_and_a_disabled_pool_stay_silent),

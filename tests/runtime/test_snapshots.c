@@ -189,6 +189,7 @@ TEST(idle_bytes_are_saved_only_where_a_later_life_could_see_them) {
     size_t sizes[2];
     for (int resets = 0; resets < 2; resets++) {
         prefab_named("plain")->initial = resets ? &initial : NULL;
+        prefab_named("plain")->flags = POOLC_KEEP_BYTES;
         poolc_pool *pool = load("{name: a, maxCount: 1, prefab: plain}");
         poolc_handle handle = take(pool);
         thing_of(handle)->value = 7;

@@ -82,7 +82,8 @@ static void assert_memory_comes_back(const spike *plan) {
     run_spike(pool, plan);
     pass_time(plan->waits ? 1 : 0);
     replace_each(pool, plan, 0.5);
-    replace_each(pool, plan, 1); // Play goes on while the timeout passes.
+    replace_each(pool, plan, 1);           // Play goes on while the timeout passes.
+    pass_time((double)plan->peak / 10000); // An advance destroys only so many.
     if (f.held_bytes > 2 * before + 48 * slots_for(plan->peak)) {
         fail_msg("%zu bytes after %zu: size %zu, live %zu, peak %zu, prewarm %zu, pattern %d, "
                  "order %d, waits %d, acquires first %d",
@@ -263,7 +264,51 @@ TEST(rolling_a_growing_pool_back_and_forth_takes_no_more_of_an_arena) {
     assert_int_equal(arena.used, used);
 }
 
-RUN(CASE(memory_comes_back_whichever_instances_survive_and_however_the_rest_go),
+TEST(an_advance_destroys_few_idle_instances_but_expires_all_that_are_due) {
+    poolc_pool *pool = load("{name: a, maxCount: unlimited, lifetime: 1s, idleTimeout: 1s}");
+    fill(pool, NULL, 20000);
+    pass_time(0.999);
+    pass_time(0.001);
+    assert_stat(pool, idle, 20000);
+    pass_time(0.999);
+    const double steps[] = {0.001, 0, 1.0 / 60, 0.5, 2};
+    const uint64_t destroyed[] = {26, 16, 182, 5016, 14760};
+    for (size_t i = 0; i < COUNT(steps); i++) {
+        uint64_t before = poolc_pool_stats(pool).destroyed;
+        pass_time(steps[i]);
+        assert_stat(pool, destroyed, before + destroyed[i]);
+        assert_valid();
+    }
+    assert_stat(pool, idle, 0);
+}
+
+static void trim_in_a_hook(const poolc_event *event) {
+    assert_int_equal(poolc_trim(event->pool, 0), 0);
+}
+
+TEST(a_trim_frees_whole_blocks_first_whatever_the_prewarm) {
+    static poolc_handle lives[1280];
+    poolc_pool *pool = load("{name: a, maxCount: unlimited, prewarm: 64, idleTimeout: 9s}");
+    fill(pool, lives, COUNT(lives));
+    for (size_t i = 0; i < COUNT(lives); i++) { // The upper ten blocks each keep one life.
+        poolc_release(f.manager, i >= 640 && i % 64 == 0 ? 0 : lives[i]);
+    }
+    size_t held = f.held_bytes;
+    f.on_destroy = trim_in_a_hook;
+    assert_int_equal(poolc_trim(pool, 1270 - 576), 576);
+    assert_true(held - f.held_bytes >= 576 * sizeof(Thing));
+    held = f.held_bytes;
+    assert_int_equal(poolc_trim(pool, 5), 1270 - 576 - 5);
+    assert_stat(pool, idle, 5);
+    assert_stat(pool, live, 10);
+    assert_int_equal(f.held_bytes, held);
+    assert_int_equal(poolc_trim(pool, 6), 0);
+    assert_int_equal(poolc_trim(NULL, 0), 0);
+}
+
+RUN(CASE(an_advance_destroys_few_idle_instances_but_expires_all_that_are_due),
+    CASE(a_trim_frees_whole_blocks_first_whatever_the_prewarm),
+    CASE(memory_comes_back_whichever_instances_survive_and_however_the_rest_go),
     CASE(a_pool_keeps_at_most_48_bytes_for_each_slot_whatever_its_peak),
     CASE(memory_comes_back_after_a_spike_of_a_hundred_megabytes),
     CASE(a_pool_that_a_reload_has_bounded_gives_back_its_empty_blocks),

@@ -10,6 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 
 #define POOLC_VERSION "0.3.0"
 
@@ -131,7 +132,8 @@ enum {
     POOLC_NEVER_EVICT = 1,  ///< The game keeps pointers to instances, so only it may end a life.
     POOLC_NEVER_REFUSE = 2, ///< The game does not check acquires, so a full pool must make room.
     POOLC_SAVE_BYTES = 4,   ///< A snapshot holds the instances' bytes, and a restore runs no hook.
-    POOLC_SAVE_LIVES = 8    ///< A snapshot holds only the lives, and a restore runs the hooks.
+    POOLC_SAVE_LIVES = 8,   ///< A snapshot holds only the lives, and a restore runs the hooks.
+    POOLC_KEEP_BYTES = 16 ///< A life starts with what the last one left, which saves the clearing.
 };
 
 /// What the game's code says about a prefab id. Only `id` is required.
@@ -141,8 +143,9 @@ typedef struct {
     const char *type; ///< The instance's type name, which finds check.
     size_t size;      ///< 0 to 1 GiB.
     size_t align;     ///< A power of two, or 0: enough for any standard type of that size.
-    /// Copied over the instance before each on_acquire. It must outlive the manager, and cannot be
-    /// used with on_create, whose work it would overwrite.
+    /// The bytes that each life starts with. The load copies them. Without this, a life starts as
+    /// zeros, unless the prefab has POOLC_KEEP_BYTES, on_create or on_destroy. It cannot be used
+    /// with on_create, whose work it would overwrite.
     const void *initial;
     bool (*on_create)(const poolc_event *);  ///< Once, on zeroed storage. False: it failed.
     void (*on_acquire)(const poolc_event *); ///< Each life, whether new, reused or evicted.
@@ -150,6 +153,7 @@ typedef struct {
     void (*on_destroy)(const poolc_event *); ///< Once for each successful on_create.
     void *user;
     uint32_t flags;
+    uint32_t version; ///< Raise it when the type's fields change.
 } poolc_prefab;
 
 /// Fills type, size and align: `{.id = "bullets/player_a", POOLC_TYPE(Bullet)}`.
@@ -228,7 +232,7 @@ typedef struct {
 // ---- Loading ----
 
 /// A new manager, or NULL and an error. The blob needs no alignment. It and the options may be
-/// freed on return, except what `initial` and `user` point to.
+/// freed on return, except what `user` points to.
 POOLC_API poolc_manager *poolc_load(const void *blob, size_t size, const poolc_options *options,
                                     poolc_error *error);
 
@@ -248,12 +252,22 @@ POOLC_API poolc_result poolc_reload(poolc_manager *manager, const void *blob, si
 POOLC_API poolc_result poolc_reload_file(poolc_manager *manager, const char *path,
                                          poolc_error *error);
 
+/// For a game that has reloaded its own code: takes the prefabs, resolver, allocator, log and trace
+/// writer anew, and calls none of the old ones. Instances, the flags and the seed stay. A failure
+/// changes nothing, so if the old code is gone, only another rebind is safe.
+POOLC_API poolc_result poolc_rebind(poolc_manager *manager, const poolc_options *options,
+                                    poolc_error *error);
+
 /// Clears every pool, destroys every instance, ends the trace and frees the manager.
 POOLC_API void poolc_unload(poolc_manager *manager);
 
 /// Creates up to `most_creates` of the instances that POOLC_DEFER_PREWARM left, and returns how
 /// many remain. From a hook or an update it creates nothing.
 POOLC_API size_t poolc_prewarm(poolc_manager *manager, size_t most_creates);
+
+/// Destroys idle instances until `keep` of them are left, whatever the prewarm, and returns how
+/// many it destroyed. What the load reserved stays. From a hook or an update it destroys nothing.
+POOLC_API size_t poolc_trim(poolc_pool *pool, size_t keep);
 
 // ---- Finding pools ----
 

@@ -91,6 +91,7 @@ struct poolc_impl_pool {
     // `replaced` counts the evictions that began the next life in the same step. The other two
     // leave those out, so that each inline call has one counter to write.
     uint64_t begun, ended, replaced, peak;
+    size_t zeroed;    // The bytes that are cleared for each life: its size, or 0.
     const void *user; // The prefab's, by which poolc.hpp knows the type behind a handle.
     struct poolc_impl_order order;
 };
@@ -224,6 +225,20 @@ POOLC_IMPL_FUNCTION void poolc_impl_remove_idle(struct poolc_impl_storage *store
     }
 }
 
+// Most instances are small, and then a few stores that overlap are quicker than a call.
+POOLC_IMPL_FUNCTION void poolc_impl_zero(void *instance, size_t size) {
+    unsigned char *bytes = (unsigned char *)instance;
+    if (size == 0) {
+        return;
+    }
+    if (size < 32 || size > 64) {
+        memset(bytes, 0, size);
+        return;
+    }
+    memset(bytes, 0, 32);
+    memset(bytes + size - 32, 0, 32);
+}
+
 // Gives a slot the generation after that of `previous`, and the newest age.
 POOLC_IMPL_FUNCTION poolc_acquired poolc_impl_start_generation(struct poolc_impl_pool *core,
                                                                struct poolc_impl_block *block,
@@ -286,6 +301,7 @@ POOLC_IMPL_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priori
             size_t slot = block->first_slot + poolc_impl_lowest_bit(block->idle);
             poolc_acquired got = poolc_impl_make_live(pool, block, slot, 0, priority);
             poolc_impl_remove_idle(store, block, slot);
+            poolc_impl_zero(got.instance, core->zeroed);
             return got;
         }
         if (POOLC_IMPL_LIKELY(core->begun - core->ended == core->evicts_at &&
@@ -298,6 +314,7 @@ POOLC_IMPL_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priori
             poolc_handle victim = block->handles[place];
             poolc_acquired got = poolc_impl_start_generation(core, block, place, victim, priority);
             got.evicted = victim;
+            poolc_impl_zero(got.instance, core->zeroed);
             return got;
         }
     }

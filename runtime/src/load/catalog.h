@@ -8,8 +8,8 @@
 
 typedef struct {
     table_entry entry;
-    poolc_pool *pool; // While a reload is being planned, NULL for a pool that it will add.
-    const bound_prefab *bound;
+    poolc_pool *pool;          // While a reload is being planned, NULL for a pool that it will add.
+    const bound_prefab *bound; // During a reload.
 } catalog_entry;
 
 typedef struct catalog {

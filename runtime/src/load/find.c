@@ -34,11 +34,11 @@ static void log_other_type(const poolc_pool *pool, const char *type, pool_type w
             "%.0f and alignment %.0f; the game has two types of that name, or binds it wrongly",
             name, type, (double)pool->type.size, (double)pool->type.align, type,
             (double)wanted.size, (double)wanted.align);
-    } else if (pool->first_prefab) {
+    } else if (pool->prefab.id) {
         poolc_log(options,
                   "pool '%s' holds %.80s, not %.80s; check the type in the game's code, and its "
                   "prefab, '%.100s', in the pool file",
-                  name, type_name(pool->first_prefab), type, pool->definition.prefab);
+                  name, type_name(&pool->prefab), type, pool->definition.prefab);
     } else {
         poolc_log(options, "pool '%s' was first found as another type than %.80s", name, type);
     }
@@ -53,7 +53,7 @@ static bool take_type(poolc_pool *pool, pool_type wanted) {
     if (known->name != wanted.name || (wanted.has_size && known->size != wanted.size)) {
         return false;
     }
-    if (!pool->first_prefab && known->align < wanted.align) {
+    if (!pool->has_had_prefab && known->align < wanted.align) {
         known->align = wanted.align;
     }
     return known->align >= wanted.align;

@@ -2,25 +2,14 @@
 #include "base/error.h"
 #include "load/reload.h"
 #include "pool/life.h"
+#include "pool/messages.h"
 #include "pool/updates.h"
 
 #include <stdlib.h>
 
-static bool check_options(const poolc_options *options, poolc_error *error) {
-    const char *fault = NULL;
-    if (!options->prefabs && options->prefab_count > 0) {
-        fault = "a prefab_count but no prefabs";
-    } else if (!options->allocator.allocate && options->allocator.deallocate) {
-        fault = "a deallocate but no allocate";
-    } else if (options->flags & ~(uint32_t)(POOLC_DEFER_PREWARM | POOLC_LIFT_LIMITS)) {
-        fault = "an unknown flag";
-    }
-    return !fault || poolc_fail(error, POOLC_BAD_ARGUMENT, "the options have %s", fault);
-}
-
 // A manager with its prefabs and no pools yet.
 static poolc_manager *create_manager(const poolc_options *options, poolc_error *error) {
-    if (!check_options(options, error)) {
+    if (!poolc_check_options(options, error)) {
         return NULL;
     }
     poolc_manager *manager = poolc_allocate(options, sizeof *manager);
@@ -96,10 +85,11 @@ void poolc_unload(poolc_manager *manager) {
     const catalog_entry *entries = manager->catalog ? manager->catalog->entries : NULL;
     poolc_set_phase(manager, PHASE_CLOSED);
     for (uint32_t i = 0; i < count; i++) {
+        poolc_log_missing_advance(entries[i].pool);
         poolc_clear(entries[i].pool);
     }
     for (uint32_t i = 0; i < count; i++) {
-        poolc_destroy_idle(entries[i].pool, 0);
+        poolc_destroy_idle(entries[i].pool, 0, 0);
     }
     for (uint32_t i = 0; i < count; i++) {
         free_life_list(&manager->options, &entries[i].pool->lives);
@@ -108,7 +98,7 @@ void poolc_unload(poolc_manager *manager) {
 
     poolc_options options = manager->options;
     poolc_catalog_free(&options, manager->catalog);
-    poolc_unbind(manager, 0);
+    poolc_unbind(&options, &manager->prefabs, 0);
     while (manager->batches) {
         batch *freed = manager->batches;
         manager->batches = freed->next;

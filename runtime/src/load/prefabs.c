@@ -16,7 +16,7 @@ enum {
 
 static uint64_t bound_prefab_size(const poolc_prefab *prefab) {
     return sizeof(bound_prefab) + strlen(prefab->id) + 1 +
-           (prefab->type ? strlen(prefab->type) + 1 : 0);
+           (prefab->type ? strlen(prefab->type) + 1 : 0) + (prefab->initial ? prefab->size : 0);
 }
 
 // The prefab with this id, or NULL and the key to give it. Ids that share a hash take the next
@@ -28,6 +28,11 @@ static bound_prefab *find_prefab(const poolc_manager *manager, const char *id, p
             return found;
         }
     }
+}
+
+const bound_prefab *poolc_find_prefab(const poolc_manager *manager, const char *id) {
+    poolc_key key = 0;
+    return find_prefab(manager, id, &key);
 }
 
 static bool check_prefab(const poolc_prefab *prefab, poolc_error *error) {
@@ -46,7 +51,7 @@ static bool check_prefab(const poolc_prefab *prefab, poolc_error *error) {
     } else if (prefab->flags & POOLC_IMPL_CANNOT_SAVE) {
         fault = "a save flag that does not suit its C++ type; POOLC_SAVE_BYTES needs a trivially "
                 "copyable type, and POOLC_SAVE_LIVES needs a default constructor";
-    } else if (prefab->flags & ~(uint32_t)(NEVER_FLAGS | SAVE_FLAGS)) {
+    } else if (prefab->flags & ~(uint32_t)(NEVER_FLAGS | SAVE_FLAGS | POOLC_KEEP_BYTES)) {
         fault = "an unknown flag";
     } else if ((prefab->flags & SAVE_FLAGS) == SAVE_FLAGS) {
         fault = "both POOLC_SAVE_BYTES and POOLC_SAVE_LIVES; choose one";
@@ -66,10 +71,15 @@ static instance_layout layout_of(const poolc_prefab *prefab) {
                              ((prefab->size ? prefab->size : 1) + align - 1) & ~(align - 1)};
 }
 
-static const bound_prefab *add_prefab(poolc_manager *manager, poolc_prefab prefab, poolc_key key,
-                                      poolc_error *error) {
+static void *copy_to(char **end, const void *bytes, size_t size) {
+    *end += size;
+    return memcpy(*end - size, bytes, size);
+}
+
+static bool add_prefab(poolc_manager *manager, poolc_prefab prefab, poolc_key key,
+                       poolc_error *error) {
     if (!check_prefab(&prefab, error)) {
-        return NULL;
+        return false;
     }
     if (prefab.align == 0) {
         for (prefab.align = 1; prefab.align < 16 && prefab.align * 2 <= prefab.size;) {
@@ -79,24 +89,33 @@ static const bound_prefab *add_prefab(poolc_manager *manager, poolc_prefab prefa
     uint64_t size = bound_prefab_size(&prefab);
     bound_prefab *added = poolc_allocate(&manager->options, size);
     if (!added) {
-        poolc_out_of_memory(error, size);
-        return NULL;
+        return poolc_out_of_memory(error, size);
     }
-    char *text = (char *)(added + 1);
-    size_t id_size = strlen(prefab.id) + 1;
-    prefab.id = memcpy(text, prefab.id, id_size);
-    if (prefab.type) {
-        prefab.type = memcpy(text + id_size, prefab.type, strlen(prefab.type) + 1);
-    }
+    char *copies = (char *)(added + 1);
+    prefab.id = copy_to(&copies, prefab.id, strlen(prefab.id) + 1);
+    prefab.type = prefab.type ? copy_to(&copies, prefab.type, strlen(prefab.type) + 1) : NULL;
+    prefab.initial = prefab.initial ? copy_to(&copies, prefab.initial, prefab.size) : NULL;
     added->entry.key = key;
     added->prefab = prefab;
     added->layout = layout_of(&prefab);
     if (!poolc_table_add(&manager->options, &manager->prefabs, &added->entry,
                          manager->options.prefab_count, error)) {
         poolc_deallocate(&manager->options, added, size);
-        return NULL;
+        return false;
     }
-    return added;
+    return true;
+}
+
+bool poolc_check_options(const poolc_options *options, poolc_error *error) {
+    const char *fault = NULL;
+    if (!options->prefabs && options->prefab_count > 0) {
+        fault = "a prefab_count but no prefabs";
+    } else if (!options->allocator.allocate && options->allocator.deallocate) {
+        fault = "a deallocate but no allocate";
+    } else if (options->flags & ~(uint32_t)(POOLC_DEFER_PREWARM | POOLC_LIFT_LIMITS)) {
+        fault = "an unknown flag";
+    }
+    return !fault || poolc_fail(error, POOLC_BAD_ARGUMENT, "the options have %s", fault);
 }
 
 bool poolc_bind_table(poolc_manager *manager, const poolc_options *options, poolc_error *error) {
@@ -117,11 +136,9 @@ bool poolc_bind_table(poolc_manager *manager, const poolc_options *options, pool
     return true;
 }
 
-bool poolc_bind_pool(poolc_manager *manager, const poolc_definition *pool, const bound_prefab **out,
-                     poolc_error *error) {
+bool poolc_bind_pool(poolc_manager *manager, const poolc_definition *pool, poolc_error *error) {
     poolc_key key = 0;
-    *out = find_prefab(manager, pool->prefab, &key);
-    if (*out || pool->max_count == 0) {
+    if (pool->max_count == 0 || find_prefab(manager, pool->prefab, &key)) {
         return true;
     }
     const poolc_options *options = &manager->options;
@@ -134,27 +151,27 @@ bool poolc_bind_pool(poolc_manager *manager, const poolc_definition *pool, const
                           pool->name, pool->prefab);
     }
     resolved.id = pool->prefab;
-    *out = add_prefab(manager, resolved, key, error);
-    return *out != NULL;
+    return add_prefab(manager, resolved, key, error);
 }
 
-void poolc_unbind(poolc_manager *manager, size_t kept) {
-    while (poolc_table_count(manager->prefabs) > kept) {
-        bound_prefab *newest =
-            (bound_prefab *)poolc_table_pop(&manager->options, &manager->prefabs);
-        poolc_deallocate(&manager->options, newest, bound_prefab_size(&newest->prefab));
+void poolc_unbind(const poolc_options *options, table_entry **prefabs, size_t kept) {
+    while (poolc_table_count(*prefabs) > kept) {
+        bound_prefab *newest = (bound_prefab *)poolc_table_pop(options, prefabs);
+        poolc_deallocate(options, newest, bound_prefab_size(&newest->prefab));
     }
 }
 
 void poolc_set_prefab(poolc_pool *pool, const bound_prefab *to) {
     pool->prefab = to ? to->prefab : (poolc_prefab){0};
     pool->core.user = pool->prefab.user;
+    pool->core.zeroed = keeps_bytes(&pool->prefab) ? 0 : pool->prefab.size;
     pool->never_flags |= pool->prefab.flags & NEVER_FLAGS;
-    if (to && !pool->first_prefab) {
-        pool->first_prefab = to;
-        pool->type =
-            (pool_type){poolc_key_of(type_name(to)), to->prefab.size, to->prefab.align, true};
+    if (to && !pool->has_had_prefab) {
+        pool->has_had_prefab = true;
+        pool->type = (pool_type){poolc_key_of(type_name(&to->prefab)), to->prefab.size,
+                                 to->prefab.align, true};
     }
+    poolc_choose_path(pool);
 }
 
 // ---- Checking a pool file against the code ----
@@ -163,14 +180,15 @@ bool poolc_check_same_type(const poolc_pool *pool, const bound_prefab *to, poolc
     const pool_type *known = &pool->type;
     // A find asks for at least an alignment, but storage that is laid out cannot change it.
     bool aligned =
-        pool->first_prefab ? to->prefab.align == known->align : to->prefab.align >= known->align;
-    bool same = known->name == 0 || (known->name == poolc_key_of(type_name(to)) && aligned &&
-                                     (!known->has_size || known->size == to->prefab.size));
+        pool->has_had_prefab ? to->prefab.align == known->align : to->prefab.align >= known->align;
+    bool same =
+        known->name == 0 || (known->name == poolc_key_of(type_name(&to->prefab)) && aligned &&
+                             (!known->has_size || known->size == to->prefab.size));
     return same || poolc_fail(error, POOLC_BAD_PREFAB,
                               "pool '%s' cannot take prefab '%.80s' (%.40s): the game knows the "
                               "pool by another type, size or alignment; restart the game, or "
                               "rename the pool",
-                              pool->definition.name, to->prefab.id, type_name(to));
+                              pool->definition.name, to->prefab.id, type_name(&to->prefab));
 }
 
 static bool breaks_flag(const poolc_definition *definition, const char *flag, const char *advice,

@@ -5,7 +5,8 @@
 #include "base/table.h"
 #include "pool/pool.h"
 
-// A prefab as the game bound it, with copies of its strings. It lasts until the unload.
+// A prefab as the game bound it, with copies of its strings and of `initial`. It lasts until the
+// unload or a rebind.
 typedef struct bound_prefab {
     table_entry entry;
     poolc_prefab prefab;
@@ -20,17 +21,21 @@ typedef struct {
     uint32_t highest_priority;
 } cap_summary;
 
+POOLC_PRIVATE bool poolc_check_options(const poolc_options *options, poolc_error *error);
+
 /// Checks and copies the options' table of prefabs.
 POOLC_PRIVATE bool poolc_bind_table(poolc_manager *manager, const poolc_options *options,
                                     poolc_error *error);
 
-/// Finds a pool's prefab in the table, or else asks the resolver. A disabled pool needs no prefab,
-/// so the resolver is not asked and `*out` may be NULL.
+/// Asks the resolver for a pool's prefab, unless that is bound already or the pool is disabled.
 POOLC_PRIVATE bool poolc_bind_pool(poolc_manager *manager, const poolc_definition *pool,
-                                   const bound_prefab **out, poolc_error *error);
+                                   poolc_error *error);
+
+/// NULL if the id is not bound.
+POOLC_PRIVATE const bound_prefab *poolc_find_prefab(const poolc_manager *manager, const char *id);
 
 /// Frees the newest bound prefabs until `kept` are left.
-POOLC_PRIVATE void poolc_unbind(poolc_manager *manager, size_t kept);
+POOLC_PRIVATE void poolc_unbind(const poolc_options *options, table_entry **prefabs, size_t kept);
 
 /// Fails if the game could hold a pointer to `pool` as a type other than that of `to`.
 POOLC_PRIVATE bool poolc_check_same_type(const poolc_pool *pool, const bound_prefab *to,
@@ -46,15 +51,15 @@ POOLC_PRIVATE bool poolc_check_never_flags(const poolc_pool *pool,
 /// Gives a pool its prefab, or none. The first one fixes its type.
 POOLC_PRIVATE void poolc_set_prefab(poolc_pool *pool, const bound_prefab *to);
 
-static inline const char *type_name(const bound_prefab *bound) {
-    return bound->prefab.type ? bound->prefab.type : "(no type)";
+static inline const char *type_name(const poolc_prefab *prefab) {
+    return prefab->type ? prefab->type : "(no type)";
 }
 
 /// True if a reload has to end the pool's lives and destroy its instances.
 static inline bool must_clear(const poolc_pool *pool, const poolc_definition *definition,
                               const bound_prefab *to) {
     return pool->storage.occupied > 0 &&
-           (definition->max_count == 0 || !to || pool->prefab.id != to->prefab.id);
+           (definition->max_count == 0 || !to || strcmp(pool->prefab.id, to->prefab.id) != 0);
 }
 
 #endif

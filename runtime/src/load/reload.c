@@ -59,11 +59,7 @@ static bool plan_pool(load_plan *plan, uint32_t index, poolc_error *error) {
     catalog_entry *entry = &plan->catalog->entries[index];
     const poolc_pool *old = entry->pool;
     bool declared = index < plan->catalog->declared;
-    // A disabled pool's prefab may have been resolved since, for a later pool.
-    if (declared && !entry->bound &&
-        !poolc_bind_pool(plan->manager, &definition, &entry->bound, error)) {
-        return false;
-    }
+    entry->bound = declared ? poolc_find_prefab(plan->manager, definition.prefab) : NULL;
     const cap_summary *cap = declared ? poolc_catalog_cap(plan->catalog, &plan->view, index) : NULL;
     if ((old && entry->bound && !poolc_check_same_type(old, entry->bound, error)) ||
         !poolc_check_never_flags(old, &definition, entry->bound, cap, error)) {
@@ -100,7 +96,7 @@ static bool make_plan(load_plan *plan, poolc_manager *manager, const void *blob,
     bool planned = plan->catalog != NULL;
     for (uint32_t i = 0; planned && i < plan->catalog->declared; i++) {
         poolc_definition definition = definition_at(plan, i);
-        planned = poolc_bind_pool(manager, &definition, &plan->catalog->entries[i].bound, error);
+        planned = poolc_bind_pool(manager, &definition, error);
     }
     for (uint32_t i = 0; planned && i < plan->catalog->count; i++) {
         planned = plan_pool(plan, i, error);
@@ -151,7 +147,7 @@ static void cancel(const load_plan *plan) {
     poolc_free_unneeded(manager);
     poolc_deallocate(&manager->options, plan->batch, batch_size(plan));
     poolc_catalog_free(&manager->options, plan->catalog);
-    poolc_unbind(manager, plan->old_prefab_count);
+    poolc_unbind(&manager->options, &manager->prefabs, plan->old_prefab_count);
 }
 
 uint64_t poolc_measure_blob(poolc_manager *manager, const void *blob, size_t size,
@@ -226,7 +222,7 @@ static void record_pools(const poolc_manager *manager) {
         if (!pool->removed) {
             poolc_trace_pool(manager->recorder, pool->number, &pool->definition);
         }
-        if (!pool->removed && pool->first_prefab) {
+        if (!pool->removed && pool->has_had_prefab) {
             trace(manager->recorder, TRACE_BYTES, pool->number, pool->type.size);
         }
         if (pool->clears > 0) {
@@ -241,7 +237,7 @@ static void finish_clear(const catalog_entry *entry) {
     poolc_pool *pool = entry->pool;
     if (pool->clears > 0) {
         poolc_clear(pool);
-        poolc_destroy_idle(pool, 0);
+        poolc_destroy_idle(pool, 0, 0);
         poolc_set_prefab(pool, entry->bound);
         poolc_end_clear(pool);
     }

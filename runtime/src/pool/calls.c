@@ -75,6 +75,10 @@ void poolc_release_all(poolc_pool *pool) {
     }
 }
 
+size_t poolc_trim(poolc_pool *pool, size_t keep) {
+    return pool && !is_in_hook(pool->manager) ? poolc_destroy_idle(pool, 0, keep) : 0;
+}
+
 poolc_result poolc_flush_trace(poolc_manager *manager) {
     return poolc_trace_flush(manager ? manager->recorder : NULL) ? POOLC_OK : POOLC_IO_ERROR;
 }
@@ -126,6 +130,7 @@ poolc_result poolc_advance(poolc_manager *manager, double dt) {
                  "would take the clock past 146 years");
         return POOLC_BAD_ARGUMENT;
     }
+    manager->clock.has_advanced = true;
     poolc_begin_advance(manager, step);
     poolc_finish_advance(manager);
     return POOLC_OK;

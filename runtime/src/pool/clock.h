@@ -17,11 +17,14 @@ typedef struct {
     uint32_t fraction; // What the steps so far have left over.
     uint64_t sequence; // Of the next deadline to be set.
 
+    bool has_advanced;
+
     // The rest belongs to timers.c.
     tournament alarms; // One for each pool, in the order of their keys.
     // During an advance, the deadlines from this sequence number on wait for the next one.
     uint64_t first_waiting;
-    struct pool_timers *waiting; // The pools whose alarms were put off for that reason.
+    uint64_t most_time_outs;     // For each pool in this advance. The rest wait too.
+    struct pool_timers *waiting; // The pools whose alarms may have been put off.
 } game_clock;
 
 /// Turns a step into whole nanoseconds, and keeps the rest for the next step. False if it is

@@ -71,6 +71,8 @@ void poolc_run_destroy(poolc_pool *pool, void *instance) {
 POOLC_ALWAYS_INLINE void set_first_bytes(const poolc_pool *pool, void *instance) {
     if (pool->prefab.initial) {
         memcpy(instance, pool->prefab.initial, pool->prefab.size);
+    } else {
+        poolc_impl_zero(instance, pool->core.zeroed);
     }
 }
 
@@ -175,14 +177,32 @@ poolc_result poolc_create_idle(poolc_pool *pool) {
 
 static void destroy_idle_slot(life idle) {
     take_idle(idle);
+    if (idle.pool->timers.idle_timeout > 0) { // An older one in the other queue may be next now.
+        wake_by(&idle.pool->timers, poolc_timers_next_time(&idle.pool->timers));
+    }
     destroy_instance(idle.pool, idle.slot);
 }
 
-void poolc_destroy_idle(poolc_pool *pool, uint32_t kept) {
-    while (pool->storage.occupied > kept && idle_count(pool) > 0) {
-        slot_block *block = reuse_lowest_block(&pool->storage);
-        destroy_idle_slot((life){pool, block, lowest_slot(block, block->idle)});
+static bool has_surplus(const poolc_pool *pool, uint32_t kept, size_t kept_idle) {
+    return pool->storage.occupied > kept && idle_count(pool) > kept_idle;
+}
+
+// The first round takes only blocks without a life, and starts with the highest, because their
+// memory can then be freed.
+size_t poolc_destroy_idle(poolc_pool *pool, uint32_t kept, size_t kept_idle) {
+    size_t destroyed = 0;
+    for (int round = 0; round < 2; round++) {
+        for (uint32_t number = pool->storage.core.block_count;
+             number-- > 0 && has_surplus(pool, kept, kept_idle);) {
+            slot_block *block = pool->storage.core.blocks[number];
+            for (uint64_t rest = round == 0 && block->live ? 0 : block->idle;
+                 rest && has_surplus(pool, kept, kept_idle); rest &= (rest - 1) & block->idle) {
+                destroy_idle_slot((life){pool, block, lowest_slot(block, rest)});
+                destroyed++;
+            }
+        }
     }
+    return destroyed;
 }
 
 // ---- Beginning and ending a life ----
@@ -310,7 +330,7 @@ static void evict(life victim, pool_group *full) {
 
 // These two evict what is over a lowered limit, but nothing that ranks above a newcomer.
 static NEVER_INLINE void shrink_pool(poolc_pool *pool, int priority) {
-    poolc_destroy_idle(pool, pool->limit);
+    poolc_destroy_idle(pool, pool->limit, 0);
     for (uint32_t slot;
          live_count(pool) > pool->limit && (slot = choose_victim(pool, priority)) != NO_SLOT;) {
         evict(life_at(pool, slot), NULL);
@@ -359,7 +379,7 @@ POOLC_ALWAYS_INLINE slot_block *block_to_reuse(poolc_pool *pool) {
 // If on_create fails, there may still be an idle one.
 static NEVER_INLINE found_slot create_or_find_idle(poolc_pool *pool) {
     found_slot created = create_instance(pool);
-    poolc_log_failure(pool, NULL, created.result);
+    poolc_log_failure(pool, created.result);
     slot_block *block = created.result == POOLC_OK ? NULL : reuse_lowest_block(&pool->storage);
     if (!block) {
         return created;
@@ -391,11 +411,16 @@ POOLC_ALWAYS_INLINE found_slot take_victims_slot(life victim, pool_group *full,
 }
 
 // It is POOLC_BUSY if waiting for the running hooks would give the newcomer a place.
-static NEVER_INLINE found_slot refuse(poolc_pool *pool, pool_group *full, bool has_victim) {
+static NEVER_INLINE found_slot refuse(poolc_pool *pool, pool_group *full, int priority,
+                                      bool has_victim) {
     bool has_held_places = full ? full->live < full->limit : live_count(pool) < pool->limit;
     poolc_result result = has_victim || has_held_places ? POOLC_BUSY : POOLC_FULL;
     pool->refused++;
-    poolc_log_failure(pool, full, result);
+    if (result == POOLC_FULL) {
+        poolc_log_refusal(pool, full, priority);
+    } else {
+        poolc_log_failure(pool, result);
+    }
     return no_slot(result);
 }
 
@@ -407,7 +432,7 @@ static NEVER_INLINE found_slot evict_in_group(poolc_pool *pool, int priority,
     uint32_t rank = rank_in_group(pool, (uint64_t)priority);
     life victim = poolc_group_victim(cap, rank);
     if (!victim.pool || cap->busy > 1) {
-        return refuse(pool, cap, victim.pool != NULL);
+        return refuse(pool, cap, priority, victim.pool != NULL);
     }
     if (victim.pool == pool) {
         return take_victims_slot(victim, cap, evicted, true);
@@ -419,7 +444,7 @@ static NEVER_INLINE found_slot evict_in_group(poolc_pool *pool, int priority,
     victim = pool->prefab.on_create ? poolc_group_victim(cap, rank) : victim;
     if (!victim.pool) {
         poolc_keep_or_destroy((life){pool, found.block, found.slot}, false);
-        return refuse(pool, cap, false);
+        return refuse(pool, cap, priority, false);
     }
     *evicted = handle_of(victim);
     hold_slot(pool, true);
@@ -447,7 +472,7 @@ POOLC_ALWAYS_INLINE found_slot find_slot(poolc_pool *pool, int priority, poolc_h
     }
     uint32_t slot = choose_victim(pool, priority);
     if (!POOLC_LIKELY(slot != NO_SLOT && !pool->acquiring->outer)) {
-        return refuse(pool, NULL, slot != NO_SLOT);
+        return refuse(pool, NULL, priority, slot != NO_SLOT);
     }
     return take_victims_slot(life_at(pool, slot), NULL, evicted, general);
 }
@@ -473,7 +498,7 @@ static NEVER_INLINE poolc_result reject_acquire(poolc_pool *pool, int priority) 
     }
     trace_acquire(pool, priority, TRACE_BUSY, 0);
     pool->refused++;
-    poolc_log_failure(pool, NULL, POOLC_BUSY);
+    poolc_log_failure(pool, POOLC_BUSY);
     return POOLC_BUSY;
 }
 
@@ -593,9 +618,10 @@ poolc_result poolc_clear_together(poolc_pool *const *pools, uint32_t count) {
 // A growing pool that is down to its prewarm trades this instance for one in a prewarmed slot, so
 // that its block can be given back.
 static NEVER_INLINE void time_out(poolc_pool *pool, uint32_t slot) {
+    poolc_timers_count_time_out(&pool->timers);
     destroy_idle_slot(life_at(pool, slot));
     if (pool->storage.grows && pool->storage.occupied < pool->definition.prewarm) {
-        poolc_log_failure(pool, NULL, poolc_create_idle(pool));
+        poolc_log_failure(pool, poolc_create_idle(pool));
     }
 }
 
@@ -605,8 +631,7 @@ bool poolc_begin_advance(poolc_manager *manager, uint64_t step) {
         return false;
     }
     poolc_trace_advance(manager->recorder, step);
-    clock->now += step;
-    clock->first_waiting = clock->sequence;
+    poolc_timers_begin_advance(clock, step);
     return true;
 }
 

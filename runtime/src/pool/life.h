@@ -51,8 +51,9 @@ POOLC_PRIVATE void poolc_run_acquire(life restored);
 
 POOLC_PRIVATE poolc_result poolc_create_idle(poolc_pool *pool);
 
-/// Destroys idle instances until the pool has at most `kept` instances, or none idle.
-POOLC_PRIVATE void poolc_destroy_idle(poolc_pool *pool, uint32_t kept);
+/// Destroys idle instances until the pool is down to `kept` instances, or to `kept_idle` idle ones.
+/// Returns how many it destroyed.
+POOLC_PRIVATE size_t poolc_destroy_idle(poolc_pool *pool, uint32_t kept, size_t kept_idle);
 
 /// Ends a life, and then keeps its instance idle or destroys it.
 POOLC_PRIVATE void poolc_release_life(life ending, poolc_reason reason, bool discarded);

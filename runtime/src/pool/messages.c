@@ -1,6 +1,18 @@
 #include "pool/messages.h"
 
-#include "base/error.h"
+#include "pool/victims.h"
+
+bool poolc_log_missing_advance(poolc_pool *pool) {
+    bool starves = pool->timers.lifetime > 0 && !pool->manager->clock.has_advanced &&
+                   (pool->core.begun > 0 || live_count(pool) > 0);
+    if (starves && first_time(&pool->logged, LOGGED_NO_ADVANCE)) {
+        poolc_log(&pool->manager->options,
+                  "pool '%s' has a lifetime, but nothing has expired because the game has never "
+                  "called poolc_advance; call it once in each frame",
+                  pool->definition.name);
+    }
+    return starves;
+}
 
 // The pool or group that is full, as the subject of a message.
 static void log_full(poolc_pool *pool, pool_group *full, uint32_t bit, const char *what) {
@@ -13,9 +25,33 @@ static void log_full(poolc_pool *pool, pool_group *full, uint32_t bit, const cha
 }
 
 void poolc_log_eviction(poolc_pool *pool, pool_group *full) {
-    log_full(
-        pool, full, LOGGED_EVICTION,
-        "has begun to evict; raise its maxCount, or set 'expectFull: true' if that is intended");
+    if (!poolc_log_missing_advance(pool)) {
+        log_full(pool, full, LOGGED_EVICTION,
+                 "has begun to evict; raise its maxCount, or set 'expectFull: true' if that is "
+                 "intended");
+    }
+}
+
+void poolc_log_refusal(poolc_pool *pool, pool_group *full, int priority) {
+    bool never_expires = poolc_log_missing_advance(pool);
+    if (!poolc_has_protected_victim(pool, full, priority)) {
+        if (!never_expires) {
+            log_full(pool, full, LOGGED_FULL,
+                     !full && pool->definition.eviction == POOLC_EVICT_NONE
+                         ? "refused an acquire; raise its maxCount, or set 'eviction: oldest'"
+                         : "refused an acquire; raise its maxCount, or check the priorities and "
+                           "'eviction'");
+        }
+    } else if (first_time(&pool->logged, LOGGED_PINNED)) {
+        poolc_log(
+            &pool->manager->options,
+            "pool '%.150s' refused an acquire: %s '%.150s' is full at maxCount %lu, and every "
+            "instance that it could evict is pinned or being visited; pin fewer, or raise the "
+            "maxCount",
+            pool->definition.name, full ? "group" : "pool",
+            full ? full->name : pool->definition.name,
+            (unsigned long)(full ? full->limit : pool->limit));
+    }
 }
 
 static const char *reason_for_busy(const poolc_pool *pool) {
@@ -33,15 +69,10 @@ static const char *reason_for_busy(const poolc_pool *pool) {
            "whose hook is running; raise the maxCount, or acquire after the hook has returned";
 }
 
-void poolc_log_failure(poolc_pool *pool, pool_group *full, poolc_result result) {
+void poolc_log_failure(poolc_pool *pool, poolc_result result) {
     const poolc_options *options = &pool->manager->options;
     const char *name = pool->definition.name;
-    if (result == POOLC_FULL) {
-        log_full(pool, full, LOGGED_FULL,
-                 !full && pool->definition.eviction == POOLC_EVICT_NONE
-                     ? "refused an acquire; raise its maxCount, or set 'eviction: oldest'"
-                     : "refused an acquire; raise its maxCount, or pin fewer and check priorities");
-    } else if (result == POOLC_BUSY && first_time(&pool->logged, LOGGED_BUSY)) {
+    if (result == POOLC_BUSY && first_time(&pool->logged, LOGGED_BUSY)) {
         poolc_log(options, "pool '%s' refused an acquire from a hook: %s", name,
                   reason_for_busy(pool));
     } else if (result == POOLC_CREATE_FAILED && first_time(&pool->logged, LOGGED_CREATE)) {

@@ -4,9 +4,15 @@
 
 #include "pool/pool.h"
 
-// In both, `full` is the group that had no room, or NULL if it was the pool itself.
+// In these two, `full` is the group that had no room, or NULL if it was the pool itself.
 POOLC_PRIVATE void poolc_log_eviction(poolc_pool *pool, pool_group *full);
-POOLC_PRIVATE void poolc_log_failure(poolc_pool *pool, pool_group *full, poolc_result result);
+POOLC_PRIVATE void poolc_log_refusal(poolc_pool *pool, pool_group *full, int priority);
+
+/// For any other result of an acquire or a create.
+POOLC_PRIVATE void poolc_log_failure(poolc_pool *pool, poolc_result result);
+
+/// True, and logged, if the pool's lives cannot expire because the clock has never been advanced.
+POOLC_PRIVATE bool poolc_log_missing_advance(poolc_pool *pool);
 
 /// For a priority that is out of range. `pool` may be NULL.
 POOLC_PRIVATE void poolc_log_priority(poolc_pool *pool, int priority);

@@ -31,7 +31,9 @@ enum {
     LOGGED_STEP = 128,
     LOGGED_DELAY = 256,
     LOGGED_UPDATE_FLAGS = 512,
-    LOGGED_UPDATE_BUSY = 1024
+    LOGGED_UPDATE_BUSY = 1024,
+    LOGGED_PINNED = 2048,
+    LOGGED_NO_ADVANCE = 4096
 };
 
 // Stops hooks that acquire without end before they overflow the stack.
@@ -121,8 +123,7 @@ struct poolc_pool {
     // POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE, from every prefab that it has had.
     uint32_t never_flags;
     pool_type type;
-    const struct bound_prefab *first_prefab; // NULL until it has had a prefab.
-    bool removed;
+    bool has_had_prefab, removed;
 
     // These belong to updates.c.
     life_list lives;
@@ -180,6 +181,12 @@ static inline bool is_pool_full(const poolc_pool *pool) {
 /// An update's visit counts as a hook.
 static inline bool is_in_hook(const poolc_manager *manager) {
     return manager->acquire_depth > 0 || manager->hook_depth > 0 || manager->update;
+}
+
+/// True if a life starts with what the last one left.
+static inline bool keeps_bytes(const poolc_prefab *prefab) {
+    return !prefab->initial &&
+           ((prefab->flags & POOLC_KEEP_BYTES) || prefab->on_create || prefab->on_destroy);
 }
 
 /// The slots that a pool must be able to fill without allocating.

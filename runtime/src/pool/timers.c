@@ -116,7 +116,7 @@ uint32_t poolc_timers_next_due(pool_timers *timers) {
         wait_for_next_advance(timers); // It was set during this advance, with no delay.
         time = NEVER;
     }
-    if (timers->idle_timeout > 0) {
+    if (timers->idle_timeout > 0 && timers->time_outs < clock->most_time_outs) {
         uint32_t idle = next_to_time_out(timers);
         uint64_t time_out = time_after(timers, idle, timers->idle_timeout);
         slot = time_out < time ? idle : slot;
@@ -129,9 +129,23 @@ uint32_t poolc_timers_next_due(pool_timers *timers) {
     return NO_SLOT;
 }
 
+void poolc_timers_count_time_out(pool_timers *timers) {
+    timers->time_outs++;
+    wait_for_next_advance(timers);
+}
+
+// The limit on time-outs keeps a spike from ending in one long frame.
+void poolc_timers_begin_advance(game_clock *clock, uint64_t step) {
+    enum { LEAST_TIME_OUTS = 16, NANOSECONDS_A_TIME_OUT = 100000 };
+    clock->now += step;
+    clock->first_waiting = clock->sequence;
+    clock->most_time_outs = LEAST_TIME_OUTS + step / NANOSECONDS_A_TIME_OUT;
+}
+
 void poolc_timers_end_advance(game_clock *clock) {
     for (; clock->waiting; clock->waiting = clock->waiting->next_waiting) {
         clock->waiting->waits = false;
+        clock->waiting->time_outs = 0;
         wake_by(clock->waiting, poolc_timers_next_time(clock->waiting));
     }
 }

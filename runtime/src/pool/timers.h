@@ -26,6 +26,7 @@ typedef struct pool_timers {
     uint32_t number; // Of its alarm: the pool's place in the manager's list.
     storage *store;
     struct pool_timers *next_waiting;
+    uint32_t time_outs; // In this advance.
     bool waits;
 } pool_timers;
 
@@ -107,16 +108,19 @@ static inline void timers_start_idle(pool_timers *timers, const storage *store, 
     wake_by(timers, since + timers->idle_timeout);
 }
 
-/// An acquire takes the prewarmed slots first, so this brings no other time-out forward.
 static inline void timers_stop_idle(pool_timers *timers, const storage *store, uint32_t slot) {
     poolc_impl_ring_remove(store->timer_links, idle_queue_of(timers, store, slot), slot);
 }
 
 // ---- Advancing ----
 
+POOLC_PRIVATE void poolc_timers_begin_advance(game_clock *clock, uint64_t step);
+
 /// For the pool whose alarm has gone off: a live slot that has expired, or an idle one that has
 /// timed out, whose timer the caller must stop. With none, it sets the alarm and gives NO_SLOT.
 POOLC_PRIVATE uint32_t poolc_timers_next_due(pool_timers *timers);
+
+POOLC_PRIVATE void poolc_timers_count_time_out(pool_timers *timers);
 
 /// Sets the alarms that the advance has put off.
 POOLC_PRIVATE void poolc_timers_end_advance(game_clock *clock);

@@ -70,6 +70,21 @@ life poolc_group_victim(pool_group *cap, uint32_t rank) {
     return (life){NULL, NULL, NO_SLOT};
 }
 
+bool poolc_has_protected_victim(poolc_pool *pool, const pool_group *full, int priority) {
+    uint32_t rank = rank_in_group(pool, (uint64_t)priority);
+    for (uint32_t i = 0; i < (full ? full->count : 1); i++) {
+        const poolc_pool *other = full ? full->pools[i] : pool;
+        bool protects = other->core.order.pins > 0 || other->manager->core.visits;
+        for (uint32_t ring = 0; protects && ring <= other->core.order.ring_mask; ring++) {
+            if (other->core.order.rings[ring] != NO_SLOT && rank_in_group(other, ring) <= rank &&
+                other->definition.eviction != POOLC_EVICT_NONE) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void attach_cap(pool_group *cap) {
     cap->live = 0;
     tournament_clear(&cap->victims);

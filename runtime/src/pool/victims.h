@@ -68,6 +68,11 @@ static inline void offer_victim(const poolc_pool *pool, uint64_t word) {
 /// if there is none, or if it ranks above `rank`.
 POOLC_PRIVATE life poolc_group_victim(pool_group *cap, uint32_t rank);
 
+/// After a refusal: true if the pool, or the group `full`, would have had a victim but for its pins
+/// and guards.
+POOLC_PRIVATE bool poolc_has_protected_victim(poolc_pool *pool, const pool_group *full,
+                                              int priority);
+
 /// After a reload or a restore: makes each capped group its pools' `cap`, and counts their lives.
 POOLC_PRIVATE void poolc_attach_caps(pool_group *groups, uint32_t count);
 

@@ -543,7 +543,8 @@ static poolc_prefab prefab_for(hook_context *context) {
                                         POOLC_TYPE(instance),
                                         .on_acquire = on_acquire,
                                         .on_release = on_release,
-                                        .user = context}
+                                        .user = context,
+                                        .flags = POOLC_KEEP_BYTES}
                        : (poolc_prefab){.id = pool->name};
 }
 
