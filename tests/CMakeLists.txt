@@ -3,7 +3,7 @@ find_library(POOLC_CMOCKA_LIBRARY cmocka)
 find_program(POOLC_PYTHON python3 HINTS /usr/bin)
 if(NOT POOLC_CMOCKA_INCLUDE_DIR OR NOT POOLC_CMOCKA_LIBRARY OR NOT POOLC_PYTHON)
   message(FATAL_ERROR "The tests need cmocka and Python 3 (Debian: libcmocka-dev, python3, "
-                      "python3-jsonschema, python3-yaml). "
+                      "python3-jsonschema, python3-xxhash, python3-yaml). "
                       "Install them, or pass -DPOOLC_BUILD_TESTS=OFF.")
 endif()
 

@@ -3,6 +3,8 @@ import io
 import struct
 import zlib
 
+import xxhash
+
 KINDS = ["end", "reload", "release", "victim", "pin", "unpin", "touch", "no deadline", "advance",
          "refuse", "clear", "retire", "acquire", "recycle", "deadline", "pool", "max count",
          "bytes", "lives", "expire", "cleared", "evict", "end of clear", "busy", "life hook",
@@ -87,7 +89,7 @@ def fnv_1a(text):
     return key
 
 
-def snapshot_checksum(data):
+def version_1_checksum(data):
     lanes = [1, 2, 3, 4, 5, 6, 7, 8]
     for index, (word,) in enumerate(struct.iter_unpack("<Q", data + bytes(64 - len(data) % 64))):
         product = (lanes[index % 8] ^ word) * 0x9E3779B97F4A7C15 & WORD
@@ -122,10 +124,16 @@ def read_entries(rest, count, layout):
     return list(struct.iter_unpack(layout, rest.read(count * struct.calcsize(layout))))
 
 
-def read_saved_pool(rest):
+def read_text(rest):
+    return b"".join(iter(lambda: rest.read(1), b"\0")).decode()
+
+
+def read_saved_pool(rest, version):
     size, owed, block_count, slot_count, live_count, idle_count, queued, others, kind, timed = (
         struct.unpack("<8I2B", rest.read(34)))
-    name = b"".join(iter(lambda: rest.read(1), b"\0")).decode()
+    added = {"version": read_entries(rest, 1, "<I")[0][0]} if version > 1 else {}
+    name = read_text(rest)
+    added |= {"prefab": read_text(rest)} if version > 1 else {}
     blocks = read_entries(rest, block_count, "<IB")
     ids = {64 * number + place: 64 * id_range + place
            for number, (id_range, capacity) in enumerate(blocks) if id_range
@@ -141,7 +149,8 @@ def read_saved_pool(rest):
         lives[slot].update(deadline=time, sequence=sequence, queued=index < queued)
     for slot, instance in sorted([{}, lives, {**lives, **idle}][kind].items()):
         instance["bytes"] = rest.read(size)
-    return {"name": name, "prewarmOwed": owed, "blocks": blocks, "lives": lives, "idle": idle}
+    return {"name": name, "prewarmOwed": owed, "blocks": blocks, "lives": lives, "idle": idle,
+            **added}
 
 
 def read_snapshot(snapshot):
@@ -149,10 +158,10 @@ def read_snapshot(snapshot):
     rest = io.BytesIO(snapshot)
     magic, version, checksum, pool_count, range_count, fraction, *numbers = struct.unpack(
         "<8sIQ3I5Q", rest.read(72))
-    assert (magic, checksum) == (b"\x89POOLS\r\n", snapshot_checksum(snapshot[20:]))
-    assert version in (1, 2)
+    expected = {1: version_1_checksum, 2: xxhash.xxh64_intdigest}[version](snapshot[20:])
+    assert (magic, checksum) == (b"\x89POOLS\r\n", expected)
     ranges = dict(enumerate(read_entries(rest, range_count, "<II"), 1))
-    pools = [read_saved_pool(rest) for _ in range(pool_count)]
+    pools = [read_saved_pool(rest, version) for _ in range(pool_count)]
     assert not rest.read() and pools == sorted(pools, key=lambda pool: fnv_1a(pool["name"]))
     owned = [id_range for pool in pools for id_range, _ in pool["blocks"] if id_range]
     assert [ranges.pop(id_range) for id_range in owned] == [(n + 1, 0) for n in range(len(owned))]

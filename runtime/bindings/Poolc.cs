@@ -296,6 +296,9 @@ public sealed partial class PoolManager : IDisposable {
     /// Returns the snapshot's size, and writes it only if it fits. It makes no garbage.
     public int Save(byte[] buffer) {
         var size = Native.poolc_save(Pointer, buffer, SizeOf(buffer), error);
+        if ((Result)BitConverter.ToInt32(error, 0) == Result.NoMemory) {
+            size = Native.poolc_save(Pointer, null, UIntPtr.Zero, error); // This only measures.
+        }
         FinishWithError();
         return checked((int)size.ToUInt64());
     }
@@ -953,7 +956,7 @@ static class Native {
     public struct Acquired { public IntPtr Instance; public ulong Handle, Evicted; public Result Result; }
     public struct Definition { public IntPtr Name, Prefab, Groups; public ulong Key, LifetimeNs, IdleTimeoutNs; public uint MaxCount, Prewarm, GroupCount, Eviction, Priority; public byte ExpectFull; }
     public struct Event { public IntPtr Manager, Pool, Instance; public ulong Handle; public Reason Reason; public IntPtr Arg, User; }
-    public struct Prefab { public IntPtr Id, Type; public UIntPtr Size, Align; public IntPtr Initial, OnCreate, OnAcquire, OnRelease, OnDestroy, User; public uint Flags, Version; }
+    public struct Prefab { public IntPtr Id, Type; public UIntPtr Size, Align; public IntPtr Initial, OnCreate, OnAcquire, OnRelease, OnDestroy, User; public uint Flags, Version; public IntPtr Migrate; }
     public struct Allocator { public IntPtr Allocate, Deallocate, User; }
     public struct Options { public IntPtr Prefabs; public UIntPtr PrefabCount; public Callback Resolver; public Allocator Allocator; public Callback Log, Trace; public LoadFlags Flags; public uint HandleSeed; }
     // The rest of a loop or a walk is private to the library, so these only leave aligned room for it.

@@ -44,6 +44,7 @@
 
 #include "snapshot/save.c"
 #include "snapshot/limits.c"
+#include "snapshot/migration.c"
 #include "snapshot/restore.c"
 // NOLINTEND(bugprone-suspicious-include)
 // clang-format on

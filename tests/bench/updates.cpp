@@ -67,6 +67,7 @@ struct Game {
 
     [[gnu::noinline]] Outcome think(void *memory) {
         auto *object = static_cast<Object *>(memory);
+        // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a list unlinks each node before it frees it.
         object->velocity[2] -= 0.16F;
         for (int axis = 0; axis < 3; axis++) {
             object->velocity[axis] *= 0.99F;

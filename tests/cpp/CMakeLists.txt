@@ -18,3 +18,8 @@ poolc_c_test(runtime_cpp_lives test_lives.cpp cpp_pools cpp_edited)
 poolc_c_test(runtime_cpp_types test_types.cpp cpp_pools cpp_edited)
 target_sources(runtime_cpp_types PRIVATE other_unit.cpp)
 target_compile_options(runtime_cpp_types PRIVATE -fno-exceptions -fno-rtti)
+
+set(frozen ${PROJECT_SOURCE_DIR}/tests/data/frozen/snapshot-v1-cpp)
+poolc_add_pools(cpp_frozen SOURCES ${frozen}/pools.yaml EMBED)
+poolc_c_test(runtime_cpp_frozen test_frozen.cpp cpp_frozen cpp_pools cpp_edited)
+target_compile_definitions(runtime_cpp_frozen PRIVATE FROZEN_SNAPSHOT="${frozen}/game.snapshot")

@@ -23,6 +23,7 @@ inline std::string logged;
 inline poolc_options quiet_options() {
     logged.clear();
     poolc_options options{};
+    options.handle_seed = 1;
     options.log.write = [](void *, const char *message) { logged += message; };
     return options;
 }

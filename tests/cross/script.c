@@ -130,9 +130,8 @@ static void show_bytes(const char *what, const unsigned char *bytes, size_t size
 
 static bool save(void) {
     snapshot_size = poolc_save(manager, snapshot, sizeof snapshot, NULL);
-    bool saved = snapshot_size > 0 && snapshot_size <= sizeof snapshot;
-    show_bytes("snapshot ", snapshot, saved ? snapshot_size : 0);
-    return saved;
+    show_bytes("snapshot ", snapshot, snapshot_size);
+    return snapshot_size > 0;
 }
 
 static bool restore(void) {

@@ -23,6 +23,7 @@
 // What differs between two samples of that game.
 typedef struct {
     const char *path;
+    uint32_t spark_version;
     poolc_handle b0, b1, b2, b3, s0, s2, s4, voice;
     const poolc_handle *stale;
     size_t stale_count;
@@ -221,6 +222,7 @@ static void check_snapshot(const sample *saved, blob snapshot) {
 
 static void check_sample(const sample *saved) {
     bind_prefabs();
+    f.prefabs[2].version = saved->spark_version;
     blob original = read_file(saved->path);
     check_snapshot(saved, original);
 
@@ -229,7 +231,8 @@ static void check_sample(const sample *saved) {
     check_snapshot(saved, take_snapshot());
 }
 
-TEST(version_1_restores_all_that_was_saved) {
+// The sample of version 2 is that of version 1, restored and saved again.
+TEST(each_version_restores_all_that_was_saved) {
     static const poolc_handle stale[] = {
         // s1, s3 and the idle bullet.
         0xEA7C8ACD00000101, 0x2652F13400000103, 0x48EB5F7500000084,
@@ -238,17 +241,21 @@ TEST(version_1_restores_all_that_was_saved) {
         // The removed pool's first and last lives in a slot of each range.
         0x811C745600000041, 0x811C745C00000041, 0x48EB5F6E00000084, 0x48EB5F7400000084,
         0xB434729F000000C0, 0xB43472A4000000C0};
-    check_sample(&(sample){.path = TEST_DATA "/frozen/snapshot-v1/game.snapshot",
-                           .b0 = 0xAF4E2F7C00000080,
-                           .b1 = 0x5C8C2EFA00000081,
-                           .b2 = 0xFEE0AB6C00000082,
-                           .b3 = 0x7510981E00000083,
-                           .s0 = 0xC9587E2500000100,
-                           .s2 = 0xDC10136000000102,
-                           .s4 = 0x6D60090C00000104,
-                           .voice = 0x5CD45E7900000040,
-                           .stale = stale,
-                           .stale_count = COUNT(stale)});
+    sample game = {.path = TEST_DATA "/frozen/snapshot-v1/game.snapshot",
+                   .b0 = 0xAF4E2F7C00000080,
+                   .b1 = 0x5C8C2EFA00000081,
+                   .b2 = 0xFEE0AB6C00000082,
+                   .b3 = 0x7510981E00000083,
+                   .s0 = 0xC9587E2500000100,
+                   .s2 = 0xDC10136000000102,
+                   .s4 = 0x6D60090C00000104,
+                   .voice = 0x5CD45E7900000040,
+                   .stale = stale,
+                   .stale_count = COUNT(stale)};
+    check_sample(&game);
+    game.path = TEST_DATA "/frozen/snapshot-v2/game.snapshot";
+    game.spark_version = 7;
+    check_sample(&game);
 }
 
-RUN(CASE(version_1_restores_all_that_was_saved))
+RUN(CASE(each_version_restores_all_that_was_saved))

@@ -53,4 +53,15 @@ class Version1(CommandTest):
             "prewarmOwed": 2, "blocks": [(1, 4)], "idle": {}, "lives": {0: life(64, 8, 916)}})
 
 
+class Version2(CommandTest):
+    def test_it_adds_each_prefab_and_version_and_frees_the_ids_of_an_empty_block(self):
+        old = read_snapshot((SAMPLE / "game.snapshot").read_bytes())
+        old["pools"]["Bullet"].update(prefab="bytes", version=0)
+        old["pools"]["소리"].update(prefab="lives", version=0)
+        old["pools"]["Spark"].update(prefab="initial", version=7, blocks=[(4, 8), (0, 8)])
+        old["freeRanges"][5] = 1
+        new = read_snapshot((DATA / "frozen" / "snapshot-v2" / "game.snapshot").read_bytes())
+        self.assertEqual(new, old)
+
+
 unittest.main()

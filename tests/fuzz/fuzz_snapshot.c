@@ -174,7 +174,10 @@ static void roll_back_and_replay(poolc_manager *manager) {
     require(poolc_restore(manager, start.bytes, start.size, NULL) == POOLC_OK);
     require_saves(manager, start);
     play(manager, some_play, sizeof some_play);
-    require_saves(manager, end);
+    if (read_u64(start.bytes + SNAPSHOT_AT_SEED) <=
+        UINT32_MAX) { // Without a seed, the handles differ.
+        require_saves(manager, end);
+    }
     free(start.bytes);
     free(end.bytes);
 }
@@ -224,8 +227,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                : snapshot_from_script(data, size);
     if (snapshot.size >= SNAPSHOT_AT_POOL_COUNT) {
         write_u64(snapshot.bytes + SNAPSHOT_AT_CHECKSUM,
-                  poolc_fast_hash(snapshot.bytes + SNAPSHOT_AT_POOL_COUNT,
-                                  snapshot.size - SNAPSHOT_AT_POOL_COUNT));
+                  poolc_snapshot_checksum(snapshot.bytes, snapshot.size));
     }
     for (size_t file = 0; file < FILE_COUNT; file++) {
         try_restore(snapshot, file, 0);

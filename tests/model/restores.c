@@ -186,7 +186,7 @@ void checkpoint(void) {
         return;
     }
     snapshot right = take_snapshot();
-    note(poolc_fast_hash(right.bytes, right.size));
+    note(poolc_xxh64(right.bytes, right.size));
     if (game.rolls_back) {
         roll_back(&right);
     }

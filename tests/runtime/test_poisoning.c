@@ -6,7 +6,7 @@
 __attribute__((weak)) void *__asan_region_is_poisoned(void *start, size_t size);
 
 static bool is_usable(void *start, size_t size) {
-    return __asan_region_is_poisoned(start, size) == NULL;
+    return !__asan_region_is_poisoned || __asan_region_is_poisoned(start, size) == NULL;
 }
 
 static void assert_poisoned(void *instance, size_t size) {

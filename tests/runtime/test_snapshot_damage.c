@@ -30,8 +30,7 @@ static blob save_and_move_on(void) {
 
 static void repair_checksum(blob damaged) {
     write_u64(damaged.bytes + SNAPSHOT_AT_CHECKSUM,
-              poolc_fast_hash(damaged.bytes + SNAPSHOT_AT_POOL_COUNT,
-                              damaged.size - SNAPSHOT_AT_POOL_COUNT));
+              poolc_snapshot_checksum(damaged.bytes, damaged.size));
 }
 
 TEST(every_truncation_and_any_extra_byte_is_refused_whatever_the_checksum_says) {
@@ -62,6 +61,36 @@ TEST(every_flipped_bit_is_refused) {
     assert_saves(present);
 }
 
+// The values are those that the xxHash project publishes for checking an implementation.
+TEST(the_checksum_is_xxh64) {
+    unsigned char bytes[222];
+    uint64_t generator = 2654435761U;
+    for (size_t i = 0; i < sizeof bytes; i++, generator *= UINT64_C(11400714785074694797)) {
+        bytes[i] = (unsigned char)(generator >> 56);
+    }
+    assert_int_equal(poolc_xxh64(bytes, 0), 0xEF46DB3751D8E999);
+    assert_int_equal(poolc_xxh64(bytes, 1), 0xE934A84ADB052768);
+    assert_int_equal(poolc_xxh64(bytes, 4), 0x9136A0DCA57457EE);
+    assert_int_equal(poolc_xxh64(bytes, 14), 0x8282DCC4994E35C8);
+    assert_int_equal(poolc_xxh64(bytes, 222), 0xB641AE8CB691C174);
+}
+
+TEST(every_two_flipped_bits_of_a_small_snapshot_are_refused) {
+    take(load("{name: a, maxCount: 1, prefab: plain}"));
+    blob saved = take_snapshot();
+    for (size_t first = 0; first < 8 * saved.size; first++) {
+        saved.bytes[first / 8] ^= (unsigned char)(1u << first % 8);
+        for (size_t second = 0; second < first; second++) {
+            saved.bytes[second / 8] ^= (unsigned char)(1u << second % 8);
+            snapshot_view view;
+            assert_false(poolc_snapshot_open(&view, saved.bytes, saved.size, &f.error));
+            saved.bytes[second / 8] ^= (unsigned char)(1u << second % 8);
+        }
+        saved.bytes[first / 8] ^= (unsigned char)(1u << first % 8);
+    }
+    assert_ok(restore_snapshot(saved));
+}
+
 TEST(under_a_right_checksum_any_flipped_bit_changes_nothing_or_gives_a_sound_manager) {
     blob present = save_and_move_on();
     size_t refused = 0;
@@ -87,7 +116,7 @@ TEST(pools_that_are_out_of_order_or_listed_twice_are_refused) {
     load("{name: X, maxCount: 1, prefab: plain}, {name: Y, maxCount: 1, prefab: plain}");
     blob saved = take_snapshot();
     saved_pool first;
-    poolc_snapshot_read_pool(&first, saved.bytes + SNAPSHOT_HEADER_SIZE);
+    poolc_snapshot_read_pool(&first, saved.bytes + SNAPSHOT_HEADER_SIZE, SNAPSHOT_VERSION);
     unsigned char *name = saved.bytes + ((const unsigned char *)first.name - saved.bytes);
     const unsigned char names[2] = {name[0], name[first.size]};
     for (int way = 0; way < 4; way++) {
@@ -151,7 +180,8 @@ TEST(a_seed_from_another_run_is_not_that_of_a_manager_in_this_one) {
 }
 
 RUN(CASE(every_truncation_and_any_extra_byte_is_refused_whatever_the_checksum_says),
-    CASE(every_flipped_bit_is_refused),
+    CASE(every_flipped_bit_is_refused), CASE(the_checksum_is_xxh64),
+    CASE(every_two_flipped_bits_of_a_small_snapshot_are_refused),
     CASE(under_a_right_checksum_any_flipped_bit_changes_nothing_or_gives_a_sound_manager),
     CASE(pools_that_are_out_of_order_or_listed_twice_are_refused),
     CASE(a_later_version_and_a_file_of_another_kind_are_named),

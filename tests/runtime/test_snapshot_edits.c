@@ -180,7 +180,7 @@ TEST(saved_bytes_of_another_size_or_kind_fail_the_restore) {
     load("{name: a, maxCount: 9, prefab: wide}");
     assert_int_equal(restore_snapshot(lives), POOLC_BAD_PREFAB);
     assert_int_equal(restore_snapshot(bytes), POOLC_BAD_PREFAB);
-    assert_contains(f.error.message, "pool 'a' was saved with instances of 8 bytes");
+    assert_contains(f.error.message, "pool 'a' was saved with prefab 'plain' (size 8");
 
     prefab_named("thing")->size = 100; // Lives alone have no size.
     assert_stat(restore_under("{name: a, maxCount: 9}", lives), live, 3);
@@ -205,7 +205,34 @@ TEST(lives_that_a_restore_leaves_out_count_in_no_peak) {
     assert_int_equal(poolc_group_stats(f.manager, "g").peak, 3);
 }
 
-RUN(CASE(pools_match_by_name_in_any_order), CASE(a_new_pool_holds_only_its_prewarm),
+TEST(what_a_restore_drops_is_logged_each_time_and_never_created) {
+    prefab_named("thing")->flags = POOLC_SAVE_LIVES;
+    fill(load("{name: a, maxCount: 1000}, {name: b, maxCount: 9}"), NULL, 1000);
+    fill(find("b"), NULL, 3);
+    blob saved = take_snapshot();
+    load("{name: a, maxCount: 10, expectFull: true}, {name: b, maxCount: disabled}");
+    long creates = f.creates;
+    for (int round = 1; round <= 2; round++) {
+        assert_ok(restore_snapshot(saved));
+        assert_int_equal(f.log_lines, 2 * round);
+    }
+    assert_int_equal(f.creates - creates, 10);
+    assert_contains(f.log, "dropped 990 of the 1000 saved instances of pool 'a'");
+    assert_contains(f.log, "dropped 3 of the 3 saved instances of pool 'b': it is disabled");
+}
+
+TEST(a_disabled_pool_that_may_never_evict_fails_the_restore) {
+    prefab_named("plain")->flags = POOLC_NEVER_EVICT;
+    take(load("{name: a, maxCount: unlimited, prefab: plain}"));
+    blob saved = take_snapshot();
+    load("{name: a, maxCount: disabled, prefab: plain}");
+    assert_int_equal(restore_snapshot(saved), POOLC_BAD_PREFAB);
+    assert_contains(f.error.message, "POOLC_NEVER_EVICT");
+}
+
+RUN(CASE(what_a_restore_drops_is_logged_each_time_and_never_created),
+    CASE(a_disabled_pool_that_may_never_evict_fails_the_restore),
+    CASE(pools_match_by_name_in_any_order), CASE(a_new_pool_holds_only_its_prewarm),
     CASE(a_lower_limit_evicts_the_oldest_without_hooks_and_a_higher_one_makes_room),
     CASE(a_life_that_a_lower_limit_evicts_neither_begins_nor_ends),
     CASE(what_pins_or_the_policy_keep_above_a_lower_limit_drains),

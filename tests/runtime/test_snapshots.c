@@ -1,6 +1,8 @@
 // Saving and restoring under the same pool file.
 #include "fixture.h"
 
+#include <stdlib.h>
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -15,6 +17,7 @@
 static void load_for_saving(const char *pools) {
     prefab_named("lively")->flags = POOLC_SAVE_BYTES;
     f.groups = "{name: g, maxCount: 150}";
+    f.options.handle_seed = f.options.handle_seed ? f.options.handle_seed : 1;
     load(pools);
 }
 
@@ -63,6 +66,7 @@ TEST(a_restore_gives_the_same_future_and_the_same_bytes_here_and_in_another_mana
 }
 
 TEST(a_pool_that_reloads_have_resized_has_the_same_future_in_a_manager_without_them) {
+    f.options.handle_seed = 1;
     const char *last =
         "{name: a, maxCount: 100, prefab: plain}, {name: b, maxCount: 5, prefab: plain}";
     load("{name: gone, maxCount: 9, prefab: plain}, {name: a, maxCount: 3, prefab: plain},"
@@ -82,6 +86,7 @@ TEST(a_pool_that_reloads_have_resized_has_the_same_future_in_a_manager_without_t
 }
 
 TEST(saved_handles_are_live_again_and_all_others_are_stale_until_they_are_issued_again) {
+    f.options.handle_seed = 1;
     poolc_pool *pool = load("{name: a, maxCount: unlimited, prefab: plain}");
     poolc_handle dead = take(pool);
     poolc_handle saved = take(pool);
@@ -139,7 +144,9 @@ TEST(a_snapshot_is_written_whole_and_only_if_it_fits) {
     unsigned char *bytes = test_malloc(saved.size + 2);
     for (int filler = 0; filler <= 255; filler += 255) {
         memset(bytes, filler, saved.size + 2);
-        assert_int_equal(poolc_save(f.manager, bytes, saved.size - 1, &f.error), saved.size);
+        assert_int_equal(poolc_save(f.manager, bytes, saved.size - 1, &f.error), 0);
+        assert_int_equal(f.error.code, POOLC_NO_MEMORY);
+        assert_int_equal(strtoul(strstr(f.error.message, "needs ") + 6, NULL, 10), saved.size);
         assert_memory_equal(bytes, bytes + 1, saved.size + 1);
         assert_int_equal(poolc_save(f.manager, bytes + 1, saved.size + 1, &f.error), saved.size);
         assert_memory_equal(bytes + 1, saved.bytes, saved.size);
@@ -231,6 +238,7 @@ TEST(statistics_are_not_saved) {
 }
 
 TEST(a_deferred_prewarm_goes_on_from_where_it_was_saved) {
+    f.options.handle_seed = 1;
     f.options.flags = POOLC_DEFER_PREWARM;
     load("{name: a, maxCount: 9, prewarm: 5, prefab: plain}, {name: b, maxCount: 9, prewarm: 4, "
          "prefab: plain}");
@@ -244,7 +252,50 @@ TEST(a_deferred_prewarm_goes_on_from_where_it_was_saved) {
     assert_saves(warm);
 }
 
-RUN(CASE(a_restore_gives_the_same_future_and_the_same_bytes_here_and_in_another_manager),
+static int compare_handles(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(poolc_handle));
+}
+
+// Each round reuses slots, opens blocks, and frees their ids for the other pool.
+TEST(without_a_seed_no_handle_from_after_the_save_is_given_out_again) {
+    static poolc_handle issued[20][6][30];
+    take(load(
+        "{name: a, maxCount: unlimited, prefab: plain}, {name: b, maxCount: 30, prefab: plain}"));
+    blob saved = take_snapshot();
+    for (size_t round = 0; round < COUNT(issued); round++) {
+        for (size_t wave = 0; wave < COUNT(*issued); wave++) {
+            poolc_pool *pool = find(wave % 3 == 2 ? "b" : "a");
+            for (size_t i = 0; i < COUNT(**issued); i++) {
+                issued[round][wave][i] = take(pool);
+                poolc_release(f.manager, i % 3 ? issued[round][wave][i] : 0);
+            }
+            poolc_release_all(pool);
+            poolc_trim(pool, wave % 2 * 5);
+        }
+        assert_ok(restore_snapshot(saved));
+        assert_saves(saved);
+    }
+    poolc_handle *all = (poolc_handle *)issued;
+    qsort(all, sizeof issued / sizeof *all, sizeof *all, compare_handles);
+    size_t repeats = 0;
+    for (size_t i = 1; i < sizeof issued / sizeof *all; i++) {
+        repeats += all[i - 1] == all[i];
+    }
+    assert_in_range(repeats, 0, 10); // A fault gives hundreds, and chance a rare few.
+}
+
+TEST(after_a_spike_a_snapshot_holds_no_idle_bytes_and_shrinks_with_a_trim) {
+    poolc_pool *pool = load("{name: a, maxCount: unlimited, prefab: wide}");
+    fill(pool, NULL, 100000);
+    poolc_release_all(pool);
+    assert_in_range(take_snapshot().size, 1, 9 * 100000);
+    poolc_trim(pool, 0);
+    assert_in_range(take_snapshot().size, 1, 100000 / 4);
+}
+
+RUN(CASE(without_a_seed_no_handle_from_after_the_save_is_given_out_again),
+    CASE(after_a_spike_a_snapshot_holds_no_idle_bytes_and_shrinks_with_a_trim),
+    CASE(a_restore_gives_the_same_future_and_the_same_bytes_here_and_in_another_manager),
     CASE(a_pool_that_reloads_have_resized_has_the_same_future_in_a_manager_without_them),
     CASE(saved_handles_are_live_again_and_all_others_are_stale_until_they_are_issued_again),
     CASE(the_same_calls_and_seed_give_the_same_bytes_whatever_the_memory_held_and_whether_traced),

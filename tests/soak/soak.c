@@ -106,7 +106,7 @@ static void walk(run *state, const poolc_pool *pool) {
 
 static void save(run *state) {
     state->saved.size = poolc_save(state->manager, state->saved.bytes, SNAPSHOT_ROOM, NULL);
-    if (state->saved.size == 0 || state->saved.size > SNAPSHOT_ROOM) {
+    if (state->saved.size == 0) {
         abort();
     }
     memcpy(state->saved.seats, state->seats, sizeof state->seats);

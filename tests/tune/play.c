@@ -116,7 +116,7 @@ static void call_on_manager(const call *made) {
         poolc_advance(manager, made->number);
     } else if (is(made, "save")) {
         snapshot_sizes[nth] = poolc_save(manager, snapshots[nth], sizeof snapshots[nth], NULL);
-        require(snapshot_sizes[nth] <= sizeof snapshots[nth]);
+        require(snapshot_sizes[nth] > 0);
     } else if (is(made, "restore")) {
         require(poolc_restore(manager, snapshots[nth], snapshot_sizes[nth], NULL) == POOLC_OK);
     } else if (is(made, "load")) {

@@ -47,6 +47,7 @@ bool managers_open(Managers *managers, const char *blob_path, poolc_options opti
                    poolc_error *error) {
     options.prefabs = prefabs;
     options.prefab_count = sizeof prefabs / sizeof *prefabs;
+    options.handle_seed = 1; // So that a frame that is played again gives the same handles.
     *managers = (Managers){0};
     managers->pools =
         blob_path ? poolc_load_file(blob_path, &options, error)

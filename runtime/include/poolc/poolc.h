@@ -68,7 +68,7 @@ typedef enum {
     POOLC_BUSY,          ///< Not possible until a running hook, update or clear has finished.
     POOLC_NO_MEMORY,
     POOLC_BAD_BLOB,
-    POOLC_BAD_VERSION, ///< The blob or snapshot is from a later poolc.
+    POOLC_BAD_VERSION, ///< The blob or snapshot is from a later poolc, or a later prefab version.
     POOLC_BAD_PREFAB,  ///< A prefab is unbound or malformed, or does not suit its pool.
     POOLC_BAD_ARGUMENT,
     POOLC_IO_ERROR,
@@ -154,6 +154,10 @@ typedef struct {
     void *user;
     uint32_t flags;
     uint32_t version; ///< Raise it when the type's fields change.
+    /// Fills `instance`, which holds zeros or `initial`, from one that was saved with another size
+    /// or an earlier version. It must not call the manager. False fails the restore.
+    bool (*migrate)(void *instance, const void *saved, size_t saved_size, uint32_t saved_version,
+                    void *user);
 } poolc_prefab;
 
 /// Fills type, size and align: `{.id = "bullets/player_a", POOLC_TYPE(Bullet)}`.
@@ -168,7 +172,8 @@ enum {
 typedef struct {
     const poolc_prefab *prefabs;
     size_t prefab_count;
-    /// Asked once for each id that an enabled pool uses and `prefabs` lacks. False: unknown.
+    /// Asked once for each id that an enabled pool uses and `prefabs` lacks. A restore also asks
+    /// about a pool's saved prefab, if that has changed. False: unknown.
     struct {
         bool (*resolve)(void *user, const char *id, poolc_prefab *out);
         void *user;
@@ -376,14 +381,15 @@ POOLC_API double poolc_time_left(const poolc_manager *manager, poolc_handle hand
 
 // ---- Saving and restoring. Both are POOLC_BUSY from a hook or an update. ----
 
-/// The snapshot's size, or 0 and an error. It is written only if it fits, so NULL and 0 measure.
+/// The snapshot's size, or 0 and an error: POOLC_NO_MEMORY if it does not fit. NULL only measures.
 /// A prefab with hooks needs POOLC_SAVE_BYTES or POOLC_SAVE_LIVES. It never allocates.
 POOLC_API size_t poolc_save(const poolc_manager *manager, void *buffer, size_t capacity,
                             poolc_error *error);
 
-/// Returns to a snapshot: the same calls then give the same handles, victims and expiries. Pools
-/// match by name, and their pointers stay valid; instance pointers and running loops do not.
-/// The bytes are not trusted, and a failure changes nothing.
+/// Returns to a snapshot: the same calls then give the same victims and expiries. They give the
+/// same handles only with a handle_seed. Without, handles from after the save stay stale. Pools
+/// match by name, and their pointers stay valid; instance pointers and running loops do not. The
+/// bytes are not trusted, and a failure changes nothing.
 POOLC_API poolc_result poolc_restore(poolc_manager *manager, const void *bytes, size_t size,
                                      poolc_error *error);
 

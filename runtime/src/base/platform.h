@@ -24,7 +24,7 @@
 #define NEVER_INLINE
 #endif
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, MALLOC_ALIGNMENT = 16 };
 
 // ---- A counter that any thread may increment ----
 

@@ -32,37 +32,70 @@ uint32_t poolc_crc(const crc_tables *tables, uint32_t crc, const unsigned char *
     return ~crc;
 }
 
-enum { HASH_LANES = 8, HASH_STRIPE = 8 * HASH_LANES };
+// ---- XXH64, from its specification ----
 
-// Each step is one-to-one, so a change within one word always changes its lane.
-static inline uint64_t hash_step(uint64_t lane, const unsigned char *word) {
-    lane = (lane ^ read_u64(word)) * UINT64_C(0x9E3779B97F4A7C15);
-    return lane << 29 | lane >> 35;
+#define PRIME_1 UINT64_C(0x9E3779B185EBCA87)
+#define PRIME_2 UINT64_C(0xC2B2AE3D27D4EB4F)
+#define PRIME_3 UINT64_C(0x165667B19E3779F9)
+#define PRIME_4 UINT64_C(0x85EBCA77C2B2AE63)
+#define PRIME_5 UINT64_C(0x27D4EB2F165667C5)
+
+static inline uint64_t rotate_left(uint64_t bits, int count) {
+    return bits << count | bits >> (64 - count);
 }
 
-// Several lanes, so that the processor can overlap their multiplications.
-POOLC_ALWAYS_INLINE void hash_stripe(uint64_t lanes[HASH_LANES], const unsigned char *stripe) {
-    lanes[0] = hash_step(lanes[0], stripe);
-    lanes[1] = hash_step(lanes[1], stripe + 8);
-    lanes[2] = hash_step(lanes[2], stripe + 16);
-    lanes[3] = hash_step(lanes[3], stripe + 24);
-    lanes[4] = hash_step(lanes[4], stripe + 32);
-    lanes[5] = hash_step(lanes[5], stripe + 40);
-    lanes[6] = hash_step(lanes[6], stripe + 48);
-    lanes[7] = hash_step(lanes[7], stripe + 56);
+static inline uint64_t xxh_round(uint64_t lane, uint64_t word) {
+    return rotate_left(lane + word * PRIME_2, 31) * PRIME_1;
 }
 
-uint64_t poolc_fast_hash(const unsigned char *bytes, size_t size) {
-    uint64_t lanes[HASH_LANES] = {1, 2, 3, 4, 5, 6, 7, 8};
-    size_t whole = size - size % HASH_STRIPE;
-    for (size_t at = 0; at < whole; at += HASH_STRIPE) {
-        hash_stripe(lanes, bytes + at);
+// `size` is a multiple of 32.
+static uint64_t xxh_stripes(const unsigned char *bytes, size_t size) {
+    uint64_t lanes[4] = {PRIME_1 + PRIME_2, PRIME_2, 0, 0 - PRIME_1};
+    for (; size > 0; bytes += 32, size -= 32) {
+        lanes[0] = xxh_round(lanes[0], read_u64(bytes));
+        lanes[1] = xxh_round(lanes[1], read_u64(bytes + 8));
+        lanes[2] = xxh_round(lanes[2], read_u64(bytes + 16));
+        lanes[3] = xxh_round(lanes[3], read_u64(bytes + 24));
     }
-    unsigned char last[HASH_STRIPE] = {0};
+    uint64_t hash = rotate_left(lanes[0], 1) + rotate_left(lanes[1], 7) +
+                    rotate_left(lanes[2], 12) + rotate_left(lanes[3], 18);
+    for (int lane = 0; lane < 4; lane++) {
+        hash = (hash ^ xxh_round(0, lanes[lane])) * PRIME_1 + PRIME_4;
+    }
+    return hash;
+}
+
+uint64_t poolc_xxh64(const unsigned char *bytes, size_t size) {
+    size_t at = size - size % 32;
+    uint64_t hash = (at > 0 ? xxh_stripes(bytes, at) : PRIME_5) + size;
+    for (; size - at >= 8; at += 8) {
+        hash = rotate_left(hash ^ xxh_round(0, read_u64(bytes + at)), 27) * PRIME_1 + PRIME_4;
+    }
+    for (; size - at >= 4; at += 4) {
+        hash = rotate_left(hash ^ read_u32(bytes + at) * PRIME_1, 23) * PRIME_2 + PRIME_3;
+    }
+    for (; at < size; at++) {
+        hash = rotate_left(hash ^ bytes[at] * PRIME_5, 11) * PRIME_1;
+    }
+    hash = (hash ^ hash >> 33) * PRIME_2;
+    hash = (hash ^ hash >> 29) * PRIME_3;
+    return hash ^ hash >> 32;
+}
+
+// ---- The checksum of version 1 ----
+
+uint64_t poolc_version_1_hash(const unsigned char *bytes, size_t size) {
+    uint64_t lanes[8] = {1, 2, 3, 4, 5, 6, 7, 8};
+    unsigned char last[64] = {0};
+    size_t whole = size - size % sizeof last;
     memcpy(last, bytes + whole, size - whole);
-    hash_stripe(lanes, last);
+    for (size_t at = 0; at < whole + sizeof last; at += 8) {
+        uint64_t word = read_u64(at < whole ? bytes + at : last + (at - whole));
+        lanes[at / 8 % 8] =
+            rotate_left((lanes[at / 8 % 8] ^ word) * UINT64_C(0x9E3779B97F4A7C15), 29);
+    }
     uint64_t hash = size;
-    for (int lane = 0; lane < HASH_LANES; lane++) {
+    for (int lane = 0; lane < 8; lane++) {
         hash = mix_bits(hash ^ lanes[lane]);
     }
     return hash;

@@ -5,7 +5,9 @@
 
 #include <string.h>
 
-// Byte offsets in a pool's record. Its name follows, with a zero byte, and then its lists.
+// Byte offsets in a pool's record. Its name and its prefab id follow, each with a zero byte, and
+// then its lists. In version 1 the name starts in place of the prefab's version, and there is no
+// id.
 enum {
     SAVED_AT_INSTANCE_SIZE = 0,
     SAVED_AT_PREWARM_OWED = 4,
@@ -17,14 +19,16 @@ enum {
     SAVED_AT_HEAP_COUNT = 28,
     SAVED_AT_BYTES = 32,
     SAVED_AT_TIMED_IDLE = 33,
-    SAVED_AT_NAME = 34
+    SAVED_AT_VERSION = 34,
+    SAVED_AT_NAME = 38
 };
 
 void poolc_snapshot_lay_out(saved_pool *pool) {
     uint64_t with_bytes = (pool->bytes != SAVED_NO_BYTES ? (uint64_t)pool->live_count : 0) +
                           (pool->bytes == SAVED_ALL_BYTES ? pool->idle_count : 0);
     uint64_t deadlines = (uint64_t)pool->queued_count + pool->heap_count;
-    pool->blocks = SAVED_AT_NAME + strlen(pool->name) + 1;
+    pool->blocks = strlen(pool->name) + 1 +
+                   (pool->prefab ? SAVED_AT_NAME + strlen(pool->prefab) + 1 : SAVED_AT_VERSION);
     pool->generations = pool->blocks + (uint64_t)pool->block_count * SAVED_BLOCK_SIZE;
     pool->lives = pool->generations + (uint64_t)pool->generation_count * SAVED_GENERATION_SIZE;
     pool->idle = pool->lives + (uint64_t)pool->live_count * SAVED_LIFE_SIZE;
@@ -44,12 +48,16 @@ void poolc_snapshot_write_pool(unsigned char *record, const saved_pool *pool) {
     write_u32(record + SAVED_AT_HEAP_COUNT, pool->heap_count);
     record[SAVED_AT_BYTES] = (unsigned char)pool->bytes;
     record[SAVED_AT_TIMED_IDLE] = pool->timed_idle;
-    memcpy(record + SAVED_AT_NAME, pool->name, strlen(pool->name) + 1);
+    write_u32(record + SAVED_AT_VERSION, pool->version);
+    size_t name_size = strlen(pool->name) + 1;
+    memcpy(record + SAVED_AT_NAME, pool->name, name_size);
+    memcpy(record + SAVED_AT_NAME + name_size, pool->prefab, strlen(pool->prefab) + 1);
 }
 
-void poolc_snapshot_read_pool(saved_pool *pool, const unsigned char *record) {
+void poolc_snapshot_read_pool(saved_pool *pool, const unsigned char *record,
+                              uint32_t format_version) {
     *pool = (saved_pool){.record = record,
-                         .name = (const char *)record + SAVED_AT_NAME,
+                         .name = (const char *)record + SAVED_AT_VERSION,
                          .instance_size = read_u32(record + SAVED_AT_INSTANCE_SIZE),
                          .prewarm_owed = read_u32(record + SAVED_AT_PREWARM_OWED),
                          .block_count = read_u32(record + SAVED_AT_BLOCK_COUNT),
@@ -60,11 +68,17 @@ void poolc_snapshot_read_pool(saved_pool *pool, const unsigned char *record) {
                          .heap_count = read_u32(record + SAVED_AT_HEAP_COUNT),
                          .bytes = (saved_bytes)record[SAVED_AT_BYTES],
                          .timed_idle = record[SAVED_AT_TIMED_IDLE] != 0};
+    if (format_version > 1) {
+        pool->version = read_u32(record + SAVED_AT_VERSION);
+        pool->name = (const char *)record + SAVED_AT_NAME;
+        pool->prefab = strchr(pool->name, 0) + 1;
+    }
     poolc_snapshot_lay_out(pool);
 }
 
-static uint64_t snapshot_checksum(const unsigned char *bytes, size_t size) {
-    return poolc_fast_hash(bytes + SNAPSHOT_AT_POOL_COUNT, size - SNAPSHOT_AT_POOL_COUNT);
+uint64_t poolc_snapshot_checksum(const unsigned char *bytes, size_t size) {
+    return (read_u32(bytes + SNAPSHOT_AT_VERSION) == 1 ? poolc_version_1_hash : poolc_xxh64)(
+        bytes + SNAPSHOT_AT_POOL_COUNT, size - SNAPSHOT_AT_POOL_COUNT);
 }
 
 void poolc_snapshot_finish(unsigned char *bytes, size_t size, const snapshot_view *header) {
@@ -78,7 +92,7 @@ void poolc_snapshot_finish(unsigned char *bytes, size_t size, const snapshot_vie
     write_u64(bytes + SNAPSHOT_AT_NOW, header->now);
     write_u64(bytes + SNAPSHOT_AT_SEQUENCE, header->sequence);
     write_u64(bytes + SNAPSHOT_AT_LATEST_AGE, header->latest_age);
-    write_u64(bytes + SNAPSHOT_AT_CHECKSUM, snapshot_checksum(bytes, size));
+    write_u64(bytes + SNAPSHOT_AT_CHECKSUM, poolc_snapshot_checksum(bytes, size));
 }
 
 // ---- Checking ----
@@ -103,16 +117,21 @@ static bool check_snapshot_header(const unsigned char *bytes, size_t size, poolc
     if (size < SNAPSHOT_HEADER_SIZE || version == 0) {
         return poolc_snapshot_damaged(error, "its header is cut short or malformed");
     }
-    return read_u64(bytes + SNAPSHOT_AT_CHECKSUM) == snapshot_checksum(bytes, size) ||
+    return read_u64(bytes + SNAPSHOT_AT_CHECKSUM) == poolc_snapshot_checksum(bytes, size) ||
            poolc_snapshot_damaged(error, "its checksum does not match; it has been changed or cut "
                                          "short, or the size is not the one that poolc_save gave");
 }
 
 // The bound on instance_size keeps the record's size from overflowing.
-static bool has_valid_header(const unsigned char *record, size_t available) {
-    return available > SAVED_AT_NAME &&
-           memchr(record + SAVED_AT_NAME, 0, available - SAVED_AT_NAME) &&
-           record[SAVED_AT_BYTES] <= SAVED_ALL_BYTES && record[SAVED_AT_TIMED_IDLE] <= 1 &&
+static bool has_valid_header(const unsigned char *record, size_t available, uint32_t version) {
+    size_t end = version > 1 ? SAVED_AT_NAME : SAVED_AT_VERSION;
+    for (int strings = version > 1 ? 2 : 1; strings > 0; end++) {
+        if (end >= available) {
+            return false;
+        }
+        strings -= record[end] == 0;
+    }
+    return record[SAVED_AT_BYTES] <= SAVED_ALL_BYTES && record[SAVED_AT_TIMED_IDLE] <= 1 &&
            read_u32(record + SAVED_AT_INSTANCE_SIZE) <= UINT32_C(1) << 30;
 }
 
@@ -137,11 +156,11 @@ static const char *records_fault(const snapshot_view *view, const unsigned char 
     uint32_t owners = 0;
     poolc_key previous = 0;
     for (uint32_t i = 0; i < view->pool_count; i++) {
-        if (!has_valid_header(record, (size_t)(end - record))) {
+        if (!has_valid_header(record, (size_t)(end - record), view->version)) {
             return "a pool's record is malformed";
         }
         saved_pool pool;
-        poolc_snapshot_read_pool(&pool, record);
+        poolc_snapshot_read_pool(&pool, record, view->version);
         if (pool.size > (size_t)(end - record)) {
             return "a pool's record runs past its end";
         }
@@ -169,6 +188,7 @@ bool poolc_snapshot_open(snapshot_view *view, const void *snapshot, size_t size,
         return false;
     }
     *view = (snapshot_view){.ranges = bytes + SNAPSHOT_HEADER_SIZE,
+                            .version = read_u32(bytes + SNAPSHOT_AT_VERSION),
                             .pool_count = read_u32(bytes + SNAPSHOT_AT_POOL_COUNT),
                             .range_count = read_u32(bytes + SNAPSHOT_AT_RANGE_COUNT),
                             .fraction = read_u32(bytes + SNAPSHOT_AT_FRACTION),

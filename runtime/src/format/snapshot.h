@@ -44,6 +44,8 @@ typedef enum { SAVED_NO_BYTES, SAVED_LIVE_BYTES, SAVED_ALL_BYTES } saved_bytes;
 typedef struct {
     const unsigned char *record;
     const char *name;
+    const char *prefab; // NULL in version 1.
+    uint32_t version;   // The prefab's.
     uint32_t instance_size, prewarm_owed;
     uint32_t block_count, generation_count, live_count, idle_count, queued_count, heap_count;
     saved_bytes bytes;
@@ -51,11 +53,13 @@ typedef struct {
 
     // Offsets from the start of the record.
     uint64_t blocks, generations, lives, idle, deadlines, instances, size;
+    const unsigned char
+        *instance_bytes; // For a restore: the record's, or what a migration made of them.
 } saved_pool;
 
 typedef struct {
     const unsigned char *ranges, *pools;
-    uint32_t pool_count, range_count, fraction;
+    uint32_t version, pool_count, range_count, fraction;
     uint64_t seed, limits, now, sequence, latest_age;
 } snapshot_view;
 
@@ -93,7 +97,11 @@ POOLC_PRIVATE void poolc_snapshot_lay_out(saved_pool *pool);
 POOLC_PRIVATE void poolc_snapshot_write_pool(unsigned char *record, const saved_pool *pool);
 
 /// The record must be one of an open snapshot. The next one starts `size` bytes after it.
-POOLC_PRIVATE void poolc_snapshot_read_pool(saved_pool *pool, const unsigned char *record);
+POOLC_PRIVATE void poolc_snapshot_read_pool(saved_pool *pool, const unsigned char *record,
+                                            uint32_t format_version);
+
+/// The checksum that belongs in the header, by the version that the header has.
+POOLC_PRIVATE uint64_t poolc_snapshot_checksum(const unsigned char *bytes, size_t size);
 
 /// Writes the header, once everything after it has been written.
 POOLC_PRIVATE void poolc_snapshot_finish(unsigned char *bytes, size_t size,

@@ -87,7 +87,8 @@ static bool make_plan(load_plan *plan, poolc_manager *manager, const void *blob,
     *plan =
         (load_plan){.manager = manager, .old_prefab_count = poolc_table_count(manager->prefabs)};
     if (!blob && size > 0) {
-        return poolc_fail(error, POOLC_BAD_ARGUMENT, "the blob is NULL");
+        poolc_fail(error, POOLC_BAD_ARGUMENT, "the blob is NULL");
+        return false;
     }
     if (!poolc_blob_open(&plan->view, blob, size, error)) {
         return false;

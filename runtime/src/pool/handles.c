@@ -109,7 +109,8 @@ void poolc_handles_assign(handle_table *handles, slot_block *block, poolc_pool *
         table->id_count += BLOCK_SLOTS;
         set_free(handles, range, 0);
     }
-    uint32_t used = table->ranges[range].first_slot;
+    handles->random = mix_bits(handles->random);
+    uint32_t used = table->ranges[range].first_slot + (uint32_t)handles->random;
     handles->first_free = range + 1;
     set_owner(handles, range, block, pool);
     for (uint32_t place = 0; place < block->capacity; place++) {
@@ -143,6 +144,8 @@ void poolc_handles_save(const handle_table *handles, unsigned char *ranges) {
 
 void poolc_handles_restore(handle_table *handles, const snapshot_view *view) {
     handles->seed = view->seed;
+    handles->random = view->seed > UINT32_MAX ? mix_bits(handles->random + default_seed()) : 0;
+    handles->table->generation_step = (handles->random | 1) << 32;
     handles->first_free = view->range_count + 1;
     handles->table->id_count = (size_t)handles->first_free * BLOCK_SLOTS;
     for (uint32_t i = 0; i < view->range_count; i++) {

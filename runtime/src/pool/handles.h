@@ -4,6 +4,10 @@
 // mixed from the manager's seed and its id, so a handle of another manager matches only by chance.
 // A range that is freed remembers how many generations it has used, and its next owner starts after
 // those.
+//
+// Each life adds 1 to its slot's generation. After a restore, that would repeat the handles that
+// were given out since the save. Unless the game wants that, and says so with a seed, the step and
+// the first generations become random.
 #ifndef POOLC_HANDLES_H
 #define POOLC_HANDLES_H
 
@@ -23,6 +27,7 @@ typedef struct {
     uint32_t first_free; // No range before this one is free.
     uint32_t blocks;     // That the pools have memory for. The table has room for all of them.
     uint64_t seed;
+    uint64_t random; // 0 until a restore without a handle_seed. It is not saved.
     const poolc_options *options;
     slot_block empty; // What a pool reuses until it has a block.
 } handle_table;

@@ -366,6 +366,7 @@ void poolc_shrink_group(pool_group *cap) {
 POOLC_ALWAYS_INLINE slot_block *block_to_reuse(poolc_pool *pool) {
     storage *store = &pool->storage;
     if (pool->timers.idle_timeout == 0) {
+        POOLC_ASSERT(store->core.reused);
         return store->core.reused->idle ? store->core.reused : reuse_lowest_block(store);
     }
     slot_block *block = reuse_lowest_block(store);

@@ -98,6 +98,16 @@ typedef struct {
     bool has_size;
 } pool_type;
 
+// What snapshot/ knows of a pool during a restore.
+typedef struct {
+    saved_pool saved; // Empty if the snapshot has nothing for this pool.
+    uint32_t dropped; // Saved lives for which the present limits have no room.
+    uint32_t begun;   // Saved lives whose on_acquire has had its turn.
+    bool migrates;
+    void *migrated; // The memory for the results.
+    uint64_t migrated_size;
+} pool_restore;
+
 struct poolc_pool {
     struct poolc_impl_pool core;
     storage storage;
@@ -133,10 +143,7 @@ struct poolc_pool {
         uint32_t slot, rest[POOLC_MAX_PRIORITY + 1];
     } unlisted; // The next life to be appended to a list, and those after it in each ring.
 
-    // These belong to snapshot/, during a restore.
-    saved_pool saved; // Empty if the snapshot has nothing for this pool.
-    uint32_t dropped; // Saved lives for which the present limits have no room.
-    uint32_t begun;   // Saved lives whose on_acquire has had its turn.
+    pool_restore restore;
 };
 
 struct poolc_manager {

@@ -138,12 +138,13 @@ static void expose_block(const storage *store, const slot_block *block, bool all
     }
 }
 
-// Takes out of `mask` its lowest slots whose instances lie back to back in memory, and returns
-// them.
-static uint64_t take_span(const storage *store, uint64_t *mask) {
+// Takes out of `mask` its lowest slots whose instances lie back to back, both in memory and where
+// each takes `size` bytes, and returns them.
+static uint64_t take_span(const storage *store, size_t size, uint64_t *mask) {
     uint64_t lowest = *mask & (0 - *mask);
+    bool has_gaps = store->layout.stride != store->layout.size || size != store->layout.size;
     // Adding the lowest bit carries through all the set bits next to it.
-    uint64_t span = store->layout.stride == store->layout.size ? *mask & ~(*mask + lowest) : lowest;
+    uint64_t span = has_gaps ? lowest : *mask & ~(*mask + lowest);
     *mask ^= span;
     return span;
 }
@@ -159,7 +160,7 @@ static unsigned char *save_instances(const storage *store, const slot_block *blo
                                      unsigned char *at) {
     expose_block(store, block, true);
     while (mask) {
-        uint64_t span = take_span(store, &mask);
+        uint64_t span = take_span(store, store->layout.size, &mask);
         size_t size = count_bits(span) * store->layout.size;
         memcpy(at, poolc_impl_instance(block, poolc_impl_lowest_bit(span)), size);
         at += size;
@@ -251,30 +252,32 @@ bool poolc_storage_reserve_saved(storage *store, const saved_pool *saved) {
     return true;
 }
 
-// Returns the bytes of the next block. An instance that has none in the snapshot gets zeros.
+// `bytes` has `saved_size` for each slot in `with_bytes`. Returns those of the next block.
 static const unsigned char *restore_instances(const storage *store, const slot_block *block,
-                                              uint64_t with_bytes, const unsigned char *bytes) {
-    size_t size = store->layout.size;
-    expose_block(store, block, true);
+                                              uint64_t with_bytes, const unsigned char *bytes,
+                                              size_t saved_size) {
     for (uint64_t mask = block->occupied & with_bytes; mask;) {
-        uint64_t span = take_span(store, &mask);
+        uint64_t span = take_span(store, saved_size, &mask);
         memcpy(poolc_impl_instance(block, poolc_impl_lowest_bit(span)),
-               bytes + count_bits(with_bytes & ~span & (span - 1)) * size, count_bits(span) * size);
+               bytes + count_bits(with_bytes & ~span & (span - 1)) * saved_size,
+               count_bits(span) * store->layout.size);
     }
-    for (uint64_t mask = block->occupied & ~with_bytes; mask;) {
-        uint64_t span = take_span(store, &mask);
-        memset(poolc_impl_instance(block, poolc_impl_lowest_bit(span)), 0, count_bits(span) * size);
-    }
-    return bytes + count_bits(with_bytes) * size;
+    return bytes + count_bits(with_bytes) * saved_size;
 }
 
-void poolc_storage_restore(storage *store, const saved_pool *saved) {
+static void zero_instances(const storage *store, const slot_block *block, uint64_t mask) {
+    for (; mask; mask &= mask - 1) {
+        memset(poolc_impl_instance(block, poolc_impl_lowest_bit(mask)), 0, store->layout.size);
+    }
+}
+
+void poolc_storage_restore(storage *store, const saved_pool *saved, bool zeroes_idle) {
     poolc_storage_close(store);
     for (uint32_t number = 0; number < store->made_blocks; number++) {
         poolc_memory_use_spare(store, store->core.blocks[number]);
     }
     uint64_t generations = saved->generations;
-    const unsigned char *bytes = saved->record + saved->instances;
+    const unsigned char *bytes = saved->instance_bytes;
     slot_block *previous = NULL;
     for (uint32_t number = 0; number < saved->block_count; number++) {
         const slot_marks *marks = &store->marks[number];
@@ -295,8 +298,10 @@ void poolc_storage_restore(storage *store, const saved_pool *saved) {
             poolc_handles_unassign(store->handles, block);
         }
         if (saved->bytes != SAVED_NO_BYTES) {
-            bytes = restore_instances(store, block,
-                                      slots_with_bytes(saved, marks->live, marks->idle), bytes);
+            uint64_t with_bytes = slots_with_bytes(saved, marks->live, marks->idle);
+            expose_block(store, block, true);
+            bytes = restore_instances(store, block, with_bytes, bytes, saved->instance_size);
+            zero_instances(store, block, zeroes_idle ? block->occupied & ~with_bytes : 0);
         }
         expose_block(store, block, false);
     }

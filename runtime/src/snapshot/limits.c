@@ -25,8 +25,8 @@ uint64_t poolc_hash_limits(const poolc_manager *manager) {
 static uint64_t victims_below(poolc_pool *pool, uint64_t bound, bool drops) {
     uint32_t count = 0;
     bool evicts = pool->definition.eviction != POOLC_EVICT_NONE;
-    for (uint32_t i = 0; evicts && i < pool->saved.live_count; i++) {
-        saved_life victim = saved_life_at(&pool->saved, i);
+    for (uint32_t i = 0; evicts && i < pool->restore.saved.live_count; i++) {
+        saved_life victim = saved_life_at(&pool->restore.saved, i);
         uint64_t *dropped = &marks_of(&pool->storage, victim.slot)->dropped;
         if (!(victim.word & PINNED) && !(*dropped & poolc_impl_bit(victim.slot)) &&
             eviction_key(rank_in_group(pool, victim.word), victim.word) < bound) {
@@ -34,7 +34,7 @@ static uint64_t victims_below(poolc_pool *pool, uint64_t bound, bool drops) {
             count++;
         }
     }
-    pool->dropped += drops ? count : 0;
+    pool->restore.dropped += drops ? count : 0;
     return count;
 }
 
@@ -43,7 +43,7 @@ static uint64_t victims_below(poolc_pool *pool, uint64_t bound, bool drops) {
 static void drop_down_to(poolc_pool *const *pools, uint32_t count, uint32_t limit) {
     uint64_t lives = 0;
     for (uint32_t i = 0; i < count; i++) {
-        lives += pools[i]->saved.live_count - pools[i]->dropped;
+        lives += pools[i]->restore.saved.live_count - pools[i]->restore.dropped;
     }
     if (lives <= limit) {
         return;
@@ -75,8 +75,8 @@ void poolc_drop_surplus_lives(const poolc_manager *manager) {
 
 // The highest slots go first, so that their blocks need no memory.
 void poolc_drop_surplus_idle(const poolc_pool *pool) {
-    const saved_pool *saved = &pool->saved;
-    uint32_t instances = saved->live_count - pool->dropped + saved->idle_count;
+    const saved_pool *saved = &pool->restore.saved;
+    uint32_t instances = saved->live_count - pool->restore.dropped + saved->idle_count;
     for (uint32_t slot = saved->block_count * BLOCK_SLOTS; instances > pool->limit && slot-- > 0;) {
         slot_marks *marks = marks_of(&pool->storage, slot);
         if (marks->idle & poolc_impl_bit(slot)) {

@@ -1,7 +1,7 @@
 // Restoring a snapshot, in stages:
 //
-//   match, check, reserve, create    can fail, and change nothing that a game can see
-//   end, install, begin              cannot fail
+//   match, check, reserve, migrate, create    can fail, and change nothing that a game can see
+//   end, install, begin                       cannot fail
 //
 // The storage, the order and the timers each check and restore their own part of a pool's record.
 #include "base/error.h"
@@ -10,6 +10,7 @@
 #include "pool/updates.h"
 #include "pool/victims.h"
 #include "snapshot/limits.h"
+#include "snapshot/migration.h"
 #include "snapshot/save.h"
 
 #include <string.h>
@@ -22,40 +23,51 @@ typedef struct {
 
 // ---- Matching pools by name ----
 
+// The declared pool of this name, or NULL.
+static poolc_pool *pool_named(const poolc_manager *manager, const char *name) {
+    const catalog_entry *entry = catalog_find(manager->catalog, poolc_key_of(name));
+    return entry && !entry->pool->removed && strcmp(entry->pool->definition.name, name) == 0
+               ? entry->pool
+               : NULL;
+}
+
 // A record that no pool takes is dropped. That may lose idle instances, but live ones only if the
-// pool file says so.
-static bool match_pool(restore_plan *plan, const saved_pool *saved, poolc_error *error) {
-    catalog_entry *entry = catalog_find(plan->manager->catalog, poolc_key_of(saved->name));
-    poolc_pool *pool = entry ? entry->pool : NULL;
-    if (!pool || pool->removed || strcmp(pool->definition.name, saved->name) != 0) {
-        plan->edited = true;
-        return saved->live_count == 0 ||
-               poolc_fail(error, POOLC_NOT_FOUND,
+// pool file says so, and the game's code allows it.
+static bool may_drop(const poolc_pool *pool, const saved_pool *saved, poolc_error *error) {
+    if (saved->live_count == 0) {
+        return true;
+    }
+    if (!pool) {
+        return poolc_fail(error, POOLC_NOT_FOUND,
                           "the snapshot has live instances of pool '%.255s', which the pool file "
-                          "lacks; to drop them, declare it with 'maxCount: disabled'",
+                          "lacks; if it was renamed, give it its name back, or to drop them, "
+                          "declare it with 'maxCount: disabled'",
                           saved->name);
     }
-    bool same_kind = saves_lives(pool) == (saved->bytes == SAVED_NO_BYTES);
-    if (pool->limit > 0 && same_kind &&
-        (saves_lives(pool) || saved->instance_size == pool->prefab.size)) {
-        pool->saved = *saved;
-        return true;
-    }
-    plan->edited = true;
-    if (pool->limit == 0 || saved->live_count == 0) {
-        return true;
-    }
-    if (!same_kind) {
+    if (pool->limit > 0) {
         return poolc_fail(
             error, POOLC_BAD_PREFAB,
             "pool '%s' was saved %s POOLC_SAVE_LIVES, but prefab '%.100s' %s that flag",
             saved->name, saves_lives(pool) ? "without" : "with", pool->prefab.id,
             saves_lives(pool) ? "has" : "lacks");
     }
-    return poolc_fail(
-        error, POOLC_BAD_PREFAB,
-        "pool '%s' was saved with instances of %lu bytes, but prefab '%.100s' has %lu", saved->name,
-        (unsigned long)saved->instance_size, pool->prefab.id, (unsigned long)pool->prefab.size);
+    return !(pool->never_flags & POOLC_NEVER_EVICT) ||
+           poolc_fail(
+               error, POOLC_BAD_PREFAB,
+               "pool '%s' has POOLC_NEVER_EVICT in the game's code, so a restore cannot drop "
+               "its %lu saved instances; give it a maxCount in place of 'disabled'",
+               saved->name, (unsigned long)saved->live_count);
+}
+
+static bool match_pool(restore_plan *plan, const saved_pool *saved, poolc_error *error) {
+    poolc_pool *pool = pool_named(plan->manager, saved->name);
+    if (!pool || pool->limit == 0 || saves_lives(pool) != (saved->bytes == SAVED_NO_BYTES)) {
+        plan->edited = true;
+        return may_drop(pool, saved, error);
+    }
+    pool->restore.saved = *saved;
+    pool->restore.saved.instance_bytes = saved->record + saved->instances;
+    return saves_lives(pool) || poolc_check_saved_bytes(pool, error);
 }
 
 static bool match_pools(restore_plan *plan, poolc_error *error) {
@@ -67,13 +79,11 @@ static bool match_pools(restore_plan *plan, poolc_error *error) {
     }
     plan->edited = view->limits != poolc_hash_limits(plan->manager);
     for (uint32_t i = 0; i < plan->manager->pool_count; i++) {
-        poolc_pool *pool = plan->manager->pools[i];
-        pool->saved = (saved_pool){.record = view->pools};
-        pool->dropped = pool->begun = 0;
+        plan->manager->pools[i]->restore = (pool_restore){.saved.record = view->pools};
     }
     saved_pool saved = {.record = view->pools};
     for (uint32_t i = 0; i < view->pool_count; i++) {
-        poolc_snapshot_read_pool(&saved, saved.record + saved.size);
+        poolc_snapshot_read_pool(&saved, saved.record + saved.size, view->version);
         if (!match_pool(plan, &saved, error)) {
             return false;
         }
@@ -81,19 +91,19 @@ static bool match_pools(restore_plan *plan, poolc_error *error) {
     return true;
 }
 
-// ---- Checking and reserving ----
+// ---- Checking, reserving and migrating ----
 
 static bool no_memory_to_restore(poolc_error *error) {
     return poolc_fail(error, POOLC_NO_MEMORY, "out of memory for the pools that were saved");
 }
 
 static bool check_pool(poolc_pool *pool, const snapshot_view *view, poolc_error *error) {
-    if (!poolc_storage_begin_check(&pool->storage, &pool->saved)) {
+    if (!poolc_storage_begin_check(&pool->storage, &pool->restore.saved)) {
         return no_memory_to_restore(error);
     }
-    return (poolc_order_check(&pool->storage, &pool->saved, view->latest_age) &&
-            poolc_timers_check(&pool->timers, &pool->saved, view) &&
-            poolc_storage_check(&pool->storage, &pool->saved)) ||
+    return (poolc_order_check(&pool->storage, &pool->restore.saved, view->latest_age) &&
+            poolc_timers_check(&pool->timers, &pool->restore.saved, view) &&
+            poolc_storage_check(&pool->storage, &pool->restore.saved)) ||
            poolc_snapshot_damaged(error, "a pool's lists of slots are malformed");
 }
 
@@ -109,12 +119,21 @@ static bool check_and_reserve(const restore_plan *plan, poolc_error *error) {
     }
     for (uint32_t i = 0; i < manager->pool_count; i++) {
         poolc_drop_surplus_idle(manager->pools[i]);
-        if (!poolc_storage_reserve_saved(&manager->pools[i]->storage, &manager->pools[i]->saved)) {
+        if (!poolc_storage_reserve_saved(&manager->pools[i]->storage,
+                                         &manager->pools[i]->restore.saved)) {
             return no_memory_to_restore(error);
         }
     }
     return poolc_handles_reserve(&manager->handles, plan->view.range_count) ||
            no_memory_to_restore(error);
+}
+
+static bool migrate_pools(const poolc_manager *manager, poolc_error *error) {
+    bool migrated = true;
+    for (uint32_t i = 0; migrated && i < manager->pool_count; i++) {
+        migrated = poolc_migrate(manager->pools[i], error);
+    }
+    return migrated;
 }
 
 // ---- Creating and destroying instances, for POOLC_SAVE_LIVES ----
@@ -130,7 +149,7 @@ typedef struct {
 static void *next_missing(missing_cursor *cursor) {
     while (!cursor->rest && cursor->pool < cursor->end) {
         const poolc_pool *pool = *cursor->pool;
-        if (saves_lives(pool) && cursor->next_block < pool->saved.block_count) {
+        if (saves_lives(pool) && cursor->next_block < pool->restore.saved.block_count) {
             const slot_block *block = pool->storage.core.blocks[cursor->next_block];
             cursor->rest = kept_slots(&pool->storage.marks[cursor->next_block++]) &
                            ~surviving_slots(&pool->storage, block);
@@ -186,10 +205,10 @@ static void end_present_lives(const poolc_manager *manager) {
 // ---- Installing ----
 
 static void install_pool(poolc_pool *pool) {
-    const saved_pool *saved = &pool->saved;
+    const saved_pool *saved = &pool->restore.saved;
     storage *store = &pool->storage;
     uint32_t had = store->occupied;
-    poolc_storage_restore(store, saved);
+    poolc_storage_restore(store, saved, keeps_bytes(&pool->prefab));
     poolc_order_restore(&pool->core.order, store, saved, pool->definition.eviction);
     poolc_timers_restore(&pool->timers, saved);
     forget_lives(&pool->lives);
@@ -200,13 +219,24 @@ static void install_pool(poolc_pool *pool) {
         pool->created += store->occupied > had ? store->occupied - had : 0;
         pool->destroyed += had > store->occupied ? had - store->occupied : 0;
     }
-    uint32_t live = saved->live_count - pool->dropped;
-    pool->evicted += pool->dropped;
+    uint32_t live = saved->live_count - pool->restore.dropped;
+    pool->evicted += pool->restore.dropped;
     pool->core.ended = pool->core.begun - live;
     pool->core.peak = live > pool->core.peak ? live : pool->core.peak;
     uint32_t shortfall = prewarm_shortfall(pool);
     pool->prewarm_owed = saved->prewarm_owed < shortfall ? saved->prewarm_owed : shortfall;
     pool->manager->prewarm_owed += pool->prewarm_owed;
+}
+
+static void log_dropped(const poolc_pool *pool, const saved_pool *saved) {
+    uint32_t dropped = pool && pool->limit > 0 ? pool->restore.dropped : saved->live_count;
+    if (pool && dropped > 0) {
+        poolc_log(&pool->manager->options,
+                  "the restore dropped %lu of the %lu saved instances of pool '%s': %s",
+                  (unsigned long)dropped, (unsigned long)saved->live_count, saved->name,
+                  pool->limit == 0 ? "it is disabled"
+                                   : "its maxCount or its group's has no room for them");
+    }
 }
 
 static void install(const restore_plan *plan) {
@@ -221,8 +251,9 @@ static void install(const restore_plan *plan) {
     // Every saved block frees its ids first, in case no pool takes it.
     saved_pool saved = {.record = view->pools};
     for (uint32_t i = 0; plan->edited && i < view->pool_count; i++) {
-        poolc_snapshot_read_pool(&saved, saved.record + saved.size);
+        poolc_snapshot_read_pool(&saved, saved.record + saved.size, view->version);
         poolc_handles_drop(&manager->handles, &saved);
+        log_dropped(pool_named(manager, saved.name), &saved);
     }
     for (uint32_t i = 0; i < manager->pool_count; i++) {
         install_pool(manager->pools[i]);
@@ -251,8 +282,8 @@ static void record_lives(const poolc_manager *manager) {
 // ---- Beginning the saved lives, oldest first across the pools ----
 
 static uint64_t next_age_to_begin(const poolc_pool *pool) {
-    return saves_lives(pool) && pool->begun < pool->saved.live_count
-               ? saved_life_at(&pool->saved, pool->begun).word
+    return saves_lives(pool) && pool->restore.begun < pool->restore.saved.live_count
+               ? saved_life_at(&pool->restore.saved, pool->restore.begun).word
                : NO_KEY;
 }
 
@@ -266,7 +297,8 @@ static void begin_saved_lives(const poolc_manager *manager) {
     }
     for (contender next; (next = tournament_winner(&oldest)).key != NO_KEY;) {
         poolc_pool *pool = manager->pools[next.player];
-        life restored = life_at(pool, saved_life_at(&pool->saved, pool->begun++).slot);
+        life restored =
+            life_at(pool, saved_life_at(&pool->restore.saved, pool->restore.begun++).slot);
         if (is_live(restored.block, restored.slot)) {
             poolc_run_acquire(restored);
         }
@@ -282,7 +314,8 @@ static void restore(poolc_manager *manager, const void *bytes, size_t size, pool
         return;
     }
     poolc_set_phase(manager, PHASE_RESTORING);
-    bool ready = check_and_reserve(&plan, error) && create_missing(manager, error);
+    bool ready = check_and_reserve(&plan, error) && migrate_pools(manager, error) &&
+                 create_missing(manager, error);
     if (ready) {
         end_present_lives(manager);
         install(&plan);
@@ -292,6 +325,9 @@ static void restore(poolc_manager *manager, const void *bytes, size_t size, pool
         begin_saved_lives(manager);
     } else {
         poolc_free_unneeded(manager);
+    }
+    for (uint32_t i = 0; i < manager->pool_count; i++) {
+        poolc_free_migrated(manager->pools[i]);
     }
     poolc_set_phase(manager, PHASE_OPEN);
     if (ready) {

@@ -28,16 +28,18 @@ bool poolc_check_can_save(const poolc_manager *manager, poolc_error *error) {
     return true;
 }
 
-// A later life can see what an idle instance holds, unless `initial` overwrites it.
+// An idle instance's bytes are saved only if the next life will see them.
 static void describe_pool(const poolc_pool *pool, saved_pool *saved) {
     *saved = (saved_pool){.name = pool->definition.name,
+                          .prefab = pool->definition.prefab,
+                          .version = pool->prefab.version,
                           .instance_size = saves_lives(pool) ? 0 : (uint32_t)pool->prefab.size,
                           .prewarm_owed = pool->prewarm_owed,
                           .live_count = live_count(pool),
                           .idle_count = idle_count(pool),
-                          .bytes = saves_lives(pool)      ? SAVED_NO_BYTES
-                                   : pool->prefab.initial ? SAVED_LIVE_BYTES
-                                                          : SAVED_ALL_BYTES};
+                          .bytes = saves_lives(pool)            ? SAVED_NO_BYTES
+                                   : keeps_bytes(&pool->prefab) ? SAVED_ALL_BYTES
+                                                                : SAVED_LIVE_BYTES};
     poolc_storage_describe(&pool->storage, saved);
     poolc_timers_describe(&pool->timers, saved);
     poolc_snapshot_lay_out(saved);
@@ -90,7 +92,11 @@ size_t poolc_save(const poolc_manager *manager, void *buffer, size_t capacity, p
     uint64_t size = poolc_check_can_save(manager, &outcome) ? snapshot_size(manager) : 0;
     if (size > PTRDIFF_MAX) {
         poolc_fail(&outcome, POOLC_NO_MEMORY, "the snapshot would not fit in memory");
-    } else if (size > 0 && buffer && size <= capacity) {
+    } else if (buffer && size > capacity) {
+        poolc_fail(&outcome, POOLC_NO_MEMORY,
+                   "the snapshot needs %.0f bytes, but the buffer has %.0f; nothing was saved",
+                   (double)size, (double)capacity);
+    } else if (buffer && size > 0) {
         write_snapshot(manager, buffer, (size_t)size);
     }
     poolc_result result = poolc_report(manager ? &manager->options : NULL, &outcome, error);
