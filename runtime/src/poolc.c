@@ -26,6 +26,7 @@
 #include "pool/clock.c"
 #include "pool/timers.c"
 #include "pool/pool.c"
+#include "pool/guards.c"
 #include "pool/victims.c"
 #include "pool/messages.c"
 #include "pool/life.c"

@@ -19,6 +19,8 @@ target_include_directories(poolc_bench PRIVATE .)
 target_include_directories(poolc_bench SYSTEM PRIVATE ${POOLC_YAML_INCLUDE_DIR})
 target_link_libraries(poolc_bench PRIVATE poolc::runtime ${POOLC_YAML_LIBRARY})
 target_compile_definitions(poolc_bench PRIVATE NDEBUG POOLC_COMMAND="$<TARGET_FILE:poolc>")
+target_compile_definitions(poolc_bench PRIVATE CXX_COMMAND="${CMAKE_CXX_COMPILER}"
+  POOLC_INCLUDE_FOLDER="${PROJECT_SOURCE_DIR}/runtime/include" POOLC_LIBRARY="$<TARGET_FILE:poolc::runtime>")
 add_dependencies(poolc_bench poolc)
 # `tools/dev bench` builds the C# program there, beside a shared runtime.
 target_compile_definitions(poolc_bench PRIVATE CSHARP_FOLDER="${PROJECT_BINARY_DIR}/csharp/runtime")

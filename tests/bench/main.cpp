@@ -24,6 +24,7 @@ const Section sections[] = {
     {"features", bench_features, "what a pool's settings cost, beside a plain pool"},
     {"caps", bench_caps, "evicting in a capped group"},
     {"snapshots", bench_snapshots, "saving and restoring"},
+    {"cpp", bench_cpp, "what the C++ layer costs, also in a debug build"},
     {"csharp", bench_csharp, "acquire and release from C#, beside a Stack<T>"},
     {"scaling", bench_scaling, "churn and eviction as the pool gets larger"},
     {"latency", bench_latency, "the slowest single call"},

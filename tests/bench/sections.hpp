@@ -9,6 +9,7 @@ void bench_visits();
 void bench_features();
 void bench_caps();
 void bench_snapshots();
+void bench_cpp();
 void bench_csharp();
 void bench_scaling();
 void bench_latency();

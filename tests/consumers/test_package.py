@@ -47,7 +47,7 @@ class Package(ProjectTest):
 
     def test_the_archive_has_the_man_page_and_the_licences(self):
         self.assertEqual({path.name for path in self.prefix.glob("share/**/*") if path.is_file()},
-                         {"poolc.1", "uthash-LICENSE.txt", "libyaml-LICENSE.txt"})
+                         {"poolc.1", "uthash-LICENSE.txt", "libyaml-LICENSE.txt", "poolc_gdb.py"})
 
     def test_the_static_library_exports_only_the_header(self):
         self.assert_exports_only_the_header(self.prefix / "lib/libpoolc.a")

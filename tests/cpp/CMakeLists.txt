@@ -19,6 +19,20 @@ poolc_c_test(runtime_cpp_types test_types.cpp cpp_pools cpp_edited)
 target_sources(runtime_cpp_types PRIVATE other_unit.cpp)
 target_compile_options(runtime_cpp_types PRIVATE -fno-exceptions -fno-rtti)
 
+find_package(Threads REQUIRED)
+poolc_c_test(runtime_cpp_safety test_safety.cpp cpp_pools cpp_edited Threads::Threads)
+
+add_library(cpp_plugin SHARED plugin.cpp)
+poolc_own_target(cpp_plugin)
+target_link_libraries(cpp_plugin PRIVATE poolc::runtime)
+set_target_properties(cpp_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
+poolc_c_test(runtime_cpp_any test_any.cpp cpp_pools cpp_edited cpp_plugin)
+foreach(target cpp_plugin runtime_cpp_any)
+  target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti)
+endforeach()
+
+poolc_python_test(cpp_header test_header.py "CXX=${CMAKE_CXX_COMPILER}")
+
 set(frozen ${PROJECT_SOURCE_DIR}/tests/data/frozen/snapshot-v1-cpp)
 poolc_add_pools(cpp_frozen SOURCES ${frozen}/pools.yaml EMBED)
 poolc_c_test(runtime_cpp_frozen test_frozen.cpp cpp_frozen cpp_pools cpp_edited)

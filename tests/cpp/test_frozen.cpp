@@ -48,6 +48,8 @@ template <class T> void it_restores_and_is_saved_again(void **) {
 } // namespace
 
 int main() {
-    const CMUnitTest tests[] = {cmocka_unit_test(it_restores_and_is_saved_again<Ship>)};
+    const CMUnitTest tests[] = {
+        cmocka_unit_test(it_restores_and_is_saved_again<Ship>),
+        cmocka_unit_test(it_restores_and_is_saved_again<ShipWithoutDefault>)};
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

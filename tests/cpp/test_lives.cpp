@@ -1,5 +1,5 @@
 // When constructors and destructors run, and what they may do. Most tests run for a type with a
-// destructor, which is constructed in a hook, and for a trivially copyable one, which is not.
+// destructor, whose pool has a hook, and for a trivially copyable one, whose pool is plain.
 #include "support.hpp"
 
 #include <functional>
@@ -39,6 +39,12 @@ struct Tracked : Plain {
     }
     Action at_end;
 };
+
+poolc_handle oldest_in(const poolc_pool *pool) {
+    poolc_walk walk = poolc_oldest_first(pool);
+    poolc_step(&walk);
+    return walk.handle;
+}
 
 int nothing_is_left_alive(void **) {
     destroyed.clear();
@@ -125,7 +131,7 @@ template <class T> void an_object_is_out_of_reach_until_its_constructor_ends(voi
         assert_true(numbers_in(three).empty());
         assert_true(numbers_in(three.oldest_first()).empty());
         assert_true(numbers_in(three.newest_first()).empty());
-        poolc::Handle<T> own(poolc_next_victim(three.raw()));
+        poolc::Handle<T> own(oldest_in(three.raw()));
         assert_true(own && !pools.get(own));
     });
     assert_non_null(pools.get(handle));
@@ -159,15 +165,33 @@ template <class T> void a_constructor_never_evicts_an_unfinished_object(void **)
     assert_true(numbers_in(one) == Numbers{6} && right.size() == 0);
 }
 
-void a_constructor_that_clears_its_pool_is_followed_by_its_destructor(void **) {
-    poolc::Manager pools = load<Tracked>();
-    auto three = pools.find<Tracked>(POOL_Three);
+template <class T>
+void a_constructor_that_ends_its_own_life_keeps_its_memory_until_it_returns(void **) {
+    poolc::Manager pools = load<T>();
+    auto three = pools.find<T>(POOL_Three);
+    const void *own = nullptr;
     auto handle = three.emplace(1, [&] {
-        poolc_release_all(three.raw());
-        three.emplace(2);
+        poolc_handle self = oldest_in(three.raw());
+        own = poolc_get(pools.raw(), self);
+        assert_int_equal(poolc_advance(pools.raw(), 1), POOLC_BUSY);
+        poolc_release(pools.raw(), self);
+        assert_ptr_not_equal(three.create(2), own);
     });
     assert_false(static_cast<bool>(handle));
-    assert_true(destroyed == Numbers{1} && numbers_in(three) == Numbers{2});
+    assert_true(destroyed == (std::is_same_v<T, Tracked> ? Numbers{1} : Numbers{}));
+    assert_true(numbers_in(three) == Numbers{2});
+    assert_ptr_equal(three.create(3), own);
+}
+
+template <class T> void a_pin_that_a_constructor_sets_is_kept(void **) {
+    poolc::Manager pools = load<T>();
+    auto three = pools.find<T>(POOL_Three), one = pools.find<T>(POOL_One);
+    one.emplace(0);
+    three.emplace(1, [&] {
+        poolc_pin(pools.raw(), oldest_in(three.raw()), true);
+        one.emplace(2);
+    });
+    assert_int_equal(poolc_next_victim(three.raw()), 0);
 }
 
 void a_destructor_may_emplace_and_release_in_its_own_pool(void **) {
@@ -274,7 +298,8 @@ int main() {
         TEST_BOTH(an_object_is_out_of_reach_until_its_constructor_ends),
         TEST_BOTH(a_constructor_may_emplace_and_release_in_its_own_pool),
         TEST_BOTH(a_constructor_never_evicts_an_unfinished_object),
-        TEST(a_constructor_that_clears_its_pool_is_followed_by_its_destructor),
+        TEST_BOTH(a_constructor_that_ends_its_own_life_keeps_its_memory_until_it_returns),
+        TEST_BOTH(a_pin_that_a_constructor_sets_is_kept),
         TEST(a_destructor_may_emplace_and_release_in_its_own_pool),
         TEST(a_victims_destructor_may_emplace_before_the_newcomer_is_constructed),
         TEST(destructors_may_use_a_manager_that_is_being_replaced),

@@ -273,6 +273,49 @@ void saving_only_the_lives_of_a_trivially_copyable_type_constructs_once_for_each
     assert_true(constructions == 2 && numbers_in(one) == Numbers{-1});
 }
 
+void a_default_member_value_does_not_change_what_is_saved(void **) {
+    struct Defaulted {
+        int number = 0;
+    };
+    poolc::Manager before = load<CStruct>(), after = load<Defaulted>();
+    poolc_handle handle = before.find<CStruct>(POOL_One).emplace(5).raw();
+    restore(after, save(before));
+    assert_int_equal(after.get(poolc::Handle<Defaulted>(handle))->number, 5);
+    assert_true(save(after) == save(before));
+}
+
+void a_type_that_has_grown_is_migrated(void **) {
+    struct Grown {
+        int added = 1, number = 0;
+    };
+    poolc::Manager before = load<Plain>();
+    before.find<Plain>(POOL_One).emplace(5);
+    poolc_prefab grown = poolc::prefab<Grown>("thing");
+    grown.version = 1;
+    grown.migrate = [](void *instance, const void *saved, size_t size, uint32_t, void *) {
+        ::new (instance) Grown{2, static_cast<const Plain *>(saved)->number};
+        return size == sizeof(Plain);
+    };
+    poolc::Manager after = poolc::Manager::load(cpp_pools_blob, cpp_pools_blob_size,
+                                                {grown, poolc::prefab<int>("other")});
+    restore(after, save(before));
+    assert_true(numbers_in(after.find<Grown>(POOL_One)) == Numbers{5});
+}
+
+void a_field_that_a_trivial_constructor_leaves_out_is_zero(void **) {
+    struct Partial {
+        explicit Partial(int given)
+            : number(given) {} // NOLINT(clang-analyzer-optin.cplusplus.UninitializedObject)
+        int number, rest[9];
+    };
+    poolc::Manager pools = load<Partial>();
+    for (int life = 0; life < 4; life++) {
+        volatile int *rest = pools.get(pools.find<Partial>(POOL_One).emplace(life))->rest;
+        assert_int_equal(rest[8], 0);
+        rest[8] = 1;
+    }
+}
+
 void a_save_flag_that_the_type_cannot_honour_fails_the_load(void **) {
     poolc_error error;
     assert_false(static_cast<bool>(load<Named>(POOLC_SAVE_BYTES, &error)));
@@ -306,6 +349,9 @@ int main() {
         TEST(a_trivially_copyable_type_has_no_hooks_and_is_saved_whole<CStruct>),
         TEST(a_trivially_copyable_type_has_no_hooks_and_is_saved_whole<Plain>),
         TEST(saving_only_the_lives_of_a_trivially_copyable_type_constructs_once_for_each),
+        TEST(a_default_member_value_does_not_change_what_is_saved),
+        TEST(a_type_that_has_grown_is_migrated),
+        TEST(a_field_that_a_trivial_constructor_leaves_out_is_zero),
         TEST(a_save_flag_that_the_type_cannot_honour_fails_the_load),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);

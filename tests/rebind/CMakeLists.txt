@@ -16,3 +16,9 @@ endfunction()
 
 poolc_rebind_test(with_poolc_inside game.c poolc::runtime)
 poolc_rebind_test(with_poolc_shared game.c rebind_shared_runtime $<TARGET_FILE:rebind_shared_runtime>)
+
+enable_language(CXX)
+if(CMAKE_CXX_COMPILER_ID STREQUAL CMAKE_C_COMPILER_ID)
+  string(APPEND CMAKE_CXX_FLAGS " ${CMAKE_C_FLAGS}") # The presets give their sanitizers to C.
+  poolc_rebind_test(with_cpp_prefabs game.cpp poolc::runtime)
+endif()

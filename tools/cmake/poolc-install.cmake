@@ -7,6 +7,7 @@ set(generated ${PROJECT_BINARY_DIR}/package-files)
 
 install(TARGETS poolc_runtime EXPORT poolc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY runtime/include/poolc TYPE INCLUDE)
+install(FILES runtime/debug/poolc_gdb.py DESTINATION ${CMAKE_INSTALL_DATADIR}/poolc)
 # C# cannot load a static library.
 if(BUILD_SHARED_LIBS)
   install(DIRECTORY runtime/bindings/ DESTINATION ${CMAKE_INSTALL_DATADIR}/poolc)

@@ -1,5 +1,5 @@
 # Run the benchmarks on a quiet machine. --help lists the sections, and how to run one row.
-need_to_test libboost-dev libplf-colony-dev time mono-mcs
+need_to_test libboost-dev libplf-colony-dev time valgrind mono-mcs
 if [[ ! -d $root/build/entt ]]; then
     if command -v micromamba >/dev/null; then
         echo "tools/dev: installing EnTT from conda-forge into build/entt" >&2

@@ -1,6 +1,6 @@
 # Check formatting, run the linters, and compile with gcc and clang, warnings as errors.
 need_to_test libboost-dev libplf-colony-dev libsdl2-dev git clang clang-format clang-tidy shellcheck \
-    flake8 mono-mcs
+    flake8 mypy python3-typeshed mono-mcs
 cd "$root"
 
 tracked() {
@@ -12,6 +12,7 @@ shellcheck tools/dev .ci/run
 # Tasks run inside tools/dev, which sets their variables (SC2154) and `set -e` (SC2164).
 shellcheck --shell=bash --exclude=SC2154,SC2164 tools/tasks/*.sh
 tracked '*.py' | xargs -0 -r flake8
+mypy --strict --cache-dir=build/mypy runtime/debug tests/bench
 build strict-gcc
 tracked '*.cs' | xargs -0 mcs -warnaserror -warn:4 -target:library -out:build/strict-gcc/bindings.dll
 build strict-clang

@@ -1,25 +1,35 @@
 // poolc for C++17: typed pools and handles, constructors and destructors, and range-for loops.
 // It needs neither exceptions nor RTTI. raw() leads to the rest of the C interface in poolc.h.
-#ifndef POOLC_POOLC_HPP
+#if __cplusplus < 201703L && (!defined(_MSVC_LANG) || _MSVC_LANG < 201703L)
+#error "poolc.hpp needs C++17: compile with -std=c++17 or /std:c++17, or use poolc.h"
+#elif !defined(POOLC_POOLC_HPP)
 #define POOLC_POOLC_HPP
+
+// A debug build may have defined `new` as a macro.
+#pragma push_macro("new")
+#undef new
 
 #include "poolc.h"
 #include "poolc_detail.hpp"
 
 #include <initializer_list>
-#include <iterator>
-#include <memory>
-#include <type_traits>
-#include <utility>
-#include <vector>
+#include <vector> // It also brings std::hash and the iterator tags, whose own headers are large.
 
 namespace poolc {
+
+/// As a pool's type: room for any subclass of Base, of up to this size and alignment.
+template <class Base, size_t Size, size_t Align> class Any {
+    static_assert(std::has_virtual_destructor_v<Base>,
+                  "the base class of a poolc::Any needs a virtual destructor");
+    detail::AnyHeader header_;
+    alignas(Align) unsigned char object_[Size];
+};
 
 /// One life of one object. It may be kept for ever: once that life has ended, it gets nothing.
 template <class T> class Handle {
   public:
     constexpr Handle() = default;
-    /// Any value is safe, because a get also checks the type.
+    /// Any value is safe, because a get and a release also check the type.
     constexpr explicit Handle(poolc_handle handle) : handle_(handle) {}
     template <class U, class = std::enable_if_t<std::is_same_v<const U, T>>>
     constexpr Handle(Handle<U> other) : handle_(other.raw()) {}
@@ -38,37 +48,50 @@ template <class T> class Handle {
     friend constexpr bool operator!=(Handle a, Handle b) {
         return a.handle_ != b.handle_;
     }
+    /// For sorted containers. It is not the order of age.
+    friend constexpr bool operator<(Handle a, Handle b) {
+        return a.handle_ < b.handle_;
+    }
 
   private:
     poolc_handle handle_ = 0;
 };
 
-/// An input iterator over a pool's objects. `Cursor` is poolc_iter or poolc_walk.
+/// An input iterator over a Pool<T>. No acquire evicts the object that it is at.
+/// `Cursor` is poolc_iter or poolc_walk.
 template <class T, class Cursor> class Iterator {
+    using Object = typename detail::Element<T>::type;
+
   public:
     using iterator_category = std::input_iterator_tag;
-    using value_type = std::remove_const_t<T>;
+    using value_type = std::remove_const_t<Object>;
     using difference_type = std::ptrdiff_t;
-    using pointer = T *;
-    using reference = T &;
+    using pointer = Object *;
+    using reference = Object &;
 
     Iterator() = default;
 
-    T &operator*() const {
-        return *operator->();
+    POOLC_IMPL_FORCE_INLINE Object &operator*() const {
+        return *object_;
     }
-    T *operator->() const {
-        return detail::object_in<T>(cursor_.instance);
+    POOLC_IMPL_FORCE_INLINE Object *operator->() const {
+        return object_;
     }
-    Handle<T> handle() const {
-        return Handle<T>(detail::handle_at(cursor_));
+    Handle<Object> handle() const {
+        return Handle<Object>(loop_.guard.handle);
     }
 
-    Iterator &operator++() {
+    POOLC_IMPL_FORCE_INLINE Iterator &operator++() {
         do {
-            ended_ = !detail::step(cursor_);
-        } while (!ended_ && !POOLC_IMPL_LIKELY(detail::has_object<value_type>(
-                                cursor_.instance, detail::handle_at(cursor_))));
+            if constexpr (std::is_same_v<Cursor, poolc_iter>) {
+                loop_.guard.handle = poolc_next(&cursor_) ? cursor_.handle_ : 0;
+            } else {
+                loop_.guard.handle = poolc_step(&cursor_) ? cursor_.handle : 0;
+            }
+            object_ = loop_.guard.handle ? detail::object_in<std::remove_const_t<T>>(
+                                               cursor_.instance, loop_.guard.handle)
+                                         : nullptr;
+        } while (!object_ && loop_.guard.handle);
         return *this;
     }
     Iterator operator++(int) {
@@ -77,34 +100,37 @@ template <class T, class Cursor> class Iterator {
         return before;
     }
 
-    friend bool operator==(const Iterator &a, const Iterator &b) {
-        return a.ended_ == b.ended_ && (a.ended_ || a.cursor_.instance == b.cursor_.instance);
+    POOLC_IMPL_FORCE_INLINE friend bool operator==(const Iterator &a, const Iterator &b) {
+        return a.object_ == b.object_;
     }
-    friend bool operator!=(const Iterator &a, const Iterator &b) {
-        return !(a == b);
+    POOLC_IMPL_FORCE_INLINE friend bool operator!=(const Iterator &a, const Iterator &b) {
+        return a.object_ != b.object_;
     }
 
   private:
     template <class> friend class Pool;
-    explicit Iterator(const Cursor &start) : cursor_(start) {
+    Iterator(poolc_manager *manager, const Cursor &start) : cursor_(start) {
+        loop_.join(manager);
         ++*this;
     }
 
     Cursor cursor_{};
-    bool ended_ = true;
+    Object *object_ = nullptr;
+    detail::LoopGuard loop_;
 };
 
 /// Refers to a pool, as a pointer does, until the unload. It is cheap to copy. A Pool<const T> can
 /// only read. One that is false acts as an empty pool that refuses.
 template <class T> class Pool {
-    using Object = std::remove_const_t<T>;
+    using Object = typename detail::Element<T>::type; // T, or the base class of an Any.
+    using Mutable = std::remove_const_t<Object>;
 
   public:
     /// A range of the objects by age.
     class Walk {
       public:
         Iterator<T, poolc_walk> begin() const {
-            return Pool::start(start_(pool_));
+            return Pool::start(poolc_manager_of(pool_), start_(pool_));
         }
         Iterator<T, poolc_walk> end() const {
             return {};
@@ -131,63 +157,79 @@ template <class T> class Pool {
     size_t size() const {
         return static_cast<size_t>(poolc_pool_stats(pool_).live);
     }
-
-    /// Begins a life and constructs its object. False if the pool refused, and then the arguments
-    /// are untouched. If the constructor throws, the life ends and the exception goes on.
-    /// This may evict first, so no argument may refer to an unpinned object of this pool or group.
-    template <class... Args> POOLC_IMPL_FORCE_INLINE Handle<T> emplace(Args &&...args) const {
-        return emplace_with_priority(0, std::forward<Args>(args)...);
+    bool empty() const {
+        return size() == 0;
     }
 
-    template <class... Args>
-    POOLC_IMPL_FORCE_INLINE Handle<T> emplace_with_priority(int priority, Args &&...args) const {
-        static_assert(!std::is_const_v<T>, "a Pool<const T> can only read");
-        detail::UnfinishedLife::protect_from(pool_);
-        if constexpr (std::is_trivially_copyable_v<T>) {
-            // Any `arg` but NULL tells the hook of POOLC_SAVE_LIVES that this is no restore.
-            poolc_acquired got = poolc_acquire_with(pool_, priority, &detail::type_tag<T>);
-            if (POOLC_IMPL_LIKELY(got.result == POOLC_OK)) {
-                detail::UnfinishedLife life(manager_, got.handle);
-                detail::construct<T>(got.instance, got.handle, std::forward<Args>(args)...);
-                life.finish();
-            }
-            return Handle<T>(got.handle);
-        } else {
-            return Handle<T>(
-                detail::acquire_and_run(manager_, pool_, priority, [&](const poolc_event *event) {
-                    detail::construct<T>(event->instance, event->handle,
-                                         std::forward<Args>(args)...);
-                }));
-        }
+    /// These begin a life and construct its object, which in a pool of Any is a U. They give false
+    /// or null if the pool refused, and then the arguments are untouched. They evict no object that
+    /// an argument points into. If the constructor throws, the life ends and the exception goes on.
+    template <class U = Mutable, class... Args>
+    POOLC_IMPL_FORCE_INLINE Handle<Object> emplace(Args &&...args) const {
+        return Handle<Object>(make<U>(0, static_cast<Args &&>(args)...).handle);
+    }
+    template <class U = Mutable, class... Args>
+    POOLC_IMPL_FORCE_INLINE Handle<Object> emplace_with_priority(int priority,
+                                                                 Args &&...args) const {
+        return Handle<Object>(make<U>(priority, static_cast<Args &&>(args)...).handle);
+    }
+    template <class U = Mutable, class... Args>
+    POOLC_IMPL_FORCE_INLINE U *create(Args &&...args) const {
+        return make<U>(0, static_cast<Args &&>(args)...).object;
     }
 
     /// Null once the life has ended. Like Manager::get, it takes a handle from any pool of T.
-    T *get(Handle<const Object> handle) const {
-        return detail::get<T>(manager_, handle.raw());
+    Object *get(Handle<const Mutable> handle) const {
+        return detail::find_object<Mutable>(manager_, handle.raw()).object;
     }
 
     /// False unless the object is live in this pool. A constructor may ask for its own. O(log n).
-    Handle<T> handle_of(const T &object) const {
-        return Handle<T>(poolc_handle_of(pool_, std::addressof(object)));
+    Handle<Object> handle_of(const Object &object) const {
+        const void *address = detail::address_of(object);
+        if constexpr (std::is_same_v<T, Object>) {
+            return Handle<Object>(poolc_handle_of(pool_, address));
+        } else {
+            Handle<Object> around(poolc_impl_handle_around(pool_, address));
+            const Object *held = get(around);
+            return !held || held == address ? around : Handle<Object>();
+        }
     }
 
     /// These end a life and destroy its object. False if there was no such life.
-    bool release(Handle<T> handle) const {
+    bool release(Handle<Object> handle) const {
         static_assert(!std::is_const_v<T>, "a Pool<const T> can only read");
-        return poolc_release(manager_, handle.raw()) == POOLC_OK;
+        return detail::release<Mutable>(manager_, handle.raw());
     }
-    POOLC_IMPL_FORCE_INLINE bool release(const T &object) const {
-        if (POOLC_IMPL_LIKELY(
-                detail::release_near(manager_, pool_, last_found_.raw(), std::addressof(object)))) {
-            return true;
+    POOLC_IMPL_FORCE_INLINE bool release(const Object &object) const {
+        // Most often it is the one that an update or a loop is at, and then needs no search.
+        for (int chain = 0; pool_ && chain < POOLC_IMPL_CHAINS; chain++) {
+            const poolc_impl_guard *guard = poolc_impl_core(pool_)->manager->guards[chain];
+            auto found = detail::find_object<Mutable>(manager_, guard ? guard->handle : 0);
+            if (guard && found.pool == pool_ && found.object == detail::address_of(object)) {
+                return poolc_release(manager_, guard->handle) == POOLC_OK;
+            }
         }
-        last_found_ = handle_of(object);
-        return release(last_found_);
+        return release(handle_of(object));
+    }
+    void clear() const {
+        static_assert(!std::is_const_v<T>, "a Pool<const T> can only read");
+        poolc_release_all(pool_);
+    }
+
+    /// poolc_update, which calls `visit(object)`. An exception ends it and reaches the caller.
+    template <class Visit> poolc_result update(Visit &&visit, unsigned flags = 0) const {
+        static_assert(!std::is_const_v<T>, "a Pool<const T> can only read");
+        detail::Update<T, Visit> running{visit, nullptr};
+        poolc_result result = poolc_update(pool_, flags, running.run, &running);
+        if (running.thrown) {
+            std::rethrow_exception(running.thrown);
+        }
+        return result;
     }
 
     /// The body of a loop or a walk may emplace and release. A loop has no particular order.
     Iterator<T, poolc_iter> begin() const {
-        return start(poolc_each(pool_));
+        return start(manager_, poolc_each(pool_));
     }
     Iterator<T, poolc_iter> end() const {
         return {};
@@ -203,34 +245,56 @@ template <class T> class Pool {
     friend class Manager;
     explicit Pool(poolc_pool *pool) : pool_(pool), manager_(poolc_manager_of(pool)) {}
 
-    template <class Cursor> static Iterator<T, Cursor> start(const Cursor &cursor) {
-        return Iterator<T, Cursor>(cursor);
+    template <class Cursor>
+    static Iterator<T, Cursor> start(poolc_manager *manager, const Cursor &cursor) {
+        return Iterator<T, Cursor>(manager, cursor);
+    }
+
+    template <class U, class... Args>
+    POOLC_IMPL_FORCE_INLINE detail::Made<U> make(int priority, Args &&...args) const {
+        using Layout = detail::Layout<std::remove_const_t<T>>;
+        static_assert(!std::is_const_v<T>, "a Pool<const T> can only read");
+        if constexpr (Layout::is_any) {
+            static_assert(std::is_convertible_v<U *, Mutable *>,
+                          "this type is not a public subclass of the pool's base class");
+            static_assert(sizeof(U) <= Layout::room,
+                          "this type is too large for the pool: raise the Size of its poolc::Any");
+            static_assert(
+                alignof(U) <= Layout::align,
+                "this type is too aligned for the pool: raise the Align of its poolc::Any");
+        } else {
+            static_assert(std::is_same_v<U, Mutable>,
+                          "only a pool of poolc::Any can hold other types");
+        }
+        return detail::emplace<std::remove_const_t<T>, U>(pool_, priority,
+                                                          static_cast<Args &&>(args)...);
     }
 
     poolc_pool *pool_ = nullptr;
     poolc_manager *manager_ = nullptr;
-    mutable Handle<T> last_found_; // So that a loop that releases searches once for each block.
 };
 
-/// Binds a prefab id to a type, with the flags of poolc_prefab. Change no other field afterwards.
-/// POOLC_SAVE_BYTES needs a trivially copyable type, and POOLC_SAVE_LIVES a default constructor.
+/// Binds a prefab id to a type, with the flags of poolc_prefab. Afterwards, set only `version` and
+/// `migrate`. POOLC_SAVE_BYTES needs a trivially copyable type, and POOLC_SAVE_LIVES a default
+/// constructor. A pool of Any cannot be saved.
 template <class T> poolc_prefab prefab(const char *id, uint32_t flags = 0) {
     static_assert(std::is_same_v<T, std::decay_t<T>>, "T cannot be const, a reference or an array");
+    using Layout = detail::Layout<T>;
     poolc_prefab made{};
     made.id = id;
-    made.type = detail::type_name<T>();
-    made.size = sizeof(detail::Instance<T>);
-    made.align = alignof(detail::Instance<T>);
-    made.user = &detail::type_tag<T>;
-    made.flags = flags;
-    if constexpr (!std::is_trivially_copyable_v<T>) {
-        made.on_acquire = detail::on_acquire<T, false>;
-        made.on_release = detail::destroy<T>;
-        made.flags |= flags & POOLC_SAVE_BYTES ? POOLC_IMPL_CANNOT_SAVE : 0;
+    made.type = detail::type_of<T>.name;
+    made.size = sizeof(T);
+    made.align = alignof(T);
+    made.user = &detail::type_of<T>;
+    made.flags =
+        flags | POOLC_IMPL_CPP | (Layout::has_stamp && !Layout::is_any ? POOLC_IMPL_STAMPED : 0);
+    if constexpr (Layout::is_any || !std::is_trivially_copyable_v<T>) {
+        made.on_release = detail::on_release<T>;
+        made.flags |= POOLC_KEEP_BYTES | (flags & POOLC_SAVE_BYTES ? POOLC_IMPL_CANNOT_SAVE : 0);
     }
     if (flags & POOLC_SAVE_LIVES) {
-        if constexpr (std::is_default_constructible_v<T>) {
-            made.on_acquire = detail::on_acquire<T, true>;
+        if constexpr (!Layout::is_any && std::is_default_constructible_v<T>) {
+            made.on_acquire = detail::on_acquire<T>;
         } else {
             made.flags |= POOLC_IMPL_CANNOT_SAVE;
         }
@@ -286,10 +350,17 @@ class Manager {
     /// By a key from the generated header, or by name. False, and logged, if the pool is unknown or
     /// holds another type.
     template <class T> Pool<T> find(poolc_key key) {
-        return Pool<T>(poolc_find_key(manager_, key, detail::type_name<std::remove_const_t<T>>()));
+        return Pool<T>(
+            poolc_impl_find(manager_, key, nullptr, &detail::type_of<std::remove_const_t<T>>));
     }
     template <class T> Pool<T> find(const char *name) {
-        return Pool<T>(poolc_find(manager_, name, detail::type_name<std::remove_const_t<T>>()));
+        return Pool<T>(poolc_impl_find(manager_, poolc_key_of(name), name ? name : "",
+                                       &detail::type_of<std::remove_const_t<T>>));
+    }
+    /// For std::string, without including it.
+    template <class T, class String, class = decltype(std::declval<String>().c_str())>
+    Pool<T> find(const String &name) {
+        return find<T>(name.c_str());
     }
     template <class T> Pool<const T> find(poolc_key key) const {
         return const_cast<Manager *>(this)->find<const T>(key);
@@ -297,18 +368,23 @@ class Manager {
     template <class T> Pool<const T> find(const char *name) const {
         return const_cast<Manager *>(this)->find<const T>(name);
     }
+    template <class T, class String, class = decltype(std::declval<String>().c_str())>
+    Pool<const T> find(const String &name) const {
+        return find<T>(name.c_str());
+    }
 
     /// Null once the life has ended.
     template <class T> T *get(Handle<T> handle) {
-        return detail::get<T>(manager_, handle.raw());
+        return detail::find_object<std::remove_const_t<T>>(manager_, handle.raw()).object;
     }
     template <class T> const T *get(Handle<T> handle) const {
-        return detail::get<T>(manager_, handle.raw());
+        return detail::find_object<std::remove_const_t<T>>(manager_, handle.raw()).object;
     }
 
-    /// Ends a life and destroys its object. False if the life had already ended.
+    /// Ends a life and destroys its object. False if the life had already ended, or has another
+    /// type.
     template <class T> bool release(Handle<T> handle) {
-        return poolc_release(manager_, handle.raw()) == POOLC_OK;
+        return detail::release<std::remove_const_t<T>>(manager_, handle.raw());
     }
 
   private:
@@ -333,5 +409,13 @@ class Manager {
 };
 
 } // namespace poolc
+
+template <class T> struct std::hash<poolc::Handle<T>> {
+    size_t operator()(poolc::Handle<T> handle) const noexcept {
+        return static_cast<size_t>(handle.raw() ^ handle.raw() >> 32);
+    }
+};
+
+#pragma pop_macro("new")
 
 #endif

@@ -4,133 +4,252 @@
 
 #include "poolc.h"
 
-#include <cstdio>
 #include <exception>
 #include <new>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
-#ifdef __GNUC__
+// Hidden variables differ between shared libraries on every platform, and do not stop gcc's from
+// being unloaded.
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(_WIN32)
+#define POOLC_IMPL_HIDDEN __attribute__((visibility("hidden")))
+#else
+#define POOLC_IMPL_HIDDEN
+#endif
+
+#if defined(__GNUC__) || defined(__clang__)
 #define POOLC_IMPL_FORCE_INLINE inline __attribute__((always_inline))
+#define POOLC_IMPL_SIGNATURE __PRETTY_FUNCTION__
 #else
-#define POOLC_IMPL_FORCE_INLINE inline
+#define POOLC_IMPL_FORCE_INLINE __forceinline
+#define POOLC_IMPL_SIGNATURE __FUNCSIG__
 #endif
 
-namespace poolc::detail {
+namespace poolc {
 
-// ---- Telling types apart ----
+template <class Base, size_t Size, size_t Align = alignof(Base)> class Any;
 
-// Its address stands for T. It is not const, so that no linker merges two of them.
-template <class T> inline char type_tag;
+namespace detail {
 
-// The C runtime compares types by name, so the name includes the tag's address.
-struct TypeName {
-    TypeName(std::string_view signature, const void *tag) {
-        size_t start = signature.find("T = "); // As gcc and clang write it.
-        if (start != signature.npos) {
-            signature = signature.substr(start + 4, signature.size() - start - 5);
-        }
-        signature = signature.substr(0, 100);
-        std::snprintf(text, sizeof text, "%.*s (%p)", static_cast<int>(signature.size()),
-                      signature.data(), tag);
-    }
-    char text[128];
-};
+// ---- What an instance holds ----
 
-template <class T> const char *type_name() {
-#ifdef __GNUC__
-    static const TypeName name(__PRETTY_FUNCTION__, &type_tag<T>);
-#else
-    static const TypeName name("a C++ type", &type_tag<T>);
-#endif
-    return name.text;
-}
-
-// ---- Knowing whether a life has an object ----
-
-// A type that C could declare. It has no constructor to wait for.
+// A type that C could declare has no constructor to wait for. Any other object has a stamp, which
+// names the life whose constructor has finished.
 template <class T>
 inline constexpr bool is_c_type =
     std::conjunction_v<std::is_trivially_copyable<T>, std::is_trivially_default_constructible<T>,
                        std::disjunction<std::is_aggregate<T>, std::is_scalar<T>>>;
 
-// Any other type is followed by a stamp, which names the life whose constructor has finished. So a
-// life has no object while its constructor runs, or if a C call began it.
-template <class T> struct Stamped {
-    alignas(T) unsigned char object[sizeof(T)];
+// This starts an instance of Any.
+struct AnyHeader {
+    void *base;
+    const poolc_impl_type *type;
     uint32_t stamp;
 };
 
-template <class T> using Instance = std::conditional_t<is_c_type<T>, T, Stamped<T>>;
+// Unlike Any, it has no default argument, so it is spelled in only one way.
+template <class Base, size_t Size, size_t Align> struct AnyOf;
 
-// Never 0, which is the stamp of new memory and of a destroyed object.
-constexpr uint32_t stamp_of(poolc_handle handle) {
-    return static_cast<uint32_t>(handle >> 32) * 2 + 1;
-}
+template <class T> struct Layout {
+    using Object = T;
+    using Name = T;
+    static constexpr bool is_any = false, has_stamp = !is_c_type<T>;
+    static constexpr size_t object_at = 0, stamp_at = sizeof(T);
+};
 
-template <class T>
-bool has_object([[maybe_unused]] void *instance, [[maybe_unused]] poolc_handle handle) {
-    if constexpr (is_c_type<T>) {
-        return true;
-    } else {
-        return static_cast<Stamped<T> *>(instance)->stamp == stamp_of(handle);
-    }
-}
+template <class Base, size_t Size, size_t Align> struct Layout<Any<Base, Size, Align>> {
+    using Object = Base;
+    using Name = AnyOf<Base, Size, Align>;
+    static constexpr bool is_any = true, has_stamp = true;
+    static constexpr size_t object_at = (sizeof(AnyHeader) + Align - 1) / Align * Align,
+                            stamp_at = offsetof(AnyHeader, stamp), room = Size, align = Align;
+};
 
-template <class T>
+// What the loops of a Pool<T> give. It does not need T to be complete.
+template <class T> struct Element { using type = T; };
+template <class Base, size_t Size, size_t Align> struct Element<Any<Base, Size, Align>> {
+    using type = Base;
+};
+template <class T> struct Element<const T> { using type = const typename Element<T>::type; };
+
+template <class Stored>
 void set_stamp([[maybe_unused]] void *instance, [[maybe_unused]] uint32_t stamp) {
-    if constexpr (!is_c_type<T>) {
-        static_cast<Stamped<T> *>(instance)->stamp = stamp;
+    if constexpr (Layout<Stored>::has_stamp) {
+        memcpy(static_cast<char *>(instance) + Layout<Stored>::stamp_at, &stamp, sizeof stamp);
     }
 }
 
-template <class T> T *object_in(void *instance) {
-    return std::launder(static_cast<T *>(instance));
+// Null while the constructor or the destructor is running, or if a C call began the life.
+template <class Stored>
+POOLC_IMPL_FORCE_INLINE auto *object_in(void *instance, [[maybe_unused]] poolc_handle handle) {
+    using Object = typename Layout<Stored>::Object;
+    if constexpr (Layout<Stored>::has_stamp) {
+        uint32_t stamp;
+        memcpy(&stamp, static_cast<char *>(instance) + Layout<Stored>::stamp_at, sizeof stamp);
+        if (stamp != POOLC_IMPL_STAMP(handle)) {
+            return static_cast<Object *>(nullptr);
+        }
+    }
+    if constexpr (Layout<Stored>::is_any) {
+        return static_cast<Object *>(static_cast<AnyHeader *>(instance)->base);
+    } else {
+        return __builtin_launder(static_cast<Object *>(instance)); // std::launder is a call at -O0.
+    }
 }
 
-template <class T> T *get(const poolc_manager *manager, poolc_handle handle) {
-    using Object = std::remove_const_t<T>;
-    const poolc_impl_range *range = nullptr;
-    // A restore may give a handle of the abandoned future to a pool of another type.
-    if (!poolc_impl_locate(manager, handle, &range) ||
-        poolc_impl_core(range->pool)->user != &type_tag<Object>) {
+// ---- Telling types apart ----
+
+template <class T> constexpr const char *signature() {
+    return POOLC_IMPL_SIGNATURE;
+}
+
+// Where `part` starts in `text`, or else the length of `text`.
+constexpr size_t find_in(const char *text, const char *part) {
+    for (size_t at = 0;; at++) {
+        size_t same = 0;
+        while (part[same] && text[at + same] == part[same]) {
+            same++;
+        }
+        if (!text[at] || (same > 0 && !part[same])) {
+            return at;
+        }
+    }
+}
+
+// The part of the signature that spells T, which is where another signature has `double`.
+template <class T> struct TypeName {
+    static constexpr size_t length =
+        find_in(signature<T>(), "") + find_in("double", "") - find_in(signature<double>(), "");
+    char text[length + 1] = {};
+
+    constexpr TypeName() {
+        const char *start = signature<T>() + find_in(signature<double>(), "double");
+        for (size_t i = 0; i < length; i++) {
+            text[i] = start[i];
+        }
+    }
+
+    // 0 for a type that is private to one file or function, as the three compilers spell those.
+    constexpr uint64_t hash() const {
+        const char *const marks[] = {"{anonymous}", "(anonymous", "`",        "<lambda",
+                                     "(lambda",     "<unnamed",   "(unnamed", ")::"};
+        for (const char *mark : marks) {
+            if (find_in(text, mark) < length) {
+                return 0;
+            }
+        }
+        uint64_t sum = 1;
+        for (char letter : text) {
+            sum = (sum ^ static_cast<unsigned char>(letter)) * 0x100000001B3;
+        }
+        return sum;
+    }
+};
+
+// These are not const, so that all the code of one library uses one compiler's spelling.
+POOLC_IMPL_HIDDEN inline char this_library;
+template <class T> POOLC_IMPL_HIDDEN inline TypeName<T> name_of;
+
+template <class T> constexpr const poolc_impl_type *base_of();
+
+template <class T>
+POOLC_IMPL_HIDDEN inline poolc_impl_type type_of = {
+    {&type_of<T>, &this_library, TypeName<typename Layout<T>::Name>().hash()},
+    name_of<typename Layout<T>::Name>.text,
+    sizeof(T),
+    alignof(T),
+    base_of<T>(),
+    Layout<T>::object_at};
+
+template <class T> constexpr const poolc_impl_type *base_of() {
+    if constexpr (Layout<T>::is_any) {
+        return &type_of<typename Layout<T>::Object>;
+    } else {
         return nullptr;
     }
-    void *instance = poolc_impl_instance(range->block, static_cast<uint32_t>(handle));
-    return has_object<Object>(instance, handle) ? object_in<T>(instance) : nullptr;
+}
+
+template <class T> POOLC_IMPL_FORCE_INLINE bool is_type(const poolc_impl_type *type) {
+    return POOLC_IMPL_LIKELY(type == &type_of<T>) ||
+           (type && poolc_impl_is_same_type(&type->identity, &type_of<T>.identity));
+}
+
+// ---- From a handle to an object ----
+
+template <class T> struct Found {
+    poolc_pool *pool; // Null unless the life is of this type.
+    T *object;        // Also null if it has no object.
+};
+
+// T is a pool's type, or the base or the exact type of what an Any holds.
+template <class T>
+POOLC_IMPL_FORCE_INLINE Found<T> find_object(const poolc_manager *manager, poolc_handle handle) {
+    const poolc_impl_range *range = nullptr;
+    if (!poolc_impl_locate(manager, handle, &range)) {
+        return {};
+    }
+    const poolc_impl_type *held = poolc_impl_core(range->pool)->type;
+    unsigned char *instance = range->instances + handle % POOLC_IMPL_BLOCK_SLOTS * range->stride;
+    if constexpr (std::has_virtual_destructor_v<T>) {
+        if (held && held->base) {
+            const auto *header = reinterpret_cast<const AnyHeader *>(instance);
+            bool has_object = header->stamp == POOLC_IMPL_STAMP(handle);
+            if (is_type<T>(held->base)) {
+                return {range->pool, has_object ? static_cast<T *>(header->base) : nullptr};
+            }
+            if (has_object && is_type<T>(header->type)) {
+                return {range->pool,
+                        std::launder(reinterpret_cast<T *>(instance + held->object_at))};
+            }
+        }
+    }
+    return is_type<T>(held) ? Found<T>{range->pool, object_in<T>(instance, handle)} : Found<T>{};
+}
+
+template <class T> bool release(poolc_manager *manager, poolc_handle handle) {
+    return find_object<T>(manager, handle).pool && poolc_release(manager, handle) == POOLC_OK;
 }
 
 // ---- Constructing and destroying ----
 
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wmissing-braces"
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #endif
-template <class T, class... Args>
-void construct(void *instance, poolc_handle handle, Args &&...args) {
+template <class Stored, class T, class... Args>
+POOLC_IMPL_FORCE_INLINE T *construct(void *instance, poolc_handle handle, Args &&...args) {
+    void *place = static_cast<char *>(instance) + Layout<Stored>::object_at;
+    T *object = nullptr;
+    set_stamp<Stored>(instance, 0);
     if constexpr (std::is_aggregate_v<T> && !std::is_constructible_v<T, Args...>) {
-        ::new (instance) T{std::forward<Args>(args)...};
+        object = ::new (place) T{static_cast<Args &&>(args)...};
     } else {
-        ::new (instance) T(std::forward<Args>(args)...);
+        object = ::new (place) T(static_cast<Args &&>(args)...);
     }
-    set_stamp<T>(instance, stamp_of(handle));
+    if constexpr (Layout<Stored>::is_any) {
+        ::new (instance)
+            AnyHeader{static_cast<typename Layout<Stored>::Object *>(object), &type_of<T>, 0};
+    }
+    set_stamp<Stored>(instance, POOLC_IMPL_STAMP(handle));
+    return object;
 }
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #pragma GCC diagnostic pop
 #endif
 
-template <class T> void destroy(const poolc_event *event) noexcept {
-    if (has_object<T>(event->instance, event->handle)) {
-        set_stamp<T>(event->instance, 0);
-        object_in<T>(event->instance)->~T();
+template <class Stored> void destroy(void *instance, poolc_handle handle) noexcept {
+    using Object = typename Layout<Stored>::Object;
+    if (Object *object = object_in<Stored>(instance, handle)) {
+        set_stamp<Stored>(instance, 0);
+        object->~Object();
     }
 }
 
-// An exception must not pass through the C runtime, so a hook catches it.
+// An exception must not pass through the C runtime.
 template <class Action>
-void catch_into([[maybe_unused]] std::exception_ptr &thrown, Action action) {
+POOLC_IMPL_FORCE_INLINE void catch_into([[maybe_unused]] std::exception_ptr &thrown,
+                                        Action action) {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
     try {
         action();
@@ -142,135 +261,181 @@ void catch_into([[maybe_unused]] std::exception_ptr &thrown, Action action) {
 #endif
 }
 
-// A type with a destructor is constructed in on_acquire, where the runtime keeps its memory from
-// being reused. The hook's `arg` is then the thread's current Emplacement.
-struct Emplacement {
-    void (*run)(void *action, const poolc_event *event);
-    void *action;
-    bool finished;
-    std::exception_ptr thrown;
-    static inline thread_local Emplacement *current = nullptr;
-};
+template <class Stored> void on_release(const poolc_event *event) noexcept {
+    destroy<Stored>(event->instance, event->handle);
+}
 
-template <class T, bool restores> void on_acquire(const poolc_event *event) noexcept {
-    Emplacement *emplacement = Emplacement::current;
-    bool is_emplace = emplacement && event->arg == emplacement;
-    if (POOLC_IMPL_LIKELY(is_emplace)) {
-        catch_into(emplacement->thrown, [=] { emplacement->run(emplacement->action, event); });
-    } else if constexpr (restores) {
-        // If this throws, the life has no object, and the game finds that out from its get.
-        std::exception_ptr thrown;
-        if (!event->arg) {
-            set_stamp<T>(event->instance, 0);
-            catch_into(thrown, [=] { construct<T>(event->instance, event->handle); });
+// For POOLC_SAVE_LIVES. An emplace passes an `arg`, and constructs for itself.
+template <class T> void on_acquire(const poolc_event *event) noexcept {
+    if (!event->arg) {
+        std::exception_ptr ignored; // The life then has no object.
+        catch_into(ignored, [=] { construct<T, T>(event->instance, event->handle); });
+        if (!poolc_get(event->manager, event->handle)) {
+            destroy<T>(event->instance, event->handle); // The constructor ended its own life.
         }
     }
-    if (!POOLC_IMPL_LIKELY(poolc_get(event->manager, event->handle))) {
-        destroy<T>(event); // The constructor ended its own life.
-    } else if (is_emplace) {
-        emplacement->finished = !emplacement->thrown;
-    }
 }
 
-template <class Action>
-POOLC_IMPL_FORCE_INLINE poolc_handle acquire_and_run(poolc_manager *manager, poolc_pool *pool,
-                                                     int priority, Action action) {
-    auto run = [](void *erased, const poolc_event *event) {
-        (*static_cast<Action *>(erased))(event);
-    };
-    Emplacement emplacement{run, &action, false, nullptr};
-    Emplacement *outer = std::exchange(Emplacement::current, &emplacement);
-    poolc_handle handle = poolc_acquire_handle(pool, priority, &emplacement);
-    Emplacement::current = outer;
-    if (POOLC_IMPL_LIKELY(emplacement.finished)) {
-        return handle;
-    }
-    poolc_release(manager, handle);
-    if (emplacement.thrown) {
-        std::rethrow_exception(emplacement.thrown);
-    }
-    return 0;
-}
+// ---- Emplacing ----
 
-// A trivially copyable type is constructed after its acquire, with no hook to protect it. This
-// stands for that life meanwhile. If the constructor is inline and calls nothing, it compiles away.
-class UnfinishedLife {
+// For as long as it lasts, no acquire evicts this life, or an object at one of these addresses.
+class Guard {
   public:
-    UnfinishedLife(poolc_manager *manager, poolc_handle handle)
-        : manager_(manager), handle_(handle), outer_(std::exchange(innermost, this)) {}
-    UnfinishedLife(const UnfinishedLife &) = delete;
-    UnfinishedLife &operator=(const UnfinishedLife &) = delete;
-    ~UnfinishedLife() {
-        innermost = outer_;
-        if (!finished_) {
-            poolc_release(manager_, handle_);
-        } else if (pinned_) {
-            poolc_pin(manager_, handle_, false);
-        }
+    POOLC_IMPL_FORCE_INLINE Guard(poolc_pool *pool, poolc_handle handle,
+                                  const void *const *addresses, size_t count)
+        : chain_(poolc_impl_core(pool)->manager->guards[POOLC_IMPL_NESTED]), guard_{chain_, handle,
+                                                                                    addresses,
+                                                                                    count} {
+        chain_ = &guard_;
     }
-
-    void finish() {
-        finished_ = true;
-    }
-
-    // Keeps a constructor that emplaces from evicting its own object.
-    static void protect_from(const poolc_pool *pool) {
-        if (!POOLC_IMPL_LIKELY(!innermost) && poolc_is_full(pool)) {
-            pin_all();
-        }
+    Guard(const Guard &) = delete;
+    Guard &operator=(const Guard &) = delete;
+    POOLC_IMPL_FORCE_INLINE ~Guard() {
+        chain_ = guard_.next;
     }
 
   private:
-    static void pin_all() {
-        for (UnfinishedLife *life = innermost; life && !life->pinned_; life = life->outer_) {
-            poolc_pin(life->manager_, life->handle_, true);
-            life->pinned_ = true;
+    poolc_impl_guard *&chain_;
+    poolc_impl_guard guard_;
+};
+
+// A life whose constructor is running. If it is released meanwhile, it keeps its memory until then.
+template <class Stored> class Construction {
+  public:
+    POOLC_IMPL_FORCE_INLINE Construction(poolc_pool *pool, const poolc_acquired &got)
+        : pool_(pool), instance_(got.instance),
+          handle_(got.handle), frame_{poolc_impl_core(pool)->constructing, got.instance,
+                                      POOLC_IMPL_STILL_LIVE} {
+        poolc_impl_core(pool)->constructing = &frame_;
+    }
+    Construction(const Construction &) = delete;
+    Construction &operator=(const Construction &) = delete;
+    POOLC_IMPL_FORCE_INLINE ~Construction() {
+        if (!is_finished_) {
+            poolc_release(poolc_manager_of(pool_), handle_); // The constructor has thrown.
+        }
+        poolc_impl_core(pool_)->constructing = frame_.outer;
+        if (frame_.life != POOLC_IMPL_STILL_LIVE) {
+            if (is_finished_) {
+                destroy<Stored>(instance_, handle_);
+            }
+            poolc_impl_finish_release(pool_, instance_, frame_.life);
         }
     }
 
-    static inline thread_local UnfinishedLife *innermost = nullptr;
-    poolc_manager *manager_;
+    // False if the life has ended.
+    POOLC_IMPL_FORCE_INLINE bool finish() {
+        is_finished_ = true;
+        return frame_.life == POOLC_IMPL_STILL_LIVE;
+    }
+
+  private:
+    poolc_pool *pool_;
+    void *instance_;
     poolc_handle handle_;
-    UnfinishedLife *outer_;
-    bool finished_ = false, pinned_ = false;
+    poolc_impl_frame frame_;
+    bool is_finished_ = false;
 };
 
-// ---- Releasing by address ----
-
-// Releases the object if it is live in the block of `nearby`, a handle that may be stale.
-template <class T>
-POOLC_IMPL_FORCE_INLINE bool release_near(poolc_manager *manager, poolc_pool *pool,
-                                          poolc_handle nearby, const T *object) {
-    const auto *table = static_cast<const poolc_impl_manager *>(static_cast<void *>(manager));
-    size_t number = static_cast<uint32_t>(nearby) / POOLC_IMPL_BLOCK_SLOTS;
-    if (!nearby || number >= table->id_count / POOLC_IMPL_BLOCK_SLOTS ||
-        table->ranges[number].pool != pool) {
-        return false;
+// std::addressof is in a large header.
+template <class T> POOLC_IMPL_FORCE_INLINE const void *address_of([[maybe_unused]] T &object) {
+    if constexpr (std::is_function_v<T>) {
+        return nullptr;
+    } else {
+        return &const_cast<const char &>(reinterpret_cast<const volatile char &>(object));
     }
-    const poolc_impl_range &range = table->ranges[number];
-    uintptr_t place = (reinterpret_cast<uintptr_t>(object) -
-                       reinterpret_cast<uintptr_t>(range.block->instances)) /
-                      sizeof(Instance<T>);
-    return place < POOLC_IMPL_BLOCK_SLOTS && (range.block->live >> place & 1) &&
-           poolc_impl_instance(range.block, place) == object &&
-           poolc_impl_release_slot(pool, range.block, range.first_slot + place) == POOLC_OK;
 }
 
-// ---- Loops and walks ----
-
-inline bool step(poolc_iter &loop) {
-    return poolc_next(&loop);
-}
-inline bool step(poolc_walk &walk) {
-    return poolc_step(&walk);
-}
-inline poolc_handle handle_at(const poolc_iter &loop) {
-    return poolc_iter_handle(&loop);
-}
-inline poolc_handle handle_at(const poolc_walk &walk) {
-    return walk.handle;
+// Notes where an argument is, and for a pointer also where it points.
+template <class T> POOLC_IMPL_FORCE_INLINE void note_argument(const void **&end, T &argument) {
+    *end++ = address_of(argument);
+    if constexpr (std::is_pointer_v<T> && std::is_convertible_v<T, const volatile void *> &&
+                  !std::is_function_v<std::remove_pointer_t<T>>) {
+        *end++ = const_cast<const void *>(static_cast<const volatile void *>(argument));
+    }
 }
 
-} // namespace poolc::detail
+POOLC_IMPL_FORCE_INLINE poolc_acquired acquire(poolc_pool *pool, int priority,
+                                               const void *const *addresses, size_t count) {
+#ifdef POOLC_IMPL_INLINES_CALLS
+    if (poolc_impl_can_reuse(pool, priority)) {
+        return poolc_impl_reuse(pool, priority);
+    }
+#endif
+    Guard arguments(pool, 0, addresses, count);
+    return poolc_acquire_with(pool, priority, &this_library);
+}
+
+template <class T> struct Made {
+    poolc_handle handle;
+    T *object;
+};
+
+template <class Stored, class T, class... Args>
+POOLC_IMPL_FORCE_INLINE Made<T> emplace(poolc_pool *pool, int priority, Args &&...args) {
+    if (!pool) {
+        return {};
+    }
+    const void *addresses[2 * sizeof...(Args) + 1];
+    const void **end = addresses;
+    *end = nullptr;
+    (note_argument(end, args), ...);
+    poolc_acquired got = acquire(pool, priority, addresses, static_cast<size_t>(end - addresses));
+    if (!got.instance) {
+        return {};
+    }
+#if defined(__GNUC__) && !defined(__clang__)
+    if constexpr (std::is_trivially_copyable_v<T>) {
+        // Otherwise gcc drops the zeros that a constructor does not overwrite.
+        __asm__ volatile("" : : "m"(*static_cast<const char(*)[sizeof(T)]>(got.instance)));
+    }
+#endif
+    Guard guard(pool, got.handle, addresses, static_cast<size_t>(end - addresses));
+    Construction<Stored> construction(pool, got);
+    T *object = construct<Stored, T>(got.instance, got.handle, static_cast<Args &&>(args)...);
+    return construction.finish() ? Made<T>{got.handle, object} : Made<T>{};
+}
+
+// ---- Loops, walks and updates ----
+
+// Spares an iterator's current object, from any thread or library.
+class LoopGuard : public poolc_impl_loop {
+  public:
+    LoopGuard() : poolc_impl_loop{} {}
+    LoopGuard(const LoopGuard &other) : LoopGuard() {
+        *this = other;
+    }
+    LoopGuard &operator=(const LoopGuard &other) {
+        guard.handle = other.guard.handle;
+        join(other.manager);
+        return *this;
+    }
+    ~LoopGuard() {
+        join(nullptr);
+    }
+
+    void join(poolc_manager *next) {
+        if (manager != next) {
+            poolc_impl_move_loop(this, next);
+        }
+    }
+};
+
+template <class Stored, class Visit> struct Update {
+    Visit &visit;
+    std::exception_ptr thrown;
+
+    // After an exception, the rest of the update does nothing.
+    static void run(void *instance, poolc_handle handle, void *user) noexcept {
+        auto *update = static_cast<Update *>(user);
+        auto *object = object_in<Stored>(instance, handle);
+        if (POOLC_IMPL_LIKELY(object && !update->thrown)) {
+            catch_into(update->thrown, [=] { update->visit(*object); });
+        }
+    }
+};
+
+} // namespace detail
+} // namespace poolc
 
 #endif

@@ -24,8 +24,14 @@
 #define POOLC_IMPL_BLOCK_SLOTS 64u
 #define POOLC_IMPL_NO_SLOT UINT32_MAX
 
-// A prefab flag that fails the load. poolc.hpp sets it if a type cannot honour its save flag.
-#define POOLC_IMPL_CANNOT_SAVE 0x80000000u
+// The prefab flags that poolc.hpp sets.
+#define POOLC_IMPL_CANNOT_SAVE                                                                     \
+    0x80000000u                        // The type cannot honour its save flag, so the load fails.
+#define POOLC_IMPL_CPP 0x40000000u     // `user` is a poolc_impl_type.
+#define POOLC_IMPL_STAMPED 0x20000000u // A 4-byte stamp follows each instance, and is not saved.
+
+// The stamp of an instance that holds a finished object. It is never 0.
+#define POOLC_IMPL_STAMP(handle) (((handle) >> 31 & UINT32_MAX) | 1u)
 
 // A life's age word is its age times this, plus 8 if it is pinned, plus its priority.
 #define POOLC_IMPL_AGE_STEP 16u
@@ -83,6 +89,31 @@ struct poolc_impl_order {
     uint32_t last_pinned[POOLC_MAX_PRIORITY + 1];
 };
 
+// A C++ type. Within a library its address tells it from all others, and between two the hash of
+// its name does, unless that is 0.
+struct poolc_impl_identity {
+    const void *address, *library;
+    uint64_t hash;
+};
+
+struct poolc_impl_type {
+    struct poolc_impl_identity identity;
+    const char *name;
+    size_t size, align;
+    const struct poolc_impl_type *base; // Only for a poolc::Any,
+    size_t object_at;                   // whose object starts at this offset.
+};
+
+enum poolc_impl_life { POOLC_IMPL_STILL_LIVE, POOLC_IMPL_RELEASED, POOLC_IMPL_DISCARDED };
+
+// An acquire or a C++ constructor that is under way. If its life is ended meanwhile, the slot stays
+// held until poolc_impl_finish_release.
+struct poolc_impl_frame {
+    struct poolc_impl_frame *outer;
+    void *instance; // NULL until it has one.
+    enum poolc_impl_life life;
+};
+
 // A poolc_pool starts with this, and its storage follows at once.
 struct poolc_impl_pool {
     struct poolc_impl_manager *manager;
@@ -91,8 +122,9 @@ struct poolc_impl_pool {
     // `replaced` counts the evictions that began the next life in the same step. The other two
     // leave those out, so that each inline call has one counter to write.
     uint64_t begun, ended, replaced, peak;
-    size_t zeroed;    // The bytes that are cleared for each life: its size, or 0.
-    const void *user; // The prefab's, by which poolc.hpp knows the type behind a handle.
+    size_t zeroed;                      // The bytes that are cleared for each life: its size, or 0.
+    const struct poolc_impl_type *type; // NULL unless its prefab is from poolc.hpp.
+    struct poolc_impl_frame *constructing;
     struct poolc_impl_order order;
 };
 
@@ -105,10 +137,21 @@ struct poolc_impl_range {
     uint32_t first_slot; // If the ids are free: the generations that they have used.
 };
 
-// Keeps a life from being evicted, without changing its age.
+// Spares a life from eviction without changing its age, and also those that hold these addresses.
 struct poolc_impl_guard {
-    const struct poolc_impl_guard *next;
+    struct poolc_impl_guard *next;
     poolc_handle handle;
+    const void *const *addresses;
+    size_t address_count;
+};
+
+// The guards of updates and emplaces nest. Those of C++ iterators come and go in any order.
+enum { POOLC_IMPL_NESTED, POOLC_IMPL_LOOPS, POOLC_IMPL_CHAINS };
+
+struct poolc_impl_loop {
+    struct poolc_impl_guard guard;
+    struct poolc_impl_guard **link; // What points to it.
+    poolc_manager *manager;         // NULL if it is in no chain.
 };
 
 // A poolc_manager starts with this. The first range is never used, so no live handle is 0.
@@ -117,14 +160,28 @@ struct poolc_impl_manager {
     struct poolc_impl_range *ranges;
     size_t id_count;
     uint64_t latest_age;
-    poolc_handle generation_step;          // What a slot's next life adds to its handle.
-    const struct poolc_impl_guard *visits; // One for each running update.
+    poolc_handle generation_step; // What a slot's next life adds to its handle.
+    struct poolc_impl_guard *guards[POOLC_IMPL_CHAINS];
 };
 
 // These serve every pool, and the inline calls leave to them all but a plain pool's common cases.
 POOLC_API poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg);
 POOLC_API poolc_result poolc_impl_release(poolc_pool *pool, struct poolc_impl_block *block,
                                           uint32_t slot);
+
+// These are for poolc.hpp. `name` is NULL for a find by key, and the address may be anywhere within
+// an instance.
+POOLC_API poolc_pool *poolc_impl_find(poolc_manager *manager, poolc_key key, const char *name,
+                                      const struct poolc_impl_type *type);
+POOLC_API poolc_handle poolc_impl_handle_around(const poolc_pool *pool, const void *address);
+POOLC_API void poolc_impl_move_loop(struct poolc_impl_loop *loop, poolc_manager *to);
+POOLC_API void poolc_impl_finish_release(poolc_pool *pool, void *instance,
+                                         enum poolc_impl_life how);
+
+POOLC_IMPL_FUNCTION bool poolc_impl_is_same_type(const struct poolc_impl_identity *a,
+                                                 const struct poolc_impl_identity *b) {
+    return a->library == b->library ? a->address == b->address : a->hash != 0 && a->hash == b->hash;
+}
 
 POOLC_IMPL_FUNCTION struct poolc_impl_pool *poolc_impl_core(poolc_pool *pool) {
     return (struct poolc_impl_pool *)(void *)pool;
@@ -167,6 +224,26 @@ POOLC_IMPL_FUNCTION bool poolc_impl_locate(const poolc_manager *manager, poolc_h
     }
     *range = &core->ranges[id / POOLC_IMPL_BLOCK_SLOTS];
     return true;
+}
+
+POOLC_IMPL_FUNCTION bool poolc_impl_has_guards(const struct poolc_impl_manager *manager) {
+    return manager->guards[POOLC_IMPL_NESTED] || manager->guards[POOLC_IMPL_LOOPS];
+}
+
+POOLC_IMPL_FUNCTION bool poolc_impl_is_spared(const struct poolc_impl_manager *manager,
+                                              const struct poolc_impl_block *block, size_t slot) {
+    uintptr_t start = (uintptr_t)poolc_impl_instance(block, slot);
+    bool is_spared = false;
+    for (int chain = 0; chain < POOLC_IMPL_CHAINS; chain++) {
+        for (const struct poolc_impl_guard *guard = manager->guards[chain]; guard;
+             guard = guard->next) {
+            is_spared |= guard->handle == block->handles[slot % POOLC_IMPL_BLOCK_SLOTS];
+            for (size_t i = 0; i < guard->address_count; i++) {
+                is_spared |= (uintptr_t)guard->addresses[i] - start < block->stride;
+            }
+        }
+    }
+    return is_spared;
 }
 
 // ---- The steps of a life, which the library uses too ----
@@ -279,7 +356,7 @@ POOLC_IMPL_FUNCTION poolc_result poolc_impl_release_slot(poolc_pool *pool,
                                                          struct poolc_impl_block *block,
                                                          size_t slot) {
     struct poolc_impl_storage *store = poolc_impl_storage_of(pool);
-    if (!poolc_impl_core(pool)->is_plain) {
+    if (!poolc_impl_core(pool)->is_plain || poolc_impl_core(pool)->constructing) {
         return poolc_impl_release(pool, block, (uint32_t)slot);
     }
     poolc_impl_make_stale(pool, block, slot);
@@ -292,22 +369,36 @@ POOLC_IMPL_FUNCTION poolc_result poolc_impl_release_slot(poolc_pool *pool,
 
 #if defined(POOLC_IMPL_INLINES_CALLS) || defined(POOLC_IMPL_LIBRARY)
 
+POOLC_IMPL_FUNCTION bool poolc_impl_is_plain(poolc_pool *pool, int priority) {
+    return POOLC_IMPL_LIKELY(pool && (unsigned)priority <= POOLC_MAX_PRIORITY) &&
+           poolc_impl_core(pool)->is_plain;
+}
+
+POOLC_IMPL_FUNCTION bool poolc_impl_can_reuse(poolc_pool *pool, int priority) {
+    return poolc_impl_is_plain(pool, priority) && poolc_impl_storage_of(pool)->reused->idle;
+}
+
+POOLC_IMPL_FUNCTION poolc_acquired poolc_impl_reuse(poolc_pool *pool, int priority) {
+    struct poolc_impl_block *block = poolc_impl_storage_of(pool)->reused;
+    size_t slot = block->first_slot + poolc_impl_lowest_bit(block->idle);
+    poolc_acquired got = poolc_impl_make_live(pool, block, slot, 0, priority);
+    poolc_impl_remove_idle(poolc_impl_storage_of(pool), block, slot);
+    poolc_impl_zero(got.instance, poolc_impl_core(pool)->zeroed);
+    return got;
+}
+
 POOLC_IMPL_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priority, void *arg) {
     struct poolc_impl_pool *core = poolc_impl_core(pool);
-    if (POOLC_IMPL_LIKELY(pool && (unsigned)priority <= POOLC_MAX_PRIORITY) && core->is_plain) {
+    if (poolc_impl_can_reuse(pool, priority)) {
+        return poolc_impl_reuse(pool, priority);
+    }
+    if (poolc_impl_is_plain(pool, priority) &&
+        POOLC_IMPL_LIKELY(core->begun - core->ended == core->evicts_at)) {
         struct poolc_impl_storage *store = poolc_impl_storage_of(pool);
-        struct poolc_impl_block *block = store->reused;
-        if (block->idle) {
-            size_t slot = block->first_slot + poolc_impl_lowest_bit(block->idle);
-            poolc_acquired got = poolc_impl_make_live(pool, block, slot, 0, priority);
-            poolc_impl_remove_idle(store, block, slot);
-            poolc_impl_zero(got.instance, core->zeroed);
-            return got;
-        }
-        if (POOLC_IMPL_LIKELY(core->begun - core->ended == core->evicts_at &&
-                              !core->manager->visits)) {
-            size_t slot = core->order.rings[0];
-            block = store->blocks[slot / POOLC_IMPL_BLOCK_SLOTS];
+        size_t slot = core->order.rings[0];
+        struct poolc_impl_block *block = store->blocks[slot / POOLC_IMPL_BLOCK_SLOTS];
+        if (POOLC_IMPL_LIKELY(!poolc_impl_has_guards(core->manager)) ||
+            !poolc_impl_is_spared(core->manager, block, slot)) {
             core->order.rings[0] = store->links[slot].next;
             core->replaced++;
             size_t place = slot % POOLC_IMPL_BLOCK_SLOTS;

@@ -26,16 +26,20 @@
 
 enum { CACHE_LINE = 64, MALLOC_ALIGNMENT = 16 };
 
-// ---- A counter that any thread may increment ----
+// ---- A counter that any thread may change ----
 
 #if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
 typedef volatile long shared_counter;
 #define INCREMENT_SHARED(counter) ((uint32_t)_InterlockedIncrement(counter))
+#define EXCHANGE_SHARED(counter, value) _InterlockedExchange(counter, value)
+#define CLEAR_SHARED(counter) _InterlockedExchange(counter, 0)
 #else
 #include <stdatomic.h>
 typedef atomic_uint shared_counter;
 #define INCREMENT_SHARED(counter) (atomic_fetch_add(counter, 1u) + 1u)
+#define EXCHANGE_SHARED(counter, value) atomic_exchange(counter, value)
+#define CLEAR_SHARED(counter) atomic_store_explicit(counter, 0, memory_order_release)
 #endif
 
 // ---- Telling AddressSanitizer which bytes the game may use ----

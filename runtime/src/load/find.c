@@ -53,6 +53,12 @@ static bool take_type(poolc_pool *pool, pool_type wanted) {
     if (known->name != wanted.name || (wanted.has_size && known->size != wanted.size)) {
         return false;
     }
+    if (!pool->prefab.id && !known->cpp.address) {
+        known->cpp = wanted.cpp;
+    }
+    if (wanted.cpp.address && !poolc_impl_is_same_type(&known->cpp, &wanted.cpp)) {
+        return false;
+    }
     if (!pool->has_had_prefab && known->align < wanted.align) {
         known->align = wanted.align;
     }
@@ -105,7 +111,14 @@ poolc_pool *poolc_find_key(poolc_manager *manager, poolc_key key, const char *ty
 
 poolc_pool *poolc_find_type(poolc_manager *manager, poolc_key key, const char *type, size_t size,
                             size_t align) {
-    return find_pool(manager, key, NULL, type, (pool_type){0, size, align, true});
+    return find_pool(manager, key, NULL, type,
+                     (pool_type){.size = size, .align = align, .has_size = true});
+}
+
+poolc_pool *poolc_impl_find(poolc_manager *manager, poolc_key key, const char *name,
+                            const struct poolc_impl_type *type) {
+    return find_pool(manager, key, name, type->name,
+                     (pool_type){0, type->size, type->align, true, type->identity});
 }
 
 size_t poolc_pools(poolc_manager *manager, poolc_pool **out, size_t capacity) {

@@ -1,6 +1,7 @@
 // Loading and unloading a manager.
 #include "base/error.h"
 #include "load/reload.h"
+#include "pool/guards.h"
 #include "pool/life.h"
 #include "pool/messages.h"
 #include "pool/updates.h"
@@ -79,7 +80,7 @@ void poolc_unload(poolc_manager *manager) {
     poolc_trace_close(manager->recorder);
     manager->recorder = NULL;
     manager->update = NULL; // The game may have left updates by longjmp.
-    manager->core.visits = NULL;
+    manager->core.guards[POOLC_IMPL_NESTED] = NULL;
     // Each step covers every pool before the next begins, since hooks reach across pools.
     uint32_t count = manager->catalog ? manager->catalog->count : 0;
     const catalog_entry *entries = manager->catalog ? manager->catalog->entries : NULL;
@@ -96,6 +97,7 @@ void poolc_unload(poolc_manager *manager) {
         poolc_memory_free(&entries[i].pool->storage);
     }
 
+    poolc_detach_loops(manager);
     poolc_options options = manager->options;
     poolc_catalog_free(&options, manager->catalog);
     poolc_unbind(&options, &manager->prefabs, 0);

@@ -50,8 +50,10 @@ static bool check_prefab(const poolc_prefab *prefab, poolc_error *error) {
                 "remove initial, and reset the fields in on_acquire";
     } else if (prefab->flags & POOLC_IMPL_CANNOT_SAVE) {
         fault = "a save flag that does not suit its C++ type; POOLC_SAVE_BYTES needs a trivially "
-                "copyable type, and POOLC_SAVE_LIVES needs a default constructor";
-    } else if (prefab->flags & ~(uint32_t)(NEVER_FLAGS | SAVE_FLAGS | POOLC_KEEP_BYTES)) {
+                "copyable type, and POOLC_SAVE_LIVES needs a default constructor; neither suits a "
+                "poolc::Any";
+    } else if (prefab->flags & ~(uint32_t)(NEVER_FLAGS | SAVE_FLAGS | POOLC_KEEP_BYTES |
+                                           POOLC_IMPL_CPP | POOLC_IMPL_STAMPED)) {
         fault = "an unknown flag";
     } else if ((prefab->flags & SAVE_FLAGS) == SAVE_FLAGS) {
         fault = "both POOLC_SAVE_BYTES and POOLC_SAVE_LIVES; choose one";
@@ -67,8 +69,9 @@ static bool check_prefab(const poolc_prefab *prefab, poolc_error *error) {
 static instance_layout layout_of(const poolc_prefab *prefab) {
     size_t align =
         SANITIZER_PRESENT && prefab->align < SANITIZER_UNIT ? SANITIZER_UNIT : prefab->align;
-    return (instance_layout){prefab->size, align,
-                             ((prefab->size ? prefab->size : 1) + align - 1) & ~(align - 1)};
+    size_t with_stamp = prefab->size + (prefab->flags & POOLC_IMPL_STAMPED ? sizeof(uint32_t) : 0);
+    size_t stride = ((with_stamp ? with_stamp : 1) + align - 1) & ~(align - 1);
+    return (instance_layout){prefab->size, align, stride, with_stamp};
 }
 
 static void *copy_to(char **end, const void *bytes, size_t size) {
@@ -163,27 +166,32 @@ void poolc_unbind(const poolc_options *options, table_entry **prefabs, size_t ke
 
 void poolc_set_prefab(poolc_pool *pool, const bound_prefab *to) {
     pool->prefab = to ? to->prefab : (poolc_prefab){0};
-    pool->core.user = pool->prefab.user;
+    pool->core.type = cpp_type_of(&pool->prefab);
     pool->core.zeroed = keeps_bytes(&pool->prefab) ? 0 : pool->prefab.size;
     pool->never_flags |= pool->prefab.flags & NEVER_FLAGS;
-    if (to && !pool->has_had_prefab) {
+    if (to) {
         pool->has_had_prefab = true;
         pool->type = (pool_type){poolc_key_of(type_name(&to->prefab)), to->prefab.size,
-                                 to->prefab.align, true};
+                                 to->prefab.align, true, identity_of(pool->core.type)};
     }
     poolc_choose_path(pool);
 }
 
 // ---- Checking a pool file against the code ----
 
-bool poolc_check_same_type(const poolc_pool *pool, const bound_prefab *to, poolc_error *error) {
+bool poolc_check_same_type(const poolc_pool *pool, const bound_prefab *to, bool is_new_code,
+                           poolc_error *error) {
     const pool_type *known = &pool->type;
-    // A find asks for at least an alignment, but storage that is laid out cannot change it.
-    bool aligned =
-        pool->has_had_prefab ? to->prefab.align == known->align : to->prefab.align >= known->align;
+    const struct poolc_impl_identity cpp = identity_of(cpp_type_of(&to->prefab));
+    // A find asks for at least an alignment, but storage that is laid out cannot change.
+    bool fits = pool->has_had_prefab ? to->prefab.align == known->align &&
+                                           to->layout.with_stamp == pool->storage.layout.with_stamp
+                                     : to->prefab.align >= known->align;
     bool same =
-        known->name == 0 || (known->name == poolc_key_of(type_name(&to->prefab)) && aligned &&
-                             (!known->has_size || known->size == to->prefab.size));
+        known->name == 0 ||
+        (known->name == poolc_key_of(type_name(&to->prefab)) && fits &&
+         (!known->has_size || known->size == to->prefab.size) &&
+         (is_new_code || !known->cpp.address || poolc_impl_is_same_type(&known->cpp, &cpp)));
     return same || poolc_fail(error, POOLC_BAD_PREFAB,
                               "pool '%s' cannot take prefab '%.80s' (%.40s): the game knows the "
                               "pool by another type, size or alignment; restart the game, or "

@@ -37,9 +37,10 @@ POOLC_PRIVATE const bound_prefab *poolc_find_prefab(const poolc_manager *manager
 /// Frees the newest bound prefabs until `kept` are left.
 POOLC_PRIVATE void poolc_unbind(const poolc_options *options, table_entry **prefabs, size_t kept);
 
-/// Fails if the game could hold a pointer to `pool` as a type other than that of `to`.
+/// Fails if the game could hold a pointer to `pool` as a type other than that of `to`. In new
+/// code, a C++ type is known only by its name.
 POOLC_PRIVATE bool poolc_check_same_type(const poolc_pool *pool, const bound_prefab *to,
-                                         poolc_error *error);
+                                         bool is_new_code, poolc_error *error);
 
 /// Fails if a definition breaks POOLC_NEVER_EVICT or POOLC_NEVER_REFUSE. `pool` is NULL for a new
 /// pool, `to` if it is unbound, and `cap` outside a capped group. A removed pool has prefab "".
@@ -53,6 +54,14 @@ POOLC_PRIVATE void poolc_set_prefab(poolc_pool *pool, const bound_prefab *to);
 
 static inline const char *type_name(const poolc_prefab *prefab) {
     return prefab->type ? prefab->type : "(no type)";
+}
+
+static inline const struct poolc_impl_type *cpp_type_of(const poolc_prefab *prefab) {
+    return prefab->flags & POOLC_IMPL_CPP ? prefab->user : NULL;
+}
+
+static inline struct poolc_impl_identity identity_of(const struct poolc_impl_type *type) {
+    return type ? type->identity : (struct poolc_impl_identity){0};
 }
 
 /// True if a reload has to end the pool's lives and destroy its instances.

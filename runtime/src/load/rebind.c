@@ -28,7 +28,7 @@ static bool check_new_prefab(poolc_manager *manager, const poolc_pool *pool, poo
     const catalog *in = manager->catalog;
     const bound_prefab *to = poolc_find_prefab(manager, pool->definition.prefab);
     const cap_summary *cap = pool->cap ? &in->caps[pool->cap - in->groups] : NULL;
-    return !to || (poolc_check_same_type(pool, to, error) &&
+    return !to || (poolc_check_same_type(pool, to, true, error) &&
                    poolc_check_never_flags(pool, &pool->definition, to, cap, error) &&
                    (pool->storage.occupied == 0 || check_instances_fit(pool, &to->prefab, error)));
 }
@@ -61,6 +61,7 @@ static void rebind(poolc_manager *manager, const poolc_options *options, poolc_e
     }
     for (uint32_t i = 0; i < manager->pool_count; i++) {
         poolc_pool *pool = manager->pools[i];
+        pool->type.cpp = identity_of(NULL); // It named the old code.
         poolc_set_prefab(pool, pool->removed ? NULL
                                              : poolc_find_prefab(manager, pool->definition.prefab));
     }

@@ -61,7 +61,7 @@ static bool plan_pool(load_plan *plan, uint32_t index, poolc_error *error) {
     bool declared = index < plan->catalog->declared;
     entry->bound = declared ? poolc_find_prefab(plan->manager, definition.prefab) : NULL;
     const cap_summary *cap = declared ? poolc_catalog_cap(plan->catalog, &plan->view, index) : NULL;
-    if ((old && entry->bound && !poolc_check_same_type(old, entry->bound, error)) ||
+    if ((old && entry->bound && !poolc_check_same_type(old, entry->bound, false, error)) ||
         !poolc_check_never_flags(old, &definition, entry->bound, cap, error)) {
         return false;
     }

@@ -32,23 +32,23 @@ void poolc_impl_enter_hook(poolc_manager *manager, poolc_handle handle, bool rel
         return;
     }
     binding_hook *hook = &manager->binding_hook;
-    *hook = (binding_hook){.pool = target.pool, .slot = target.slot, .releases = releases};
+    *hook = (binding_hook){.pool = target.pool, .releases = releases};
     if (releases) {
+        hook->frame.life = POOLC_IMPL_RELEASED;
         poolc_end_without_hook(target);
         hold_slot(target.pool, true);
         manager->hook_depth++;
     } else {
         enter_frame(target.pool, &hook->frame, true);
-        hook->frame.slot = target.slot;
         manager->acquire_depth++;
     }
+    hook->frame.instance = instance_of(target);
 }
 
 void poolc_impl_leave_hook(poolc_manager *manager) {
     const binding_hook *hook = &manager->binding_hook;
-    if (hook->releases || hook->frame.life != STILL_LIVE) {
-        unhold_slot(hook->pool, true);
-        poolc_keep_or_destroy(life_at(hook->pool, hook->slot), hook->frame.life == DISCARDED);
+    if (hook->frame.life != POOLC_IMPL_STILL_LIVE) {
+        poolc_impl_finish_release(hook->pool, hook->frame.instance, hook->frame.life);
     }
     if (hook->releases) {
         manager->hook_depth--;

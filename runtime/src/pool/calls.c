@@ -148,11 +148,8 @@ poolc_manager *poolc_manager_of(const poolc_pool *pool) {
 }
 
 poolc_handle poolc_handle_of(const poolc_pool *pool, const void *instance) {
-    uint32_t slot = pool ? poolc_storage_slot_at(&pool->storage, instance) : NO_SLOT;
-    const slot_block *block = slot == NO_SLOT ? NULL : block_of(&pool->storage, slot);
-    return block && is_live(block, slot) && poolc_impl_instance(block, slot) == instance
-               ? block->handles[slot % BLOCK_SLOTS]
-               : 0;
+    poolc_handle around = poolc_impl_handle_around(pool, instance);
+    return around && poolc_get(pool->manager, around) == instance ? around : 0;
 }
 
 poolc_handle poolc_next_victim(const poolc_pool *pool) {

@@ -42,7 +42,7 @@ bool poolc_run_create(poolc_pool *pool, void *instance) {
     poolc_manager *manager = pool->manager;
     bool created = true;
     expose_instance(&pool->storage, instance, true);
-    memset(instance, 0, pool->prefab.size);
+    memset(instance, 0, pool->storage.layout.with_stamp);
     if (pool->prefab.on_create) {
         poolc_event event = event_for(pool, instance, 0);
         manager->hook_depth++;
@@ -265,24 +265,35 @@ POOLC_ALWAYS_INLINE void end_life(life ending, poolc_reason reason, bool general
 
 // ---- Releasing ----
 
-// If a slot's on_acquire is still running, holds it for that acquire to keep or destroy.
-static NEVER_INLINE bool defer_release(poolc_pool *pool, uint32_t slot, bool discarded) {
-    acquire_frame *frame = pool->acquiring;
-    while (frame && frame->slot != slot) {
+static acquire_frame *frame_of(acquire_frame *frame, const void *instance) {
+    while (frame && frame->instance != instance) {
         frame = frame->outer;
     }
+    return frame;
+}
+
+// If an instance's on_acquire or constructor is still running, holds its slot until that returns.
+static NEVER_INLINE bool defer_release(poolc_pool *pool, const void *instance, bool discarded) {
+    acquire_frame *frame = frame_of(pool->acquiring, instance);
+    frame = frame ? frame : frame_of(pool->core.constructing, instance);
     if (frame) {
-        frame->life = discarded ? DISCARDED : RELEASED;
+        frame->life = discarded ? POOLC_IMPL_DISCARDED : POOLC_IMPL_RELEASED;
         hold_slot(pool, true);
     }
     return frame != NULL;
 }
 
+void poolc_impl_finish_release(poolc_pool *pool, void *instance, enum poolc_impl_life how) {
+    unhold_slot(pool, true);
+    poolc_keep_or_destroy(life_at(pool, poolc_storage_slot_at(&pool->storage, instance)),
+                          how == POOLC_IMPL_DISCARDED);
+}
+
 POOLC_ALWAYS_INLINE void release_life(life ending, poolc_reason reason, bool discarded,
                                       bool general) {
     end_life(ending, reason, general);
-    if (POOLC_LIKELY(!ending.pool->acquiring) ||
-        !defer_release(ending.pool, ending.slot, discarded)) {
+    if (POOLC_LIKELY(!ending.pool->acquiring && !ending.pool->core.constructing) ||
+        !defer_release(ending.pool, instance_of(ending), discarded)) {
         keep_or_destroy(ending, discarded, general);
     }
 }
@@ -520,14 +531,13 @@ POOLC_ALWAYS_INLINE poolc_acquired acquire(poolc_pool *pool, int priority, void 
         if (general) {
             trace_acquire(pool, priority, TRACE_ACQUIRE, (uint32_t)got.handle);
         }
-        frame.slot = found.slot;
+        frame.instance = got.instance;
         run_acquire(pool, got.instance, got.handle, arg, general);
     } else {
         trace_acquire(pool, priority, TRACE_REFUSE, 0);
     }
-    if (!POOLC_LIKELY(frame.life == STILL_LIVE)) {
-        unhold_slot(pool, true);
-        poolc_keep_or_destroy(life_at(pool, frame.slot), frame.life == DISCARDED);
+    if (!POOLC_LIKELY(frame.life == POOLC_IMPL_STILL_LIVE)) {
+        poolc_impl_finish_release(pool, frame.instance, frame.life);
         got = (poolc_acquired){.result = POOLC_STALE};
     }
     leave_frame(pool, &frame, general);

@@ -22,7 +22,7 @@ static inline void unhold_slot(poolc_pool *pool, bool general) {
 }
 
 static inline void enter_frame(poolc_pool *pool, acquire_frame *frame, bool general) {
-    *frame = (acquire_frame){pool->acquiring, NO_SLOT, STILL_LIVE};
+    *frame = (acquire_frame){pool->acquiring, NULL, POOLC_IMPL_STILL_LIVE};
     pool->acquiring = frame;
     if (general && pool->cap) {
         pool->cap->busy++;

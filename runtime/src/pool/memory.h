@@ -22,6 +22,7 @@ typedef struct poolc_impl_timer {
 
 typedef struct {
     size_t size, align, stride;
+    size_t with_stamp; // The size, and the stamp that some C++ types have after it.
 } instance_layout;
 
 // The memory for some slots. A plain pool never touches `timers`.

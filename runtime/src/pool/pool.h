@@ -77,18 +77,13 @@ typedef struct {
 
 // An acquire that is under way, or the evictions of a reload. While a pool has one, it evicts for
 // no other acquire.
-typedef struct acquire_frame {
-    struct acquire_frame *outer;
-    uint32_t slot; // While on_acquire runs. If that ends its own life, the slot stays held.
-    enum { STILL_LIVE, RELEASED, DISCARDED } life;
-} acquire_frame;
+typedef struct poolc_impl_frame acquire_frame;
 
 // The hook that the C# binding is running: see binding.h.
 typedef struct {
     poolc_pool *pool;
-    uint32_t slot;
     bool releases;
-    acquire_frame frame; // Unless it releases.
+    acquire_frame frame; // It is entered unless the hook releases.
 } binding_hook;
 
 // A pool's type. A reload cannot change it.
@@ -96,6 +91,7 @@ typedef struct {
     poolc_key name; // A hash. 0 until a prefab or a find has fixed it.
     size_t size, align;
     bool has_size;
+    struct poolc_impl_identity cpp; // All zero for a C type.
 } pool_type;
 
 // What snapshot/ knows of a pool during a restore.
@@ -159,6 +155,7 @@ struct poolc_manager {
     size_t prewarm_owed;
     poolc_options options;
     uint32_t logged;
+    shared_counter loops_locked;
     binding_hook binding_hook;
     handle_table handles;
 
@@ -185,9 +182,10 @@ static inline bool is_pool_full(const poolc_pool *pool) {
     return live_count(pool) + pool->held >= pool->limit;
 }
 
-/// An update's visit counts as a hook.
+/// An update's visit counts as a hook, and so does a C++ constructor.
 static inline bool is_in_hook(const poolc_manager *manager) {
-    return manager->acquire_depth > 0 || manager->hook_depth > 0 || manager->update;
+    return manager->acquire_depth > 0 || manager->hook_depth > 0 ||
+           manager->core.guards[POOLC_IMPL_NESTED];
 }
 
 /// True if a life starts with what the last one left.

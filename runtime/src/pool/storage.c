@@ -265,9 +265,19 @@ static const unsigned char *restore_instances(const storage *store, const slot_b
     return bytes + count_bits(with_bytes) * saved_size;
 }
 
+static void stamp_instances(const storage *store, const slot_block *block, uint64_t mask) {
+    for (; mask; mask &= mask - 1) {
+        uint32_t place = poolc_impl_lowest_bit(mask);
+        uint32_t stamp = POOLC_IMPL_STAMP(block->handles[place]);
+        memcpy((char *)poolc_impl_instance(block, place) + store->layout.size, &stamp,
+               sizeof stamp);
+    }
+}
+
 static void zero_instances(const storage *store, const slot_block *block, uint64_t mask) {
     for (; mask; mask &= mask - 1) {
-        memset(poolc_impl_instance(block, poolc_impl_lowest_bit(mask)), 0, store->layout.size);
+        memset(poolc_impl_instance(block, poolc_impl_lowest_bit(mask)), 0,
+               store->layout.with_stamp);
     }
 }
 
@@ -278,6 +288,7 @@ void poolc_storage_restore(storage *store, const saved_pool *saved, bool zeroes_
     }
     uint64_t generations = saved->generations;
     const unsigned char *bytes = saved->instance_bytes;
+    bool is_stamped = store->layout.with_stamp > store->layout.size;
     slot_block *previous = NULL;
     for (uint32_t number = 0; number < saved->block_count; number++) {
         const slot_marks *marks = &store->marks[number];
@@ -301,7 +312,9 @@ void poolc_storage_restore(storage *store, const saved_pool *saved, bool zeroes_
             uint64_t with_bytes = slots_with_bytes(saved, marks->live, marks->idle);
             expose_block(store, block, true);
             bytes = restore_instances(store, block, with_bytes, bytes, saved->instance_size);
-            zero_instances(store, block, zeroes_idle ? block->occupied & ~with_bytes : 0);
+            zero_instances(store, block,
+                           zeroes_idle || is_stamped ? block->occupied & ~with_bytes : 0);
+            stamp_instances(store, block, is_stamped ? block->live : 0);
         }
         expose_block(store, block, false);
     }

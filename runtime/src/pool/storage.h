@@ -33,7 +33,7 @@ static inline uint64_t slots_mask(uint32_t capacity) {
 
 /// Lets the game use an instance, or has AddressSanitizer report it if the game does.
 static inline void expose_instance(const storage *store, const void *instance, bool exposed) {
-    set_accessible(instance, exposed ? store->layout.size : store->layout.stride, exposed);
+    set_accessible(instance, exposed ? store->layout.with_stamp : store->layout.stride, exposed);
 }
 
 /// The lowest block in a set, or `block_count` if it is empty. A word covers 4,096 slots, so the

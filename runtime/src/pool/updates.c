@@ -215,7 +215,7 @@ poolc_result poolc_run_update(poolc_pool *const *pools, uint32_t pool_count, lif
         return refusal;
     }
     update_frame *outer = manager->update;
-    update_frame frame = {.visiting.next = manager->core.visits,
+    update_frame frame = {.visiting.next = manager->core.guards[POOLC_IMPL_NESTED],
                           .list = list,
                           .manager = manager,
                           .pools = pools,
@@ -231,7 +231,7 @@ poolc_result poolc_run_update(poolc_pool *const *pools, uint32_t pool_count, lif
         tidy_list(&frame);
     }
     manager->update = &frame;
-    manager->core.visits = &frame.visiting;
+    manager->core.guards[POOLC_IMPL_NESTED] = &frame.visiting;
     bool is_complete = !list->is_short;
     for (frame.end = list->count; is_complete && frame.first < frame.end;) {
         if (flags == POOLC_NEWEST_FIRST) {
@@ -246,7 +246,7 @@ poolc_result poolc_run_update(poolc_pool *const *pools, uint32_t pool_count, lif
         }
     }
     manager->update = frame.outer;
-    manager->core.visits = frame.visiting.next;
+    manager->core.guards[POOLC_IMPL_NESTED] = frame.visiting.next;
     if (!is_complete) {
         log_once(
             manager, LOGGED_MEMORY,

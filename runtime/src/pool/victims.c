@@ -1,38 +1,10 @@
 #include "pool/victims.h"
 
-#include "format/checksums.h"
-
-// ---- Lives that are spared ----
-
-static bool is_spared(const poolc_pool *pool, uint32_t slot) {
-    poolc_handle handle = block_of(&pool->storage, slot)->handles[slot % BLOCK_SLOTS];
-    const struct poolc_impl_guard *guard = pool->manager->core.visits;
-    while (guard && guard->handle != handle) {
-        guard = guard->next;
-    }
-    return guard != NULL;
-}
-
 uint32_t poolc_pass_spared(const poolc_pool *pool, uint32_t slot, int priority) {
     while (slot != NO_SLOT && is_spared(pool, slot)) {
         slot = poolc_order_next_victim(&pool->core.order, &pool->storage, slot, priority);
     }
     return slot;
-}
-
-void poolc_record_spared(const poolc_manager *manager) {
-    uint64_t hash = 0;
-    for (const struct poolc_impl_guard *guard = manager->core.visits; guard; guard = guard->next) {
-        hash += poolc_get(manager, guard->handle) ? mix_bits(guard->handle) : 0;
-    }
-    if (!poolc_trace_new_spared(manager->recorder, hash)) {
-        return;
-    }
-    for (const struct poolc_impl_guard *guard = manager->core.visits; guard; guard = guard->next) {
-        if (poolc_get(manager, guard->handle)) {
-            trace(manager->recorder, TRACE_SPARE, (uint32_t)guard->handle, 0);
-        }
-    }
 }
 
 // ---- Capped groups ----
@@ -74,7 +46,7 @@ bool poolc_has_protected_victim(poolc_pool *pool, const pool_group *full, int pr
     uint32_t rank = rank_in_group(pool, (uint64_t)priority);
     for (uint32_t i = 0; i < (full ? full->count : 1); i++) {
         const poolc_pool *other = full ? full->pools[i] : pool;
-        bool protects = other->core.order.pins > 0 || other->manager->core.visits;
+        bool protects = other->core.order.pins > 0 || poolc_impl_has_guards(&other->manager->core);
         for (uint32_t ring = 0; protects && ring <= other->core.order.ring_mask; ring++) {
             if (other->core.order.rings[ring] != NO_SLOT && rank_in_group(other, ring) <= rank &&
                 other->definition.eviction != POOLC_EVICT_NONE) {

@@ -6,7 +6,7 @@
 #ifndef POOLC_VICTIMS_H
 #define POOLC_VICTIMS_H
 
-#include "pool/pool.h"
+#include "pool/guards.h"
 
 // ---- In a pool ----
 
@@ -23,12 +23,10 @@ POOLC_PRIVATE uint32_t poolc_pass_spared(const poolc_pool *pool, uint32_t slot, 
 
 static inline uint32_t choose_victim(const poolc_pool *pool, int priority) {
     uint32_t slot = first_candidate(pool, priority);
-    return POOLC_LIKELY(!pool->manager->core.visits) ? slot
-                                                     : poolc_pass_spared(pool, slot, priority);
+    return POOLC_LIKELY(!poolc_impl_has_guards(&pool->manager->core))
+               ? slot
+               : poolc_pass_spared(pool, slot, priority);
 }
-
-/// Tells the trace which lives are spared, if those have changed.
-POOLC_PRIVATE void poolc_record_spared(const poolc_manager *manager);
 
 // ---- In a capped group ----
 

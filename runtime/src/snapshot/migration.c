@@ -13,6 +13,14 @@ static bool look_up_prefab(const poolc_manager *manager, const char *id, poolc_p
                      options->resolver.resolve(options->resolver.user, id, out));
 }
 
+// In version 1, many C++ types were saved with a 4-byte stamp after them.
+static bool has_saved_size(const poolc_prefab *prefab, const saved_pool *saved) {
+    size_t align = prefab->align > 4 ? prefab->align : 4;
+    size_t with_stamp = ((prefab->size + 3) / 4 * 4 + 4 + align - 1) / align * align;
+    return saved->instance_size == prefab->size ||
+           (!saved->prefab && cpp_type_of(prefab) && saved->instance_size == with_stamp);
+}
+
 static bool fail_out_of_date(const poolc_pool *pool, poolc_result code, const char *advice,
                              poolc_error *error) {
     const saved_pool *saved = &pool->restore.saved;
@@ -34,7 +42,7 @@ bool poolc_check_saved_bytes(poolc_pool *pool, poolc_error *error) {
                           !look_up_prefab(pool->manager, saved->prefab, &was);
     bool is_same_type =
         is_same_prefab || (was.size == now->size && strcmp(type_name(&was), type_name(now)) == 0);
-    if (is_same_type && saved->instance_size == now->size && saved->version == now->version) {
+    if (is_same_type && has_saved_size(now, saved) && saved->version == now->version) {
         return true;
     }
     if (saved->live_count == 0) {

@@ -18,11 +18,13 @@ bool poolc_check_can_save(const poolc_manager *manager, poolc_error *error) {
         const poolc_prefab *prefab = &pool->prefab;
         if (pool->limit > 0 && !(prefab->flags & (POOLC_SAVE_BYTES | POOLC_SAVE_LIVES)) &&
             (prefab->on_create || prefab->on_acquire || prefab->on_release || prefab->on_destroy)) {
-            return poolc_fail(error, POOLC_BAD_PREFAB,
-                              "prefab '%.200s' has hooks, so its flags must say how to save it: "
-                              "POOLC_SAVE_BYTES if its bytes are its whole state, or "
-                              "POOLC_SAVE_LIVES to have the hooks run at a restore",
-                              prefab->id);
+            return poolc_fail(
+                error, POOLC_BAD_PREFAB, "prefab '%.200s' %s", prefab->id,
+                pool->core.type && pool->core.type->base
+                    ? "is a poolc::Any, which cannot be saved; keep its pools in another manager"
+                    : "has hooks, so its flags must say how to save it: "
+                      "POOLC_SAVE_BYTES if its bytes are its whole state, or "
+                      "POOLC_SAVE_LIVES to have the hooks run at a restore");
         }
     }
     return true;

@@ -267,7 +267,8 @@ static void play_spare(player *p, const recorded_life *life) {
         return;
     }
     struct poolc_impl_guard *added = &p->spared[p->spared_count++];
-    *added = (struct poolc_impl_guard){added > p->spared ? added - 1 : NULL, life->handle};
+    *added = (struct poolc_impl_guard){.next = added > p->spared ? added - 1 : NULL,
+                                       .handle = life->handle};
     poolc_spare(p->manager, added);
 }
 

@@ -1,0 +1,3 @@
+pools:
+  - {name: Bullet, prefab: bullet, maxCount: 3}
+  - {name: Effect, prefab: effect, maxCount: unlimited}
