@@ -1,12 +1,4 @@
-# uthash is one portable header, so a cross build can use this machine's. It is copied out because
-# the folder it is in also holds this machine's C library.
-find_path(POOLC_UTHASH_INCLUDE_DIR uthash.h
-  PATHS /usr/include /usr/local/include CMAKE_FIND_ROOT_PATH_BOTH)
-if(NOT POOLC_UTHASH_INCLUDE_DIR)
-  message(FATAL_ERROR "uthash.h was not found. Install uthash (Debian: uthash-dev), "
-                      "or set POOLC_UTHASH_INCLUDE_DIR to its folder.")
-endif()
-configure_file(${POOLC_UTHASH_INCLUDE_DIR}/uthash.h uthash/uthash.h COPYONLY)
+poolc_provide_uthash(${CMAKE_CURRENT_BINARY_DIR}/uthash)
 
 function(poolc_runtime_library target)
   set(runtime ${CMAKE_CURRENT_FUNCTION_LIST_DIR})

@@ -62,7 +62,7 @@ void race_virtual_churn() {
 
 void compile(const std::string &source, std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(),
-                     {CXX_COMMAND, "-std=c++17", "-O0", "-I" POOLC_INCLUDE_FOLDER,
+                     {CXX_COMMAND, "-std=c++17", "-O0", "-I", POOLC_INCLUDE_FOLDER,
                       write_scratch_file("game.cpp", source)});
     run(std::move(arguments));
 }

@@ -25,7 +25,8 @@ class Usage(CommandTest):
                 ("compile a -o --header=h", "needs a value"), ("compile a -o b -o c", "twice"),
                 ("check a --porfile=x", "'--profile'"), ("check a -x", "'-x'"),
                 ("inspect a b", "'b'"), ("inspect a --json --yaml", "one of"),
-                ("check a --diagnostics-format=x", "msvc"), ("check -" + "h" * 99, "twice")):
+                ("check a --diagnostics-format=x", "msvc"), ("check -" + "h" * 99, "unknown"),
+                ("inspect a --json=no", "unknown")):
             with self.subTest(line):
                 result = self.poolc(*line.split(), code=2)
                 self.assertEqual(result.stdout, "")

@@ -7,6 +7,7 @@ from consumers.support import POOLC, ROOT, ProjectTest, example
 LISTS = f"""cmake_minimum_required(VERSION 3.21)
 project(game C)
 add_subdirectory("{ROOT}" poolc)
+set(XCODE ${{as_in_xcode}})
 
 {example("Pools for each configuration", "cmake")}
 poolc_add_pools(by_name SOURCES pools.yaml PROFILE $<CONFIG> EMBED)
@@ -82,6 +83,23 @@ class Configurations(ProjectTest):
                     "data/Debug/placed.bin": [1], "data/Release/placed.bin": [2]}
         self.assertEqual({blob: self.max_counts(blob) for blob in expected}, expected)
         self.assertIn("no work to do", self.build(*both_with_debug_tools))
+
+    def test_the_rules_for_xcode_have_the_same_sources_in_each_configuration(self):
+        query = self.folder / self.id() / "build/.cmake/api/v1/query"
+        self.configure("Ninja Multi-Config", "-Das_in_xcode=ON", f"-DPOOLC_EXECUTABLE={POOLC}")
+        query.mkdir(parents=True)
+        (query / "codemodel-v2").touch()
+        self.call("cmake", "build", cwd=self.game)
+        sources = {}
+        for reply in query.parent.glob("reply/target-*.json"):
+            target = json.loads(reply.read_text())
+            # A custom target has only the placeholder that the generator makes for it.
+            paths = [source["path"] for source in target["sources"] if target["type"] != "UTILITY"]
+            self.assertEqual(sources.setdefault(target["name"], paths), paths)
+        self.assertIn("by_name", sources)
+        for configuration, expected in (("Debug", [1, 1, 3]), ("Release", [2, 2, 20])):
+            self.build("--config", configuration)
+            self.assertEqual(self.play(f"{configuration}/game"), expected)
 
     def test_one_configuration_at_a_time_keeps_the_usual_paths(self):
         self.configure("Unix Makefiles", "-DCMAKE_BUILD_TYPE=Release",

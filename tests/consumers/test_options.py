@@ -60,6 +60,17 @@ class Options(ProjectTest):
         self.assert_plays()
         self.assertNotIn("POOLC_YAML", (self.game / "build/CMakeCache.txt").read_text())
 
+    def test_a_compiler_that_is_given_later_is_not_built_any_more(self):
+        edit = (FIND, f'add_subdirectory("{ROOT}" poolc)')
+        self.configure(edit=edit)
+        self.assertIn("poolc_compiler", (self.game / "build/build.ninja").read_text())
+        self.configure(HOST_POOLC, edit=edit)
+        self.assertNotIn("poolc_compiler", (self.game / "build/build.ninja").read_text())
+
+    def test_msvc_gets_errors_in_its_own_form(self):
+        self.configure(HOST_POOLC, edit=(FIND, FIND + "\nset(MSVC ON)"))
+        self.assertIn("--diagnostics-format=msvc", (self.game / "build/build.ninja").read_text())
+
     def test_a_malformed_call_shows_the_usage(self):
         for edit in (("SOURCES ", ""), ("EMBED", "EMBED OUTPUT"), ("EMBED", "EMBED extra")):
             self.assertIn("Expected poolc_add_pools(<name> SOURCES",

@@ -310,7 +310,9 @@ void a_field_that_a_trivial_constructor_leaves_out_is_zero(void **) {
     };
     poolc::Manager pools = load<Partial>();
     for (int life = 0; life < 4; life++) {
-        volatile int *rest = pools.get(pools.find<Partial>(POOL_One).emplace(life))->rest;
+        Partial *partial = pools.find<Partial>(POOL_One).create(life);
+        assert_non_null(partial);
+        volatile int *rest = partial->rest;
         assert_int_equal(rest[8], 0);
         rest[8] = 1;
     }

@@ -83,6 +83,22 @@ class WindowsCompiler(unittest.TestCase):
                              for poolc in (WINDOWS, HOST))
             self.assertEqual((windows.stdout, windows.stderr), (host.stdout, host.stderr))
 
+    def test_a_failed_replacement_leaves_the_blob_old_so_that_make_tries_again(self):
+        command = ["compile", SOURCE, "-o", "a.bin", "--header", "a.h"]
+        self.run_poolc(WINDOWS, *command)
+        (self.folder / SOURCE).write_text("pools: [{name: New, prefab: a, maxCount: 1}]")
+        before = self.files()
+        with self.holding_open("a.h"):
+            self.run_poolc(WINDOWS, *command, code=3)
+        self.assertEqual(self.files(), before)
+
+    def holding_open(self, name):
+        """Another Windows program has the file open until the block ends."""
+        holder = subprocess.Popen(["wine", "cmd", "/c", f"(echo ready 1>&2 & more) >>{name}"],
+                                  cwd=self.folder, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.assertIn(b"ready", holder.stderr.readline())
+        return holder
+
     def test_an_unchanged_header_is_left_untouched(self):
         command = ["compile", SOURCE, "-o", "弾.bin", "--header", "弾.h"]
         self.run_poolc(WINDOWS, *command)

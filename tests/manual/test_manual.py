@@ -35,8 +35,11 @@ def source_files(blocks):
 def for_this_build(command):
     """The pages name what `tools/dev` builds, and the tests use their own build instead."""
     command = command.replace("tools/dev ", '"$GAMES"/').replace("build/release/bin/", "")
-    command = command.replace("build/release/runtime/libpoolc.a",
-                              '"$RUNTIME" -Wl,-rpath,"$(dirname "$RUNTIME")"')
+    library = '"$RUNTIME" -Wl,-rpath,"$(dirname "$RUNTIME")"'
+    command = command.replace("build/release/runtime/libpoolc.a", library)
+    command = command.replace("$(pkg-config --cflags --libs poolc)",
+                              shlex.quote(f"-I{ROOT}/runtime/include") + " " + library)
+    command = re.sub(r"^c\+\+ ", os.environ["COMPILE_CPP"] + " ", command)
     return re.sub(r"^cc ", os.environ["COMPILE_C"] + " ", command)
 
 

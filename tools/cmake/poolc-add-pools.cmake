@@ -85,6 +85,9 @@ function(poolc_add_pools name)
   set(arguments ${sources} -o "${blob}" --header "${fresh_header}")
   _poolc_append_option(arguments --profile "${arg_PROFILE}")
   _poolc_append_option(arguments --prefabs "${prefabs}")
+  if(MSVC)
+    list(APPEND arguments --diagnostics-format=msvc)
+  endif()
   set(embedded "")
   if(arg_EMBED)
     set(embedded "${folder}/${name}.c")
@@ -94,27 +97,53 @@ function(poolc_add_pools name)
     list(APPEND arguments --embed "${embedded}")
   endif()
 
-  # The blob must be the first output. Make compares the inputs with that one, and the compiler
-  # always writes it, while it leaves an unchanged header alone. With Ninja's cross configs, the
-  # compiler that runs may be another configuration's, which COMMAND_CONFIG names.
-  add_custom_command(OUTPUT "${blob}" "${fresh_header}" ${embedded}
-    COMMAND "${CMAKE_COMMAND}" -E make_directory "${blob_folder}" "${folder}/include"
-    COMMAND "${compiler}" compile "${arguments}"
-    DEPENDS "$<COMMAND_CONFIG:${compiler}>" "${sources}" "${prefabs}"
-    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-    COMMENT "Compiling pools ${name}" COMMAND_EXPAND_LISTS VERBATIM)
-  # Make touches every output of the rule above. So the game includes a copy of the header, which
-  # keeps its date while the set of names stays the same.
-  add_custom_command(OUTPUT "${header}"
-    COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${fresh_header}" "${header}"
-    DEPENDS "${fresh_header}"
-    COMMENT "" VERBATIM)
-
-  if(arg_EMBED)
-    add_library(${name} STATIC "${embedded}" "${header}")
-    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  if(XCODE AND config_folder)
+    # Xcode has no rules that differ by configuration, so there the compiler runs in every build.
+    add_custom_target(${name}_compile
+      COMMAND "${CMAKE_COMMAND}" -E make_directory "${blob_folder}" "${folder}/include"
+      COMMAND "${compiler}" compile "${arguments}"
+      COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${fresh_header}" "${header}"
+      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMAND_EXPAND_LISTS VERBATIM)
   else()
-    add_library(${name} INTERFACE "${header}")
+    # The blob must be the first output. Make compares the inputs with that one, and the compiler
+    # always writes it, while it leaves an unchanged header alone. With Ninja's cross configs, the
+    # compiler that runs may be another configuration's, which COMMAND_CONFIG names.
+    add_custom_command(OUTPUT "${blob}" "${fresh_header}" ${embedded}
+      COMMAND "${CMAKE_COMMAND}" -E make_directory "${blob_folder}" "${folder}/include"
+      COMMAND "${compiler}" compile "${arguments}"
+      DEPENDS "$<COMMAND_CONFIG:${compiler}>" "${sources}" "${prefabs}"
+      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+      COMMENT "Compiling pools ${name}" COMMAND_EXPAND_LISTS VERBATIM)
+    # Make touches every output of the rule above. So the game includes a copy of the header, which
+    # keeps its date while the set of names stays the same.
+    add_custom_command(OUTPUT "${header}"
+      COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${fresh_header}" "${header}"
+      DEPENDS "${fresh_header}"
+      COMMENT "" VERBATIM)
+  endif()
+
+  # Xcode also refuses sources that differ by configuration. So one file includes the right C array.
+  set(target_sources ${embedded} "${header}")
+  if(config_folder)
+    if(NOT XCODE)
+      add_custom_target(${name}_compile DEPENDS "${header}")
+    endif()
+    set(target_sources "")
+    if(arg_EMBED)
+      cmake_path(GET embedded FILENAME file_name)
+      set(target_sources "${CMAKE_CURRENT_BINARY_DIR}/${name}.poolc/include-${file_name}")
+      file(CONFIGURE OUTPUT "${target_sources}" CONTENT "#include \"${file_name}\"\n")
+    endif()
+  endif()
+  if(arg_EMBED)
+    add_library(${name} STATIC ${target_sources})
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_include_directories(${name} PRIVATE "${folder}")
+  else()
+    add_library(${name} INTERFACE ${target_sources})
+  endif()
+  if(config_folder)
+    add_dependencies(${name} ${name}_compile)
   endif()
   target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${folder}/include>")
   target_link_libraries(${name} INTERFACE poolc::runtime)

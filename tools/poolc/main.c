@@ -1,7 +1,6 @@
 #include "cli/command.h"
 #include "cli/system.h"
 
-int main(int argc, char **argv) {
-    system_start(&argc, &argv);
-    return run_command_line(argc, argv);
+int SYSTEM_MAIN(int argc, system_char **argv) {
+    return run_command_line(argc, system_start(argc, argv));
 }

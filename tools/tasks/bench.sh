@@ -1,14 +1,7 @@
 # Run the benchmarks on a quiet machine. --help lists the sections, and how to run one row.
 need_to_test libboost-dev libplf-colony-dev time valgrind mono-mcs
-if [[ ! -d $root/build/entt ]]; then
-    if command -v micromamba >/dev/null; then
-        echo "tools/dev: installing EnTT from conda-forge into build/entt" >&2
-        micromamba create -y -q -p "$root/build/entt" -c conda-forge entt=3.16 >&2 ||
-            echo "tools/dev: that failed, so the EnTT column stays empty" >&2
-    else
-        echo "tools/dev: the EnTT column needs micromamba, or EnTT 3.16 on the include path" >&2
-    fi
-fi
+need_from_conda_forge entt entt=3.16 ||
+    echo "tools/dev: the EnTT column needs micromamba, or EnTT 3.16 on the include path" >&2
 
 build_csharp() {
     local folder=$root/build/bench/csharp

@@ -1,5 +1,5 @@
 # Check that other platforms, or those named, play exactly as this one does.
-platforms=(s390x i686 plain-c aarch64 wasm windows)
+platforms=(s390x i686 plain-c clang-cl fetched aarch64 wasm windows)
 out=$root/build/cross
 host_poolc=$out/host/poolc/bin/poolc
 export WINEPREFIX=$out/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
@@ -42,12 +42,12 @@ compare_linux() {
         -DCMAKE_C_COMPILER="$1-linux-gnu-gcc" -DCMAKE_EXE_LINKER_FLAGS=-static
 }
 
-# Without __GNUC__, the runtime takes the paths that it would under MSVC. Warnings are off, since
+# As a compiler that poolc does not know, the runtime uses standard C alone. Warnings are off, since
 # clang then lacks the attributes and built-ins that keep it quiet.
 compare_plain_c() {
     need clang
     compare plain-c ./cross_script -- -DCMAKE_C_COMPILER=clang \
-        -DCMAKE_C_FLAGS='-fgnuc-version=0 -w'
+        -DCMAKE_C_FLAGS='-fgnuc-version=0 -U__clang__ -w'
 }
 
 compare_wasm() {
@@ -82,7 +82,36 @@ record_with_another_c_runtime() (
     echo "windows: a game with another C runtime records a trace"
 )
 
-# The last two run only when named, since they download source.
+# The nearest to MSVC that runs here. It only compiles: the runtime, the compiler and both headers.
+check_clang_cl() (
+    need g++-mingw-w64-x86-64-win32
+    need_from_conda_forge clang-cl clang
+    cd "$root"
+    local cpp_headers mode
+    cpp_headers=$(x86_64-w64-mingw32-g++-win32 -print-file-name=include/c++)
+    mkdir -p "$out/clang-cl"
+    cp /usr/include/{yaml,uthash}.h "$out/clang-cl"
+    local cl=(build/clang-cl/bin/clang --driver-mode=cl --no-default-config /Zs /W4 /WX /utf-8
+        --target=x86_64-pc-windows-msvc /imsvc /usr/share/mingw-w64/include /imsvc "$out/clang-cl"
+        /FItests/cross/mingw_headers_for_clang_cl.h -Iruntime/include)
+    for mode in /Od /O2; do
+        "${cl[@]}" "$mode" /std:c11 -Iruntime/src -Itools/poolc -I"$out/host/poolc/tools/poolc/texts" \
+            runtime/src/poolc.c tools/poolc/*.c tools/poolc/*/*.c
+        "${cl[@]}" "$mode" /std:c++17 /EHsc -D__STRICT_ANSI__ /imsvc "$cpp_headers" \
+            /imsvc "$cpp_headers/x86_64-w64-mingw32" tests/cpp/plugin.cpp
+    done
+    echo "clang-cl: the runtime, its headers and the compiler compile without a warning at /W4"
+)
+
+check_fetched_dependencies() {
+    need python3
+    fetch_sources
+    POOLC=$host_poolc PYTHONPATH=$root/tests SOURCES=$root/build/sources \
+        python3 -B "$root/tests/cross/fetched_dependencies.py"
+    echo "fetched: a game builds without the system's libyaml and uthash"
+}
+
+# The last two run only when named.
 check_windows_compiler() {
     need wine wine64 python3
     build_for_windows "$out/windows-compiler" -DPOOLC_WERROR=ON
@@ -108,6 +137,8 @@ for platform in "$@"; do
     s390x) compare_linux s390x s390x s390x ;;
     i686) compare_linux i686 i386 i386 ;;
     plain-c) compare_plain_c ;;
+    clang-cl) check_clang_cl ;;
+    fetched) check_fetched_dependencies ;;
     aarch64) compare_linux aarch64 arm64 aarch64 ;;
     wasm) compare_wasm ;;
     windows) compare_windows ;;

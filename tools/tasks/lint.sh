@@ -8,6 +8,8 @@ tracked() {
 }
 
 tracked '*.c' '*.h' '*.cpp' '*.hpp' '*.cs' | xargs -0 clang-format --dry-run --Werror
+need_from_conda_forge actionlint actionlint
+build/actionlint/bin/actionlint .github/workflows/*.yml
 shellcheck tools/dev .ci/run
 # Tasks run inside tools/dev, which sets their variables (SC2154) and `set -e` (SC2164).
 shellcheck --shell=bash --exclude=SC2154,SC2164 tools/tasks/*.sh

@@ -1,4 +1,4 @@
-# Build the archives: poolc, the drop-in, and one for Unity: package [--no-unity] [FOLDER].
+# Build the archives: poolc, the drop-in, and those for Windows and Unity: package [--no-unity] [FOLDER].
 need_to_build
 with_unity=true
 if [[ ${1:-} == --no-unity ]]; then
@@ -10,7 +10,7 @@ if (($# > 1)) || [[ ${1:-} == -* ]]; then
     exit 2
 fi
 if $with_unity && [[ $(uname -sm) != "Linux x86_64" || ! -f /etc/debian_version ]]; then
-    echo "tools/dev: leaving out the archive for Unity, which needs Debian on x86-64" >&2
+    echo "tools/dev: leaving out the archives for Windows and Unity, which need Debian on x86-64" >&2
     with_unity=false
 fi
 dist=${1:-$root/build/dist}
@@ -42,26 +42,40 @@ for archive in "$binary:$binary" "$release-drop-in:poolc"; do
     echo "$dist/${archive%:*}.tar.gz"
 done
 
+# write_zip FOLDER NAME
+write_zip() {
+    (cd "$stage" && cmake -E tar cf "$2.zip" --format=zip "$1")
+    mv "$stage/$2.zip" "$dist"
+    echo "$dist/$2.zip"
+}
+
+# MinGW's library would not link with MSVC, so this has the drop-in in its place.
+windows=$release-windows-x86_64
+package_for_windows() {
+    build_for_windows "$stage/windows" -DBUILD_SHARED_LIBS=ON
+    mkdir -p "$stage/$windows/bin"
+    x86_64-w64-mingw32-strip -o "$stage/$windows/bin/poolc.exe" "$stage/windows/bin/poolc.exe"
+    cp -r "$stage/poolc" "$licences"/* "$stage/$windows"
+    cp /usr/share/doc/mingw-w64-common/copyright "$stage/$windows/mingw-w64-LICENSE.txt"
+    write_zip "$windows" "$windows"
+}
+
 package_for_unity() {
     local folder=$stage/Poolc
     cmake -S "$root" -B "$stage/linux" -G Ninja --log-level=WARNING -DBUILD_SHARED_LIBS=ON \
         -DPOOLC_BUILD_TOOL=OFF >&2
     cmake --build "$stage/linux" --parallel "$jobs" >&2
-    build_for_windows "$stage/windows" -DBUILD_SHARED_LIBS=ON
 
     # Unity takes a library's processor from its folder's name, and ignores a name that ends in ~.
     mkdir -p "$folder/Plugins/x86_64" "$folder/Tools~"
     cp "$root"/runtime/bindings/*.cs "$folder"
     strip -o "$folder/Plugins/x86_64/libpoolc.so" "$stage/linux/runtime/libpoolc.so"
     x86_64-w64-mingw32-strip -o "$folder/Plugins/x86_64/poolc.dll" "$stage/windows/runtime/poolc.dll"
-    x86_64-w64-mingw32-strip -o "$folder/Tools~/poolc.exe" "$stage/windows/bin/poolc.exe"
-    cp "$stage/$binary/bin/poolc" "$licences"/* "$folder/Tools~"
-    cp /usr/share/doc/mingw-w64-common/copyright "$folder/Tools~/mingw-w64-LICENSE.txt"
-    (cd "$stage" && cmake -E tar cf unity.zip --format=zip Poolc)
-    mv "$stage/unity.zip" "$dist/$release-unity.zip"
-    echo "$dist/$release-unity.zip"
+    cp "$stage/$binary/bin/poolc" "$stage/$windows"/{bin/poolc.exe,*.txt} "$folder/Tools~"
+    write_zip Poolc "$release-unity"
 }
 
 if $with_unity; then
+    package_for_windows
     package_for_unity
 fi

@@ -14,18 +14,29 @@
 
 #define POOLC_VERSION "0.3.0"
 
+// clang-cl has gcc's extensions, but does not define __GNUC__.
+#if defined(__GNUC__) || defined(__clang__)
+#define POOLC_IMPL_GNU
+#elif defined(_MSC_VER)
+#include <intrin.h>
+#endif
+
 #if defined(_WIN32) && defined(POOLC_BUILDING_SHARED)
 #define POOLC_API __declspec(dllexport)
-#elif defined(__GNUC__) && defined(POOLC_BUILDING_SHARED)
+#elif defined(POOLC_IMPL_GNU) && defined(POOLC_BUILDING_SHARED)
 #define POOLC_API __attribute__((visibility("default")))
 #else
 #define POOLC_API
 #endif
 
+// MSVC does not say whether it optimises, but a debug build defines _DEBUG.
+#if defined(__OPTIMIZE__) || (defined(_MSC_VER) && !defined(__clang__) && !defined(_DEBUG))
+#define POOLC_IMPL_OPTIMISED
+#endif
+
 // The library exports each inline call too, for other languages to bind. Code that is compiled
 // without the optimiser calls those copies, which are faster than its own would be.
-#if defined(POOLC_IMPL_LIBRARY) ||                                                                 \
-    !(defined(__OPTIMIZE__) || (defined(_MSC_VER) && !defined(_DEBUG)))
+#if defined(POOLC_IMPL_LIBRARY) || !defined(POOLC_IMPL_OPTIMISED)
 #define POOLC_IMPL_INLINE POOLC_API
 #else
 #define POOLC_IMPL_INLINE POOLC_IMPL_FUNCTION
@@ -34,10 +45,12 @@
 
 // Inlining is forced only with the optimiser. Without it, each inlined call keeps its own stack
 // space, and nested hooks would overflow the stack.
-#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#if defined(POOLC_IMPL_GNU) && defined(POOLC_IMPL_OPTIMISED)
 #define POOLC_IMPL_FUNCTION static inline __attribute__((always_inline, unused))
-#elif defined(__GNUC__)
+#elif defined(POOLC_IMPL_GNU)
 #define POOLC_IMPL_FUNCTION static inline __attribute__((unused))
+#elif defined(_MSC_VER) && defined(POOLC_IMPL_OPTIMISED)
+#define POOLC_IMPL_FUNCTION static __forceinline
 #else
 #define POOLC_IMPL_FUNCTION static inline
 #endif

@@ -11,13 +11,13 @@
 
 // Hidden variables differ between shared libraries on every platform, and do not stop gcc's from
 // being unloaded.
-#if (defined(__GNUC__) || defined(__clang__)) && !defined(_WIN32)
+#if defined(POOLC_IMPL_GNU) && !defined(_WIN32)
 #define POOLC_IMPL_HIDDEN __attribute__((visibility("hidden")))
 #else
 #define POOLC_IMPL_HIDDEN
 #endif
 
-#if defined(__GNUC__) || defined(__clang__)
+#ifdef POOLC_IMPL_GNU
 #define POOLC_IMPL_FORCE_INLINE inline __attribute__((always_inline))
 #define POOLC_IMPL_SIGNATURE __PRETTY_FUNCTION__
 #else
@@ -212,7 +212,7 @@ template <class T> bool release(poolc_manager *manager, poolc_handle handle) {
 
 // ---- Constructing and destroying ----
 
-#if defined(__GNUC__) || defined(__clang__)
+#ifdef POOLC_IMPL_GNU
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wmissing-braces"
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
@@ -234,7 +234,7 @@ POOLC_IMPL_FORCE_INLINE T *construct(void *instance, poolc_handle handle, Args &
     set_stamp<Stored>(instance, POOLC_IMPL_STAMP(handle));
     return object;
 }
-#if defined(__GNUC__) || defined(__clang__)
+#ifdef POOLC_IMPL_GNU
 #pragma GCC diagnostic pop
 #endif
 

@@ -7,16 +7,20 @@
 #ifndef POOLC_POOLC_INLINE_H
 #define POOLC_POOLC_INLINE_H
 
-#ifdef __GNUC__
+#ifdef POOLC_IMPL_GNU
 #define POOLC_IMPL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define POOLC_IMPL_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define POOLC_IMPL_LIKELY(condition) (condition)
+#if defined(_MSC_VER) && defined(_M_X64)
+#define POOLC_IMPL_PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#else
 #define POOLC_IMPL_PREFETCH(address) ((void)(address))
+#endif
 #endif
 
 // This is C, whichever language includes it.
-#if defined(__cplusplus) && defined(__GNUC__)
+#if defined(__cplusplus) && defined(POOLC_IMPL_GNU)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wold-style-cast"
 #endif
@@ -196,8 +200,12 @@ POOLC_IMPL_FUNCTION uint64_t poolc_impl_bit(size_t slot) {
 }
 
 POOLC_IMPL_FUNCTION uint32_t poolc_impl_lowest_bit(uint64_t bits) {
-#ifdef __GNUC__
+#ifdef POOLC_IMPL_GNU
     return (uint32_t)__builtin_ctzll(bits);
+#elif defined(_MSC_VER) && defined(_WIN64)
+    unsigned long index;
+    _BitScanForward64(&index, bits);
+    return index;
 #else
     uint32_t index = 0;
     for (uint32_t width = 32; width > 0; width /= 2) {
@@ -498,7 +506,7 @@ POOLC_IMPL_INLINE poolc_result poolc_release_current(poolc_iter *it) {
 
 #endif
 
-#if defined(__cplusplus) && defined(__GNUC__)
+#if defined(__cplusplus) && defined(POOLC_IMPL_GNU)
 #pragma GCC diagnostic pop
 #endif
 

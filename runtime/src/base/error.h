@@ -3,7 +3,7 @@
 
 #include "base/platform.h"
 
-#ifdef __GNUC__
+#ifdef POOLC_IMPL_GNU
 #define POOLC_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #else
 #define POOLC_PRINTF(text, first)

@@ -18,8 +18,10 @@
 #define POOLC_ALWAYS_INLINE POOLC_IMPL_FUNCTION
 
 // For the rare branch of a fast function, which would otherwise pay for its registers and stack.
-#ifdef __GNUC__
+#ifdef POOLC_IMPL_GNU
 #define NEVER_INLINE __attribute__((noinline))
+#elif defined(_MSC_VER)
+#define NEVER_INLINE __declspec(noinline)
 #else
 #define NEVER_INLINE
 #endif
@@ -29,7 +31,6 @@ enum { CACHE_LINE = 64, MALLOC_ALIGNMENT = 16 };
 // ---- A counter that any thread may change ----
 
 #if defined(_MSC_VER) && !defined(__clang__)
-#include <intrin.h>
 typedef volatile long shared_counter;
 #define INCREMENT_SHARED(counter) ((uint32_t)_InterlockedIncrement(counter))
 #define EXCHANGE_SHARED(counter, value) _InterlockedExchange(counter, value)
@@ -55,7 +56,7 @@ typedef atomic_uint shared_counter;
 #if defined(__SANITIZE_ADDRESS__) || defined(POOLC_SANITIZED)
 #define SANITIZER_LINKAGE
 #define SANITIZER_PRESENT true
-#elif defined(__linux__) && defined(__GNUC__)
+#elif defined(__linux__) && defined(POOLC_IMPL_GNU)
 #define SANITIZER_LINKAGE __attribute__((weak, visibility("default")))
 #define SANITIZER_PRESENT (__asan_poison_memory_region != NULL)
 #else

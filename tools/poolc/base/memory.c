@@ -1,13 +1,12 @@
 #include "base/memory.h"
 
-#include <stdalign.h>
 #include <stdlib.h>
 
 enum { CHUNK_SIZE = 64 * 1024 };
 
 struct arena_chunk {
     struct arena_chunk *previous;
-    alignas(8) char bytes[];
+    _Alignas(8) char bytes[];
 };
 
 void out_of_memory(void) {

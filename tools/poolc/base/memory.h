@@ -9,7 +9,7 @@
 
 #if defined(__MINGW32__)
 #define PRINTF_LIKE(at, first) __attribute__((format(__MINGW_PRINTF_FORMAT, at, first)))
-#elif defined(__GNUC__)
+#elif defined(__GNUC__) || defined(__clang__)
 #define PRINTF_LIKE(at, first) __attribute__((format(printf, at, first)))
 #else
 #define PRINTF_LIKE(at, first)

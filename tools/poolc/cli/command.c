@@ -3,7 +3,6 @@
 #include "cli/files.h"
 #include "cli/system.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 
 static const command *const commands[] = {
@@ -102,38 +101,51 @@ static exit_code add_option(invocation *call, const option_spec *option, const c
     return EXIT_DONE;
 }
 
+// Takes the next argument as the value, unless this one has it. `argv` ends with NULL.
+static const char *take_value(const char *attached, char ***argv) {
+    return attached ? attached : **argv ? *(*argv)++ : NULL;
+}
+
+// `--name`, `--name value` or `--name=value`.
+static exit_code read_long_option(invocation *call, const char *typed, char ***argv) {
+    span name = span_of(typed + 2);
+    const char *equals = span_find(name, "=");
+    name.end = equals ? equals : name.end;
+    for (const option_spec *option = call->command->options; option->name; option++) {
+        if (span_size(name) == strlen(option->name) && starts_with(name, option->name) &&
+            (option->value || !equals)) {
+            return add_option(call, option,
+                              option->value ? take_value(equals ? equals + 1 : NULL, argv) : NULL);
+        }
+    }
+    return refuse_option(call, typed);
+}
+
+// `-h`, `-o value` or `-ovalue`.
+static exit_code read_short_option(invocation *call, const char *typed, char ***argv) {
+    const char *attached = typed[2] ? typed + 2 : NULL;
+    for (const option_spec *option = call->command->options; option->name; option++) {
+        if (option->letter == typed[1] && (option->value || !attached)) {
+            return add_option(call, option, option->value ? take_value(attached, argv) : NULL);
+        }
+    }
+    return refuse_option(call, typed);
+}
+
 static exit_code parse_arguments(invocation *call, int argc, char **argv) {
-    enum { OPERAND = 1, FIRST_LONG = 256 };
-    struct option longs[MOST_OPTIONS] = {{0}};
-    phrase letters = {"-:"}; // Operands in order, whatever POSIXLY_CORRECT says, and no messages.
-    for (size_t i = 0; call->command->options[i].name; i++) {
-        const option_spec *option = &call->command->options[i];
-        longs[i] = (struct option){option->name, option->value ? required_argument : no_argument,
-                                   NULL, option->letter ? option->letter : FIRST_LONG + (int)i};
-        if (option->letter) {
-            letters = phrase_of("%s%c%s", letters.text, option->letter, option->value ? ":" : "");
-        }
-    }
     call->operands = arena_allocate(&call->memory, (size_t)argc * sizeof *call->operands);
-    call->options =
-        arena_allocate(&call->memory, ((size_t)argc + MOST_OPTIONS) * sizeof *call->options);
+    call->options = arena_allocate(&call->memory, (size_t)argc * sizeof *call->options);
     exit_code code = EXIT_DONE;
-    for (int at = optind, got;
-         !code && (got = getopt_long(argc, argv, letters.text, longs, NULL)) != -1; at = optind) {
-        size_t i = 0;
-        while (longs[i].name && longs[i].val != (got == ':' ? optopt : got)) {
-            i++;
-        }
-        if (got == OPERAND) {
-            call->operands[call->operand_count++] = optarg;
-        } else if (longs[i].name) {
-            code = add_option(call, &call->command->options[i], got == ':' ? NULL : optarg);
+    bool takes_options = true;
+    for (argv++; *argv && !code;) {
+        const char *typed = *argv++;
+        if (!takes_options || typed[0] != '-' || !typed[1]) {
+            call->operands[call->operand_count++] = typed;
+        } else if (strcmp(typed, "--") == 0) {
+            takes_options = false;
         } else {
-            code = refuse_option(call, argv[at]);
+            code = (typed[1] == '-' ? read_long_option : read_short_option)(call, typed, &argv);
         }
-    }
-    while (optind < argc) {
-        call->operands[call->operand_count++] = argv[optind++];
     }
     return code;
 }

@@ -269,14 +269,16 @@ static exit_code write_temporary(invocation *call, pending_output *next,
     }
 }
 
-// Renames nothing until every file has been written.
-static exit_code replace_files(invocation *call, pending_output *files, const pending_output *end) {
+// Renames nothing until every file has been written. The first output goes last, because a build
+// tool takes its date for that of them all.
+static exit_code replace_files(invocation *call, pending_output *files, pending_output *end) {
     exit_code code = EXIT_DONE;
     system_hold_interrupts(true);
     for (pending_output *each = files; each < end && !code; each++) {
         code = each->direct || each->unchanged ? EXIT_DONE : write_temporary(call, each, files);
     }
-    for (pending_output *each = files; each < end; each++) {
+    while (end > files) {
+        const pending_output *each = --end;
         if (each->temporary && !code && !system_replace(each->temporary, each->target)) {
             code = io_error(call, each->file.path, "write", errno);
         }

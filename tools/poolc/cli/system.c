@@ -40,19 +40,16 @@ static void restore_console(void) {
     SetConsoleOutputCP(console_code_page);
 }
 
-// The C runtime exports this, but no header declares it.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-int __wgetmainargs(int *argc, wchar_t ***argv, wchar_t ***environment, int wildcards, int *mode);
+// A Windows shell leaves it to the program to expand `*.yaml`. This asks MinGW's start-up code to
+// do that, and the build links wsetargv.obj for MSVC's.
+#ifdef __MINGW32__
+int _dowildcard = -1; // NOLINT(bugprone-reserved-identifier)
+#endif
 
-// A Windows shell leaves it to the program to expand `*.yaml`.
-void system_start(int *argc, char ***argv) {
-    wchar_t **wide, **environment;
-    if (__wgetmainargs(argc, &wide, &environment, true, &(int){0}) != 0) {
-        out_of_memory();
-    }
-    *argv = arena_allocate(&converted, ((size_t)*argc + 1) * sizeof **argv);
-    for (int i = 0; i < *argc; i++) {
-        (*argv)[i] = to_utf8(wide[i], &converted);
+char **system_start(int argc, system_char **argv) {
+    char **arguments = arena_allocate(&converted, ((size_t)argc + 1) * sizeof *arguments);
+    for (int i = 0; i < argc; i++) {
+        arguments[i] = to_utf8(argv[i], &converted);
     }
     _setmode(_fileno(stdin), _O_BINARY);
     _setmode(_fileno(stdout), _O_BINARY);
@@ -60,6 +57,7 @@ void system_start(int *argc, char ***argv) {
     console_code_page = GetConsoleOutputCP();
     SetConsoleOutputCP(CP_UTF8);
     atexit(restore_console);
+    return arguments;
 }
 
 bool system_decode_utf16(char *bytes, size_t size, buffer *out) {
@@ -136,10 +134,18 @@ void system_copy_permissions(const char *from, const char *to) {
     }
 }
 
+// A game, an editor or a virus scanner may have the file open for a moment.
 bool system_replace(const char *from, const char *to) {
-    bool done = MoveFileExW(to_wide(from), to_wide(to), MOVEFILE_REPLACE_EXISTING);
-    errno = EACCES; // The file is read-only, or another program has it open.
-    return done;
+    enum { TRIES = 100, MILLISECONDS_APART = 10 };
+    const wchar_t *wide_from = to_wide(from), *wide_to = to_wide(to);
+    for (int tries = 0; tries < TRIES; tries++) {
+        if (MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING)) {
+            return true;
+        }
+        Sleep(MILLISECONDS_APART);
+    }
+    errno = EACCES; // The file is read-only, or the other program keeps it open.
+    return false;
 }
 
 void system_remove(const char *path) {
@@ -169,10 +175,10 @@ bool system_stderr_is_terminal(void) {
 
 #define SEPARATORS "/"
 
-void system_start(int *argc, char ***argv) {
+char **system_start(int argc, system_char **argv) {
     (void)argc;
-    (void)argv;
     signal(SIGXFSZ, SIG_IGN);
+    return argv;
 }
 
 bool system_decode_utf16(char *bytes, size_t size, buffer *out) {

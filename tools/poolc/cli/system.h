@@ -7,9 +7,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/// Makes the arguments UTF-8 with wildcards expanded, the standard streams binary, and a file size
-/// limit a plain error.
-void system_start(int *argc, char ***argv);
+#ifdef _WIN32
+typedef wchar_t system_char;
+#define SYSTEM_MAIN wmain
+int wmain(int argc, system_char **argv);
+#else
+typedef char system_char;
+#define SYSTEM_MAIN main
+#endif
+
+/// Returns the arguments as UTF-8. It makes the standard streams binary, and a file size limit a
+/// plain error.
+char **system_start(int argc, system_char **argv);
 
 /// Appends UTF-16 that starts with a byte order mark to `out`, as UTF-8. The mark may be kept.
 /// False if the text is broken.

@@ -226,13 +226,14 @@ location locate_marks(const yaml_input *input, yaml_mark_t start, yaml_mark_t en
 
 // libyaml's words give a general explanation. A typo on one of the nearby lines gives a better one.
 static void report_problem(const yaml_input *input, const yaml_parser_t *parser, location began,
-                           location noticed) {
+                           location noticed, bool in_brackets) {
     diagnostics *found = input->found;
     const source *file = &found->files[input->file];
     phrase words = phrase_of("%s %s", parser->problem, parser->context ? parser->context : "");
     phrase why = phrase_of("this is not valid YAML: %s", parser->problem);
     nearby_lines lines = lines_near(file, noticed.line);
-    bool in_brackets = parser->flow_level > 0 || strstr(words.text, "flow");
+    in_brackets |=
+        strstr(words.text, "flow") || span_find(lines.marked, "[") || span_find(lines.marked, "{");
     if (in_brackets ? began.line == noticed.line : is_text_item(lines.before, input)) {
         lines.before.end = lines.before.at; // It cannot be the faulty line.
     }
@@ -262,7 +263,8 @@ static void report_problem(const yaml_input *input, const yaml_parser_t *parser,
     }
 }
 
-void report_syntax_error(const yaml_input *input, const yaml_parser_t *parser, long_quote latest) {
+void report_syntax_error(const yaml_input *input, const yaml_parser_t *parser, long_quote latest,
+                         bool in_brackets) {
     if (parser->error == YAML_MEMORY_ERROR) {
         out_of_memory();
     }
@@ -279,6 +281,6 @@ void report_syntax_error(const yaml_input *input, const yaml_parser_t *parser, l
                      "this quote is not closed on its line");
         report_note(input->found, noticed, "so the text runs on to here");
     } else {
-        report_problem(input, parser, began, noticed);
+        report_problem(input, parser, began, noticed, in_brackets);
     }
 }

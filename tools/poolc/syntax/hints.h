@@ -18,7 +18,9 @@ typedef struct {
 
 location locate_marks(const yaml_input *input, yaml_mark_t start, yaml_mark_t end);
 
-void report_syntax_error(const yaml_input *input, const yaml_parser_t *parser, long_quote latest);
+/// `in_brackets` is about the latest value that the parser gave.
+void report_syntax_error(const yaml_input *input, const yaml_parser_t *parser, long_quote latest,
+                         bool in_brackets);
 
 /// Looks at the start of a line, or at text that YAML took for a key or a value but was meant as
 /// syntax. Returns the place of a common typing mistake and sets `why`, or returns NULL.

@@ -118,10 +118,16 @@ static bool prepare_tokens(const yaml_input *input, buffer *text) {
     start_parser(&scanner, &scanned);
     mark_cursor cursor = {buffer_span(&scanned), 0};
     size_t directives = 0;
-    bool valid = true;
+    int brackets = 0;
+    bool valid = true, has_ended = false;
     yaml_token_t token;
-    while (valid && !scanner.stream_end_produced && scanner.flow_level <= DEEPEST_NESTING &&
+    while (valid && !has_ended && brackets <= DEEPEST_NESTING &&
            yaml_parser_scan(&scanner, &token)) {
+        has_ended = token.type == YAML_STREAM_END_TOKEN;
+        brackets += token.type == YAML_FLOW_SEQUENCE_START_TOKEN ||
+                    token.type == YAML_FLOW_MAPPING_START_TOKEN;
+        brackets -= brackets > 0 && (token.type == YAML_FLOW_SEQUENCE_END_TOKEN ||
+                                     token.type == YAML_FLOW_MAPPING_END_TOKEN);
         location at = locate_marks(input, token.start_mark, token.end_mark);
         if (token.type == YAML_SCALAR_TOKEN &&
             token.data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE) {
@@ -140,7 +146,7 @@ static bool prepare_tokens(const yaml_input *input, buffer *text) {
         }
         yaml_token_delete(&token);
     }
-    if (!scanner.stream_end_produced) { // So that no surrogate stops the parser before the error.
+    if (!has_ended) { // So that no surrogate stops the parser before the error.
         memcpy(text->data + (cursor.rest.at - scanned.data), cursor.rest.at,
                span_size(cursor.rest));
     }
@@ -164,6 +170,7 @@ typedef struct {
     name_map anchors;
     size_t values;
     long_quote latest_quote;
+    bool in_brackets;
 } tree_reader;
 
 static bool advance(tree_reader *reader) {
@@ -172,7 +179,8 @@ static bool advance(tree_reader *reader) {
         return false;
     }
     if (!yaml_parser_parse(&reader->parser, &reader->event)) {
-        report_syntax_error(&reader->input, &reader->parser, reader->latest_quote);
+        report_syntax_error(&reader->input, &reader->parser, reader->latest_quote,
+                            reader->in_brackets);
         return false;
     }
     return true;
@@ -274,7 +282,7 @@ static bool read_children(tree_reader *reader, node *parent, int depth) {
         return false;
     }
     const node **link = &parent->first, **end_after_error = link;
-    for (size_t count = 0; advance(reader); count++) {
+    for (size_t count = 0; reader->in_brackets = parent->flow, advance(reader); count++) {
         if (reader->event.type == YAML_SEQUENCE_END_EVENT ||
             reader->event.type == YAML_MAPPING_END_EVENT) {
             return true;
@@ -347,6 +355,7 @@ static bool read_documents(tree_reader *reader, const node **link) {
            advance(reader)) {
         node *root = read_node(reader, 0, false);
         name_map_free(&reader->anchors);
+        reader->in_brackets = false;
         whole = !root->unfinished && advance(reader);
         root->unfinished = !whole;
         *link = root;
