@@ -236,9 +236,9 @@ class Outputs(CommandTest):
                         signal.signal(signal.SIGQUIT, signal.SIG_DFL))
         self.assert_deferred(signal.SIGQUIT)
 
-    def test_the_blob_is_replaced_first(self):
-        next(each for each in self.stepped_compile() if self.outputs() != self.old)
-        self.assertEqual(self.outputs(), self.new[:1] + self.old[1:])
+    def test_the_blob_is_replaced_last_so_that_make_runs_again_after_a_failure(self):
+        next(each for each in self.stepped_compile() if self.outputs()[0] != self.old[0])
+        self.assertEqual(self.outputs(), self.new)
 
     def test_a_whole_run_in_the_middle_of_another(self):
         process = self.compile_stopped_halfway()

@@ -28,7 +28,7 @@ typedef struct {
     bool keep_if_same;     ///< A file with this content keeps its date, so nothing is rebuilt.
 } output;
 
-/// Writes every file in full beside its path, and only then renames them into place, in order.
+/// Writes every file in full beside its path, and only then renames them into place, last first.
 /// So a failure or a kill leaves each path as it was, or whole.
 exit_code write_outputs(invocation *call, const output *outputs, size_t count);
 
