@@ -84,7 +84,8 @@ class Editors(CommandTest):
                  grouped + "groups: [{name: a, maxCount: 1, expectFull: true}]\n"
                  "profiles: {pc: {groups: [{name: a, maxCount: unlimited}]}}"]
         invalid = [pool_with(maxCount=0), pool_with(maxCount=2**24 + 1), pool_with(size=1),
-                   pool_with(lifetime=5), pool_with(lifetime="0s"), pool_with(eviction="x"),
+                   pool_with(lifetime=5), pool_with(lifetime="0s"),
+                   pool_with(lifetime="0.00s"), pool_with(eviction="x"),
                    pool_with(name="''"), pool_with(groups="[[a]]"), ONE_POOL + "a: 1",
                    "pools: [{name: A, prefab: a}]", ONE_POOL + "defaults: {name: B}",
                    ONE_POOL + "profiles: {pc: {pools: [{maxCount: 1}]}}",

@@ -47,7 +47,7 @@ class Groups(CommandTest):
 
     def test_a_name_may_hold_the_word_priority(self):
         names = ["ui priority 1", "low priority", "sfx priority=high"]
-        text = pool_with(name="High\n      priority", groups=f"[{', '.join(names)}]")
+        text = pool_with(name="High priority", groups=f"[{', '.join(names)}]")
         pool, = self.pools(text)
         self.assertEqual((pool["name"], pool["groups"]), ("High priority", names))
 
@@ -66,7 +66,6 @@ class Groups(CommandTest):
                 self.assertIn(cause, warning.text)
                 self.assertEqual(self.read("old.bin"),
                                  self.compile(pool_with(**{key: json.dumps(text)})))
-        self.assert_refused(pool_with(prefab="a\n      priority:5"), 3, "next line")
 
     def test_mistakes_in_the_list(self):
         self.assert_each_refused((POOLS + f"groups:\n  - {entry}\n", 6, *words)

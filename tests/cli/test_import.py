@@ -45,6 +45,41 @@ class Import(CommandTest):
         self.assertEqual(self.rows(result, ("name", "maxCount", "prewarm")),
                          [("Arrow", "unlimited", 30), ("Slime", "unlimited", 8)])
 
+    def test_each_component_is_named_after_its_game_object(self):
+        text = (UNITY / "one-component-each.prefab").read_text()
+        error, = errors(self.run_import(text, code=1).stderr)
+        self.assertRegex(error.text, "'prefab', 'warm', 'limit', 'spares', use --each")
+        self.assertIn("no key 'maxCount'", self.run_import(text, "--each", code=1).stderr)
+        for content in (text, text.replace("\n", "\r\n"), text.encode("utf-16")):
+            result = self.run_import(content, "--each", "--max", "limit", "--prewarm", "warm")
+            self.assertEqual(self.rows(result, ("name", "prefab", "maxCount", "prewarm")),
+                             [("Arrows", "b2" * 16, 40, 10), ("Slimes", "c3" * 16, "unlimited", 4)])
+            self.assertIn("a limit of 0 was taken to mean 'unlimited'", result.stderr)
+            self.assertIn("left unused: 'spares'\n", result.stderr)
+
+    def test_each_asset_of_several_files_is_a_pool(self):
+        files = [UNITY / f"one-asset-each-{i}.asset" for i in (1, 2)] + [UNITY / "pool-list.asset"]
+        result = self.poolc("import", *files, "--each", "--prefab", "source", "--max", "most")
+        self.assertEqual(self.rows(result),
+                         [("Rockets", "b2" * 16, 12), ("Sparks", "c3" * 16, "unlimited")])
+        self.assertIn("one-asset-each-2.asset:10:9: warning: a limit of -1", result.stderr)
+        self.assertIn("no script with the key 'prefab'",
+                      self.poolc("import", *files, "--each", code=1).stderr)
+        self.poolc("import", *files, "--each", "--list", "pools", code=2)
+
+    def test_game_objects_of_different_files_may_share_a_file_id(self):
+        text = (UNITY / "one-component-each.prefab").read_text()
+        other = self.write("other.prefab", text.replace("Arrows", "A").replace("Slimes", "B"))
+        result = self.run_import(text, other, "--each", "--unlimited")
+        self.assertEqual(self.rows(result, ["name"]), [("Arrows",), ("Slimes",), ("A",), ("B",)])
+
+    def test_an_override_of_a_component_is_not_passed_over_in_silence(self):
+        scene = self.write("scene.unity", "--- !u!1001 &1\nPrefabInstance:\n  m_Modification:\n"
+                           "    m_Modifications:\n    - {propertyPath: most, value: 99}\n")
+        result = self.poolc("import", UNITY / "one-asset-each-1.asset", scene, "--each",
+                            "--prefab", "source", "--max", "most")
+        self.assertIn("overrides are not applied", result.stderr)
+
     def test_entries_without_names_are_numbered_with_a_warning(self):
         result = self.run_import(asset("poolList:", "- {tag: a, prefab: p, maxCount: 1, grow: 1}",
                                        "- {name: '', prefab: q, maxCount: 2}"))

@@ -2,7 +2,7 @@
 import csv
 import unittest
 
-from cli.support import DATA, CommandTest, key_of
+from cli.support import DATA, CommandTest, diagnostics, key_of
 
 SAMPLES = DATA / "pool-files"
 
@@ -37,6 +37,14 @@ class Samples(CommandTest):
             with self.subTest(plain.name):
                 other = plain.with_name(plain.name.replace(".plain", ""))
                 self.assertEqual(self.compile(other.read_bytes()), self.compile(plain.read_bytes()))
+
+    def test_mistakes_are_reported_on_their_own_line(self):
+        for name, code, line, word in (("comment-above-json.json", 1, 1, "comments start"),
+                                       ("joined-key-after-long-path.yaml", 0, 3, "next line")):
+            self.write(name, (SAMPLES / "reported" / name).read_bytes())
+            found, = diagnostics(self.poolc("check", name, code=code).stderr)
+            self.assertEqual(found.line, line)
+            self.assertIn(word, found.text)
 
     def test_every_encoding_gives_the_same_messages(self):
         for path in (SAMPLES / "refused").iterdir():

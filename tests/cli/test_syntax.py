@@ -80,7 +80,8 @@ class Syntax(CommandTest):
         self.assertEqual(found[1][1:4], (2, 12, "note"))
         self.assert_each_refused((document(lines), 6, cause) for lines, cause in (
             ('    {"a": "b" "c": 1}', "','"), ("<<<<<<< HEAD\n    {}", "conflict"),
-            ("    // old\n    {}", "'#'"), ("    {}, /* old */\n    {}", "'#'"),
+            ("    // old\n    {}", "'#'"), ('    { // old\n    "name": "A"}', "'#'"),
+            ("    {}, /* old */\n    {}", "'#'"),
             ("    {}，\n    {}", "full-width comma"), ('    {"name"："A"}', "full-width colon"),
             ("    {name: A， prefab: a}", "full-width comma")))
 

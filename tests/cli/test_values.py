@@ -4,7 +4,7 @@ import unittest
 
 import yaml
 
-from cli.support import CommandTest, pool_with
+from cli.support import CommandTest, diagnostics, pool_with
 
 
 def many(key, values):
@@ -19,6 +19,11 @@ class Values(CommandTest):
     def assert_values_refused(self, key, line, cases):
         self.assert_each_refused(
             (pool_with(**{key: value}), line, word) for value, word in cases.items())
+
+    def assert_warned_of(self, text, line, word):
+        warning, = diagnostics(self.poolc("check", self.write("in.yaml", text)).stderr)
+        self.assertEqual((warning.severity, warning.line), ("warning", line), text)
+        self.assertIn(word, warning.text)
 
     def test_counts(self):
         self.assert_read_as("maxCount", {
@@ -101,7 +106,8 @@ class Values(CommandTest):
                  for length in range(1, 30)]
         for flow in (True, None, False):
             text = yaml.safe_dump({"pools": pools}, default_flow_style=flow, sort_keys=False)
-            self.assertEqual(self.column("groups", text), [groups] * len(pools))
+            self.poolc("compile", self.write("in.yaml", text), "-o", "folded.bin")
+            self.assertEqual(self.read("folded.bin"), self.compile(json.dumps({"pools": pools})))
 
     def test_names_differ_by_any_byte(self):
         names = ["Coin", "coin", "é", "e\u0301", "가" * 85, "a\u00a0b", "❤\ufe0f"]
@@ -124,17 +130,20 @@ class Values(CommandTest):
             "'a, b'": ["a, b"], "\n      - 1\n      - 2": ["1", "2"], json.dumps(most): most})
         self.assert_values_refused("groups", 5, {
             "a, b": "[a, b]", "[a，b]": "[a, b]", "a\n      b": "[a, b]", "[[a]]": "a list",
-            "[a\n      b]": "[a, b]",
-            "[" + "forgotten_comma\n      " * 6 + "]": "[a, b]",
             "[a, null]": "missing", "['a ']": "ends with", json.dumps(most + ["x", "y"]): "64"})
 
     def test_a_line_that_is_indented_too_far_is_not_joined_to_the_text_above(self):
         sure = ["eviction：none", "eviction=none", "eviction = none", "eviction none", "lifetme:2s",
                 "prewarm 5", "idle-timeout:2s"]
-        lines = [f"a\n      {line}" for line in sure + ["- b", "; old", "size=5", "groups ui"]]
-        lines += [f"{'a' * 90}\n      {line}" for line in sure]
+        lines = [f"{'a' * length}\n      {line}" for line in sure for length in (1, 90)]
         lines += ['"a\n  - name: B\n    prefab: b"', ">-\n      a\n      eviction: none"]
         self.assert_values_refused("prefab", 3, dict.fromkeys(lines, "next line"))
+
+    def test_a_line_that_may_have_been_meant_apart_gets_a_warning_whatever_the_length(self):
+        for first in ("a", "a" * 90):
+            for line in ("- b", "; old", "size=5", "groups ui", "gruops ui", "b\n      name c"):
+                self.assert_warned_of(pool_with(prefab=f"{first}\n      {line}"), 3, "next line")
+            self.assert_warned_of(pool_with(groups=f"[b, {first}\n      c]"), 5, "[a, b]")
 
     def test_keys_in_braces_are_not_joined_to_the_text_before(self):
         self.assert_each_refused(
@@ -145,7 +154,7 @@ class Values(CommandTest):
         text = "Assets/The name of the game/Boss - Final prefab 2/Enemy groups ; CBoss::sOne a=b"
         folded = text.replace(" ", "\n      ")
         self.assert_read_as("prefab", dict.fromkeys(
-            [folded, f"'{folded}'", f'"{folded}"', f">-\n      {folded}"], text))
+            [text.replace(" F", "\n      F"), f"'{folded}'", f'"{folded}"', f">-\n      {folded}"], text))
 
     def test_a_comment_does_not_become_part_of_the_text(self):
         texts = ["a\u3000#x", "A\u00a0# x", "// todo", "A /* x */", "/* x */", "a\u3000// x"]

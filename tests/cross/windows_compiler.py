@@ -94,9 +94,13 @@ class WindowsCompiler(unittest.TestCase):
 
     def holding_open(self, name):
         """Another Windows program has the file open until the block ends."""
-        holder = subprocess.Popen(["wine", "cmd", "/c", f"(echo ready 1>&2 & more) >>{name}"],
-                                  cwd=self.folder, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
-        self.assertIn(b"ready", holder.stderr.readline())
+        program = os.path.join(os.path.dirname(WINDOWS[-1]), "hold.exe")
+        subprocess.run(["x86_64-w64-mingw32-gcc", "-xc", "-", "-o", program], check=True, input=(
+            b'#include <stdio.h>\nint main(int n, char **words) { fopen(words[1], "rb");'
+            b'puts("ready"); fflush(stdout); return getchar(); }'))
+        holder = subprocess.Popen(["wine", program, name], cwd=self.folder, stdin=subprocess.PIPE,
+                                  stdout=subprocess.PIPE)
+        self.assertIn(b"ready", holder.stdout.readline())
         return holder
 
     def test_an_unchanged_header_is_left_untouched(self):

@@ -79,7 +79,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         emit_sizing_json(&text, &results);
         require(!strchr(text.data, '\033'));
         text.size = 0;
-        emit_report(&text, &results);
+        emit_report(&text, &results, (report_inputs){.traces = (const char *[]){"a.trace"}});
         require(!strstr(text.data, "=\"nan") && !strstr(text.data, "=\"-nan"));
         buffer_free(&text);
     }

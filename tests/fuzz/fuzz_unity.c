@@ -6,7 +6,7 @@
 static void check_import(const source *asset, unity_keys keys) {
     diagnostics found = {.files = asset};
     buffer yaml = {0};
-    bool valid = import_unity(&found, keys, &yaml);
+    bool valid = import_unity(&found, 1, keys, &yaml);
     check_diagnostics(&found, valid);
     if (valid) {
         pool_set set;
@@ -22,5 +22,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     check_import(&asset, (unity_keys){0});
     check_import(&asset, (unity_keys){.list = "pools", .name = "tag", .prewarm = "size"});
     check_import(&asset, (unity_keys){.unlimited = true});
+    check_import(&asset, (unity_keys){.each = true, .max = "limit"});
     return 0;
 }

@@ -143,9 +143,9 @@ class Advice(TuneTest):
         pools["decal"]["expectFull"] = True
         for flags in (0, 2):
             self.play(pools, calls, flags)
-            self.assertEqual(self.row(pools, "decal")[1:], ["-", "may be full"])
+            self.assertEqual(self.row(pools, "decal")[1:], ["-", "may be full, as expected"])
             self.assertEqual(self.ages(pools)[3], ["400", "4600", "40.0 s", "40.0 s"])
-            self.assertNotIn("expectFull", self.tune(pools, "--check").stdout)
+            self.assertNotIn("expectFull", self.tune(pools, "--check").stderr)
 
     def test_lifetimes_count_although_the_recording_evicted_every_instance_first(self):
         pools = {"a": {"maxCount": 500, "lifetime": "2s"}}
@@ -162,7 +162,7 @@ class Advice(TuneTest):
         calls += releases(range(300))
         self.assertEqual(self.play(pools, calls, flags=0), [[32, 268, 0]])
         self.assertEqual(fields(self.advice(pools)[0], "exact evicted"), [False, 268])
-        self.assertRegex(self.tune(pools, "--check", code=1).stdout, "poolc_evict.*: a\n")
+        self.assertRegex(self.tune(pools, "--check", code=1).stderr, "poolc_evict.*: a\n")
         self.assertEqual(self.row({"a": {"maxCount": 99}}, "a"), [">=32", ">=40", "demand unknown"])
         self.play(pools, calls)
         self.assertEqual(fields(self.advice(pools)[0], "exact peak"), [True, 60])

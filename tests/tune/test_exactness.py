@@ -214,7 +214,7 @@ class Hooks(TuneTest):
         pools = {"a": {"maxCount": 2}}
         calls = acquires("a", 1) + in_hook("end", 0, acquires("a", 1)) + [("clear", "a", 0)]
         self.assert_predicted(pools, calls, [[0, 1]])
-        self.assertIn("No size would allow", self.tune(pools, "--check").stdout)
+        self.assertIn("No size would allow", self.tune(pools, "--check").stderr)
 
     def test_a_cycle_of_acquires_stops_where_the_runtime_stops_it(self):
         calls = acquires("a", 1) + [call for life in range(1100)

@@ -27,7 +27,7 @@ class Groups(TuneTest):
     def test_the_table_shows_capped_groups_and_blames_them_for_their_losses(self):
         self.play(members(12), OVERLAP)
         self.assertEqual(self.row(members(12), "fx"), ["14", "18", "too small"])
-        self.assertEqual(self.row(members(12), "b"), ["10", "13", "loses to its group"])
+        self.assertEqual(self.row(members(12), "b"), ["10", "13", "loses to its group fx"])
         self.assertEqual(self.row(members(20), "fx"), ["14", "18", "fine"])
         self.assertNotIn("level", self.tune(members(12)).stdout)
         self.assertNotIn("fx", self.tune(members("unlimited")).stdout)
@@ -53,7 +53,7 @@ class Groups(TuneTest):
     def test_a_group_that_is_expected_to_be_full_shows_how_long_instances_last(self):
         pools = {**members(8), "@fx": {"maxCount": 8, "expectFull": True}}
         self.play(pools, (acquires("a", 1) + acquires("b", 1) + advance(1)) * 10)
-        self.assertEqual(self.row(pools, "fx"), ["20", "-", "may be full"])
+        self.assertEqual(self.row(pools, "fx"), ["20", "-", "may be full, as expected"])
         self.assertEqual(self.advice(pools)[0]["suggestedPrewarm"], 8)
         self.assertIn(["8", "12", "4.0 s", "4.0 s"], rows(self.tune(pools, "--check").stdout))
 
@@ -73,7 +73,8 @@ class Bytes(TuneTest):
 
 class Check(TuneTest):
     def failures(self, pools, *arguments):
-        return self.tune(pools, "--check", *arguments, code=1).stderr.splitlines()
+        said = self.tune(pools, "--check", *arguments, code=1).stderr
+        return [line for line in said.splitlines() if ": error: " in line]
 
     def test_a_pool_that_would_lose_fails_and_the_table_is_still_printed(self):
         self.play(members(99), OVERLAP)
@@ -109,11 +110,41 @@ class Check(TuneTest):
         self.tune(members(99), "low.yaml", "--check", "--json")
         self.assertIn("group 'fx'", self.failures(members(99), "low.yaml", "--profile=low")[0])
 
+    def test_a_renamed_pool_fails_until_it_is_recorded_again_or_disabled(self):
+        old, new = {"a": {"maxCount": 9}}, {"b": {"maxCount": 1}, "c": {"maxCount": 1}}
+        self.play({**old, **new, "unused": {"maxCount": 1}}, acquires("a", 5) + acquires("c", 1))
+        failure, = self.failures(new)
+        self.assertIn("pool 'a', which these files lack", failure)
+        self.tune({**new, "a": {"maxCount": "disabled"}}, "--check")
+
+    def test_a_recording_that_lost_instances_fails_unless_that_is_expected(self):
+        make_room = (acquires("a", 1) + [("make room", "a", 0)]) * 5
+        for recorded, calls in (({"a": {"maxCount": 2}}, acquires("a", 5)),
+                                ({"a": {"maxCount": 2, "eviction": "none"}}, acquires("a", 5)),
+                                ({"a": {"maxCount": 2}}, make_room),
+                                ({"a": {"maxCount": 9, "groups": "fx"}, "@fx": {"maxCount": 2}},
+                                 acquires("a", 5))):
+            self.play(recorded, calls + releases(range(5)), flags=0)
+            failure, = self.failures({"a": {"maxCount": 99}})
+            self.assertIn("pool 'a' lost instances while the game was recorded", failure)
+            passed = self.tune({"a": {"maxCount": 99, "expectFull": True}}, "--check")
+            self.assertIn("warning: Not exact", passed.stderr)
+            self.assertNotIn("Not exact", passed.stdout)
+
+    def test_another_lifetime_fails_in_a_game_that_restores(self):
+        short, long = ({"a": {"maxCount": 9, "lifetime": time}} for time in ("1s", "10s"))
+        frame = acquires("a", 1) + advance(0.5)
+        self.play(short, (frame + [("save", 0, 0), ("restore", 0, 0)]) * 4)
+        self.tune(short, "--check")
+        self.assertIn("another lifetime", self.failures(long)[0])
+        self.play(short, frame * 4)
+        self.tune(long, "--check")
+
     def test_traces_with_no_acquire_for_these_pools_fail(self):
         self.play(members(99), advance(1))
         self.assertIn("no acquire", self.failures(members(99))[0])
         self.play({"other": {"maxCount": 1}}, acquires("other", 1))
-        self.assertIn("no acquire", self.failures(members(99))[0])
+        self.assertIn("no acquire", self.failures(members(99))[-1])
 
 
 unittest.main()

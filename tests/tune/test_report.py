@@ -1,5 +1,6 @@
 """The HTML page."""
 import html.parser
+import re
 import unittest
 
 from recording import TuneTest, acquires, releases
@@ -72,6 +73,22 @@ class Report(TuneTest):
         self.assertEqual(page.texts[total + 1:total + 3], ["29.0 KiB", "10.0 KiB"])
         for text in ["maxCount 9", "suggested 15", "3 lost at 9", "0 lost at 12"]:
             self.assertIn(text, page.texts)
+
+    def test_it_explains_itself(self):
+        pools = {"a": {"maxCount": 9, "groups": "<g>"}, "@<g>": {"maxCount": 6},
+                 "tiny": {"maxCount": 99, "prefab": "8"}, "vast": {"maxCount": 99, "prefab": "999"}}
+        self.play(pools, acquires("a", 8) + acquires("tiny", 1) + acquires("vast", 1)
+                  + releases(range(10)))
+        self.write("<low>.yaml", "profiles: {'<low>': {}}")
+        page = self.report(pools, "<low>.yaml", "--profile", "<low>")
+        for text in ["given.yaml", "<low>.yaml", "<low>", "a.trace", "loses to its group <g>",
+                     "25.0%", "the limit in the pool files", "the suggested size"]:
+            self.assertIn(text, page.texts)
+        tags = [tag for tag, _ in page.tags]
+        self.assertEqual(tags.count("figcaption"), tags.count("svg"))
+        tones = re.findall(r"<bdi>(tiny|vast)</bdi> <span class=.tag (\w*)",
+                           self.read("out.html").decode())
+        self.assertEqual(dict(tones), {"tiny": "", "vast": "doubt"})
 
     def test_it_never_overwrites_a_trace(self):
         self.play({}, [])

@@ -101,32 +101,18 @@ static exit_code add_option(invocation *call, const option_spec *option, const c
     return EXIT_DONE;
 }
 
-// Takes the next argument as the value, unless this one has it. `argv` ends with NULL.
-static const char *take_value(const char *attached, char ***argv) {
-    return attached ? attached : **argv ? *(*argv)++ : NULL;
-}
-
-// `--name`, `--name value` or `--name=value`.
-static exit_code read_long_option(invocation *call, const char *typed, char ***argv) {
-    span name = span_of(typed + 2);
-    const char *equals = span_find(name, "=");
-    name.end = equals ? equals : name.end;
+// `--name`, `--name value`, `--name=value`, `-h`, `-o value` or `-ovalue`. `argv` ends with NULL.
+static exit_code read_option(invocation *call, const char *typed, char ***argv) {
     for (const option_spec *option = call->command->options; option->name; option++) {
-        if (span_size(name) == strlen(option->name) && starts_with(name, option->name) &&
-            (option->value || !equals)) {
-            return add_option(call, option,
-                              option->value ? take_value(equals ? equals + 1 : NULL, argv) : NULL);
+        span rest = span_of(typed);
+        bool is_long = take_prefix(&rest, phrase_of("--%s", option->name).text);
+        bool is_short =
+            !is_long && option->letter && take_prefix(&rest, (char[]){'-', option->letter, '\0'});
+        if ((is_long || is_short) && !*rest.at) {
+            return add_option(call, option, option->value && **argv ? *(*argv)++ : NULL);
         }
-    }
-    return refuse_option(call, typed);
-}
-
-// `-h`, `-o value` or `-ovalue`.
-static exit_code read_short_option(invocation *call, const char *typed, char ***argv) {
-    const char *attached = typed[2] ? typed + 2 : NULL;
-    for (const option_spec *option = call->command->options; option->name; option++) {
-        if (option->letter == typed[1] && (option->value || !attached)) {
-            return add_option(call, option, option->value ? take_value(attached, argv) : NULL);
+        if (option->value && (is_long ? take_prefix(&rest, "=") : is_short)) {
+            return add_option(call, option, rest.at);
         }
     }
     return refuse_option(call, typed);
@@ -144,7 +130,7 @@ static exit_code parse_arguments(invocation *call, int argc, char **argv) {
         } else if (strcmp(typed, "--") == 0) {
             takes_options = false;
         } else {
-            code = (typed[1] == '-' ? read_long_option : read_short_option)(call, typed, &argv);
+            code = read_option(call, typed, &argv);
         }
     }
     return code;

@@ -67,7 +67,7 @@ static source decode(arena *memory, const char *path, const buffer *bytes) {
     return file;
 }
 
-exit_code read_source(invocation *call, const char *path, source *out) {
+static exit_code read_source(invocation *call, const char *path, source *out) {
     FILE *file = open_input(call, path);
     if (!file) {
         return EXIT_IO_ERROR;
@@ -87,15 +87,21 @@ exit_code read_source(invocation *call, const char *path, source *out) {
     return code;
 }
 
+exit_code read_operands(invocation *call, source **files) {
+    *files = arena_allocate(&call->memory, (call->operand_count + 1) * sizeof **files);
+    exit_code code = EXIT_DONE;
+    for (size_t i = 0; i < call->operand_count; i++) {
+        exit_code latest = read_source(call, call->operands[i], &(*files)[i]);
+        code = code ? code : latest;
+    }
+    return code;
+}
+
 exit_code load_pools(invocation *call, compile_options options, pool_set *out) {
     *out = (pool_set){0};
     size_t count = call->operand_count;
-    source *files = arena_allocate(&call->memory, (count + 1) * sizeof *files);
-    exit_code code = EXIT_DONE;
-    for (size_t i = 0; i < count; i++) {
-        exit_code latest = read_source(call, call->operands[i], &files[i]);
-        code = code ? code : latest;
-    }
+    source *files;
+    exit_code code = read_operands(call, &files);
     const char *list = option_value(call, "prefabs");
     if (code || (list && (code = read_source(call, list, &files[count])))) {
         return code;

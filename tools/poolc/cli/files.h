@@ -12,8 +12,8 @@ FILE *open_input(invocation *call, const char *path);
 /// Appends to `out` until the file ends or `out` holds `most` bytes.
 exit_code read_up_to(invocation *call, const char *path, FILE *file, uint64_t most, buffer *out);
 
-/// A whole text file, in UTF-8 or UTF-16, as UTF-8. It lasts as long as `call`.
-exit_code read_source(invocation *call, const char *path, source *out);
+/// Each operand as UTF-8 text, with room for one more. They last as long as `call`.
+exit_code read_operands(invocation *call, source **files);
 
 /// Compiles the operands, with the --profile and --prefabs that were given.
 /// `out` is left empty unless the result is EXIT_DONE.

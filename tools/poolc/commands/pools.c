@@ -38,7 +38,7 @@ static exit_code run_compile(invocation *call) {
     if (embed_path) {
         emit_embedded(&embedded, blob, size, stem);
     }
-    // The blob is first: if a running game has it locked, no other output has changed yet.
+    // The blob is first, since build rules take its date for that of all the outputs.
     const output outputs[] = {
         {option_value(call, "output"), blob, size, "blob", .signature = BLOB_MAGIC},
         {header_path, header.data, header.size, "header", HEADER_SIGNATURE, .keep_if_same = true},
@@ -167,18 +167,20 @@ static exit_code run_import(invocation *call) {
                        .prefab = option_value(call, "prefab"),
                        .max = option_value(call, "max"),
                        .prewarm = option_value(call, "prewarm"),
-                       .unlimited = option_value(call, "unlimited") != NULL};
-    if (keys.max && keys.unlimited) {
-        return usage_error(call, "choose one of --max and --unlimited");
+                       .unlimited = option_value(call, "unlimited") != NULL,
+                       .each = option_value(call, "each") != NULL};
+    if ((keys.max && keys.unlimited) || (keys.list && keys.each)) {
+        return usage_error(call, "choose one of %s",
+                           keys.list && keys.each ? "--list and --each" : "--max and --unlimited");
     }
-    source file;
-    exit_code code = read_source(call, call->operands[0], &file);
+    source *files;
+    exit_code code = read_operands(call, &files);
     if (code) {
         return code;
     }
     buffer out = {0};
-    diagnostics found = {.files = &file};
-    bool valid = import_unity(&found, keys, &out);
+    diagnostics found = {.files = files};
+    bool valid = import_unity(&found, call->operand_count, keys, &out);
     print_diagnostics(&call->errors, &found);
     code = out.data ? print_result(call, &out) : EXIT_DONE;
     return code || valid ? code : EXIT_BAD_INPUT;
@@ -186,12 +188,13 @@ static exit_code run_import(invocation *call) {
 
 const command import_command = {
     .name = "import",
-    .operands = "UNITY_FILE",
+    .operands = "UNITY_FILE...",
     .fewest = 1,
-    .most = 1,
-    .summary = "Print the pool list of a Unity .asset or .prefab as a pool file.",
+    .most = MOST_SOURCES,
+    .summary = "Print the pools of Unity's .asset or .prefab files as a pool file.",
     .details = "With --prewarm and no --max, the pools are unlimited.\n",
     .options = {{"list", "KEY", .help = "the list of pools (default: poolList)"},
+                {"each", .help = "each component or asset is one pool, in place of a list"},
                 {"name", "KEY", .help = "an entry's name (default: name)"},
                 {"prefab", "KEY", .help = "an entry's prefab (default: prefab)"},
                 {"max", "KEY", .help = "an entry's limit (default: maxCount)"},

@@ -93,10 +93,12 @@ static void print_note(void *errors, const char *note) {
     print_problem(errors, SEVERITY_WARNING, NULL, "%s", note);
 }
 
-static exit_code write_results(invocation *call, const sizing *results) {
+static exit_code write_results(invocation *call, const trace_files *traces, const sizing *results) {
     buffer text = {0};
     if (option_value(call, "report")) {
-        emit_report(&text, results);
+        emit_report(&text, results,
+                    (report_inputs){call->operands, traces->paths, call->operand_count,
+                                    option_value(call, "profile")});
         exit_code code = write_outputs(call,
                                        &(output){option_value(call, "report"), text.data, text.size,
                                                  "report", .signature = REPORT_SIGNATURE},
@@ -106,45 +108,73 @@ static exit_code write_results(invocation *call, const sizing *results) {
             return code;
         }
     }
-    if (!option_value(call, "json")) {
-        emit_sizing_table(&text, results);
-        return print_result(call, &text);
+    bool json = option_value(call, "json");
+    (json ? emit_sizing_json : emit_sizing_table)(&text, results);
+    // The JSON has no place for the notes, and a check's stdout is seldom read.
+    if (json || option_value(call, "check")) {
+        list_notes(results, print_note, &call->errors);
+    } else {
+        list_notes(results, add_paragraph, &text);
     }
-    // The JSON has no place for the notes, so they become warnings.
-    list_notes(results, print_note, &call->errors);
-    emit_sizing_json(&text, results);
     return print_result(call, &text);
 }
 
-static void print_loss(invocation *call, const advice *sized) {
+// Why a pool or a group fails the check, or nothing if it passes.
+static phrase why_check_fails(const sizing *results, const advice *sized) {
     const subject *facts = sized->subject;
-    phrase size = phrase_of(" to %s", summary_cell(sized, COLUMN_SUGGESTED).text);
-    print_problem(&call->errors, SEVERITY_ERROR, NULL,
-                  "%s %s would lose %s instance%s at maxCount %lu; raise it%s, or set "
-                  "'expectFull: true' if that is intended",
-                  facts->definition ? "pool" : "group", quote_name(facts->name).text,
-                  with_commas(sized->current.lost).text, sized->current.lost == 1 ? "" : "s",
-                  (unsigned long)facts->max_count, sized->suggested ? size.text : "");
+    bool is_enabled_pool = facts->definition && facts->max_count > 0;
+    // A game that evicts with limits lifted does so for reasons of its own.
+    bool made_room = (facts->doubts & DOUBT_GAME_EVICTS) &&
+                     (facts->cap || facts->demand.peak == facts->recorded_max_count);
+    if (sized->current.lost > 0 && !facts->expect_full) {
+        phrase size = phrase_of(" to %s", summary_cell(sized, COLUMN_SUGGESTED).text);
+        return phrase_of("would lose %s instance%s at maxCount %lu; raise it%s, or set "
+                         "'expectFull: true' if that is intended",
+                         with_commas(sized->current.lost).text, sized->current.lost == 1 ? "" : "s",
+                         (unsigned long)facts->max_count, sized->suggested ? size.text : "");
+    }
+    if (is_enabled_pool && !facts->expect_full && ((facts->doubts & DOUBT_LOST) || made_room)) {
+        return phrase_of("lost instances while the game was recorded, so its demand is unknown; "
+                         "record again with POOLC_LIFT_LIMITS, or set 'expectFull: true'");
+    }
+    if (is_enabled_pool && (facts->doubts & DOUBT_LIFETIME) && results->setup.restored) {
+        return phrase_of("was recorded with another lifetime, in a game that restored snapshots, "
+                         "so the new lifetime cannot be replayed; record again");
+    }
+    return (phrase){""};
 }
 
-static exit_code check_losses(invocation *call, const sizing *results) {
-    exit_code code = EXIT_DONE;
+// Passes only if it can tell that nothing would be lost.
+static exit_code check_losses(const printer *errors, const sizing *results) {
+    size_t failures = 0;
     bool has_acquires = false;
-    for (size_t i = 0; i < results->setup.count; i++) {
-        const advice *each = &results->advice[i];
+    for (const advice *each = results->advice; each < results->advice + results->setup.count;
+         each++) {
         has_acquires |= each->subject->demand.acquires > 0;
-        if (each->current.lost > 0 && !each->subject->expect_full) {
-            print_loss(call, each);
-            code = EXIT_BAD_INPUT;
+        phrase why = why_check_fails(results, each);
+        if (*why.text) {
+            print_problem(errors, SEVERITY_ERROR, NULL, "%s %s %s",
+                          each->subject->definition ? "pool" : "group",
+                          quote_name(each->subject->name).text, why.text);
+            failures++;
+        }
+    }
+    for (const name_slot *slot = results->setup.pools.first; slot; slot = slot->hh.next) {
+        const subject *pool = slot->value;
+        if (!pool->definition && pool->demand.acquires > 0) {
+            print_problem(errors, SEVERITY_ERROR, NULL,
+                          "the traces hold acquires for pool %s, which these files lack; if it was "
+                          "renamed, record again, and if it was removed, list it as 'disabled'",
+                          quote_name(pool->name).text);
+            failures++;
         }
     }
     if (!has_acquires) {
-        print_problem(&call->errors, SEVERITY_ERROR, NULL,
+        print_problem(errors, SEVERITY_ERROR, NULL,
                       "the traces hold no acquire for these pools, so there is nothing to check; "
                       "record some play");
-        return EXIT_BAD_INPUT;
     }
-    return code;
+    return has_acquires && failures == 0 ? EXIT_DONE : EXIT_BAD_INPUT;
 }
 
 static exit_code run(invocation *call) {
@@ -166,9 +196,10 @@ static exit_code run(invocation *call) {
     }
     sizing results;
     request.trace_count = traces.count;
-    code = size_pools(&set, request, &results) ? write_results(call, &results) : traces.code;
+    code =
+        size_pools(&set, request, &results) ? write_results(call, &traces, &results) : traces.code;
     if (code == EXIT_DONE && option_value(call, "check")) {
-        code = check_losses(call, &results);
+        code = check_losses(&call->errors, &results);
     }
     sizing_free(&results);
     pool_set_free(&set);
@@ -189,7 +220,7 @@ const command tune_command = {
                  .repeats = true},
                 PROFILE_OPTION,
                 {.name = "headroom", .value = "PERCENT", .help = "added to each peak (default 25)"},
-                {.name = "check", .help = "exit with 1 if a pool or a group would lose instances"},
+                {.name = "check", .help = "exit with 1 unless it is sure that nothing is lost"},
                 {.name = "json", .help = "print JSON in place of the table"},
                 {.name = "report", .value = "FILE.html", .help = "also write a page of charts"}},
     .run = run,

@@ -174,57 +174,40 @@ static bool starts_with_value(const key_spec *key, span text) {
     return find_word(key, word) || (word.at < word.end && digit_of(*word.at) < 10);
 }
 
-typedef enum { NO_KEY, POSSIBLE_KEY, LIKELY_KEY } key_sign;
-
 // YAML joins a line that is indented too far to the text above it, as it does keys with no comma
-// between them.
-static key_sign find_joined_key(const node *scalar) {
-    bool bare = scalar->style == STYLE_PLAIN;
-    if (!scalar->wrapped && !(bare && scalar->flow)) {
-        return NO_KEY;
-    }
-    // Ordinary text has dashes and words like "name" too. So those count only if all of it would
-    // have fitted on one line, which shows that no formatter folded it.
-    bool strict =
-        bare && scalar->wrapped && scalar->at.column + scalar->length < SHORTEST_FULL_LINE;
-    key_sign sign = NO_KEY;
-    for (span text = node_text(scalar); next_word(&text, true);) {
+// between them. Returns a key in such text that is followed by `:`, `=` or a value of its own.
+static const key_spec *find_joined_key(const node *scalar) {
+    bool may_be_joined = scalar->wrapped || (scalar->style == STYLE_PLAIN && scalar->flow);
+    for (span text = node_text(scalar); may_be_joined && next_word(&text, true);) {
         span rest = text, word = take_key_word(&rest);
         rest = trimmed(rest);
         bool colon = take_prefix(&rest, ":") || take_prefix(&rest, "=") ||
                      take_prefix(&rest, FULL_WIDTH_COLON);
-        int index = strict || colon ? guess_pool_key(word) : find_key(pool_keys, word);
+        int index = colon ? guess_pool_key(word) : find_key(pool_keys, word);
         const key_spec *key = index < 0 ? NULL : &pool_keys[index];
-        bool has_value = key && starts_with_value(key, trimmed(rest));
-        if ((key && !key->added_later && (strict || colon || (has_value && key->words))) ||
-            (strict && (colon || starts_with(text, "-") || starts_with(text, ";")))) {
-            return LIKELY_KEY;
-        }
-        if (has_value && key->added_later && (colon || scalar->wrapped)) {
-            sign = POSSIBLE_KEY;
+        if (key && ((colon && !key->added_later) ||
+                    ((colon || key->words) && starts_with_value(key, trimmed(rest))))) {
+            return key;
         }
     }
-    return sign;
+    return NULL;
 }
 
-static phrase explain_joined_key(const node *scalar) {
-    bool bare = scalar->style == STYLE_PLAIN;
-    if (bare && scalar->flow) {
-        return phrase_of("seems to hold another key; write ', ' before a key and ': ' after it, or "
-                         "put the text in quotes");
-    }
-    return phrase_of("runs on into the next line; %s, or put the text in quotes on one line",
-                     bare ? "line that up with the other keys and write it as 'key: value'"
-                          : "end it on the line where it starts");
+static const char *why_joined(const node *scalar) {
+    return !scalar->wrapped
+               ? "seems to hold another key; write ', ' before a key and ': ' after it, "
+                 "or put the text in quotes"
+           : scalar->flow ? "runs on into the next line; add the missing comma, as in [a, b], or "
+                            "put the text in quotes on one line"
+                          : "runs on into the next line; line that up with the other keys and "
+                            "write it as 'key: value', or put the text in quotes on one line";
 }
 
 // Why unquoted text was not meant as the name of one group, or NULL.
 static const char *why_not_one_group(const node *scalar) {
     span text = node_text(scalar);
-    if (scalar->wrapped && !(scalar->flow && scalar->fills_line)) {
-        return "runs on into the next line; write several as [a, b], or put one in quotes";
-    }
-    return has_comma(text) ? "would be one name; write several as [a, b], or put one in quotes"
+    return has_comma(text) || (scalar->wrapped && !scalar->flow)
+               ? "would be one name; write several as [a, b], or put one in quotes"
            : starts_with(text, "-") ? "starts with '-'; a list needs a space after each '-', and "
                                       "such a name needs quotes"
            : same_word(text, "none")
@@ -257,7 +240,7 @@ static bool check_text(diagnostics *found, const key_spec *key, yaml_value value
     span text = node_text(value.node);
     const char *what = key->type == TYPE_NAMES ? "group" : key->name;
     bool bare = value.node->style == STYLE_PLAIN;
-    key_sign joined = find_joined_key(value.node);
+    const key_spec *joined = find_joined_key(value.node);
     phrase why;
     if (span_size(text) < key->least || span_size(text) > key->most) {
         why = phrase_of("has %s bytes; it takes 1 to %s", with_commas(span_size(text)).text,
@@ -269,15 +252,15 @@ static bool check_text(diagnostics *found, const key_spec *key, yaml_value value
             what);
     } else if (bare && key->type == TYPE_NAMES && why_not_one_group(value.node)) {
         why = phrase_of("%s", why_not_one_group(value.node));
-    } else if (joined == LIKELY_KEY) {
-        why = explain_joined_key(value.node);
+    } else if (joined && !joined->added_later) {
+        why = phrase_of("%s", why_joined(value.node));
     } else if (value.node->style == STYLE_WINDOWS_PATH) {
         why = phrase_of("is what YAML makes of this text, since a backslash starts an escape in "
                         "double quotes; put a path in single quotes");
     } else if (is_clean_text(text, &why)) {
-        if (joined == POSSIBLE_KEY) {
+        if (joined || value.node->may_join_lines) {
             report_warning(found, site_of(value), "the %s %s %s", what, quote(text).text,
-                           explain_joined_key(value.node).text);
+                           why_joined(value.node));
         }
         return true;
     } else {

@@ -10,17 +10,16 @@
     "an anchor's name holds only ASCII letters, digits, '_' and '-'; other text that starts with " \
     "'*' or '&' needs quotes"
 
-/// The latest quoted text that runs over several lines. Its closing quote may have been forgotten.
+/// Where the latest text is that the parser gave.
 typedef struct {
     location at;
     size_t end_line;
-} long_quote;
+    bool quoted;
+} text_place;
 
 location locate_marks(const yaml_input *input, yaml_mark_t start, yaml_mark_t end);
 
-/// `in_brackets` is about the latest value that the parser gave.
-void report_syntax_error(const yaml_input *input, const yaml_parser_t *parser, long_quote latest,
-                         bool in_brackets);
+void report_syntax_error(const yaml_input *input, const yaml_parser_t *parser, text_place latest);
 
 /// Looks at the start of a line, or at text that YAML took for a key or a value but was meant as
 /// syntax. Returns the place of a common typing mistake and sets `why`, or returns NULL.

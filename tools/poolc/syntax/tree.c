@@ -169,8 +169,8 @@ typedef struct {
     mark_cursor cursor;
     name_map anchors;
     size_t values;
-    long_quote latest_quote;
-    bool in_brackets;
+    text_place latest_text;
+    bool all_in_braces; // The document is one { }, which only a program would write.
 } tree_reader;
 
 static bool advance(tree_reader *reader) {
@@ -179,8 +179,7 @@ static bool advance(tree_reader *reader) {
         return false;
     }
     if (!yaml_parser_parse(&reader->parser, &reader->event)) {
-        report_syntax_error(&reader->input, &reader->parser, reader->latest_quote,
-                            reader->in_brackets);
+        report_syntax_error(&reader->input, &reader->parser, reader->latest_text);
         return false;
     }
     return true;
@@ -210,6 +209,20 @@ static bool is_null(const char *text) {
     return false;
 }
 
+// In brackets, any line may lack its comma. Elsewhere, a later line must start as a key, a list
+// item or a comment would.
+static bool may_join_lines(tree_reader *reader, const node *wrapped) {
+    span rest = {.at = seek(&reader->cursor, reader->event.start_mark)};
+    rest.end = seek(&reader->cursor, reader->event.end_mark);
+    bool found = wrapped->flow && !reader->all_in_braces;
+    for (take_line(&rest); !found && rest.at < rest.end && reader->input.starts_with_key;) {
+        span line = trimmed(take_line(&rest));
+        found = reader->input.starts_with_key(line) || starts_with(line, "- ") ||
+                find_typo(line, &(phrase){""});
+    }
+    return found;
+}
+
 static void read_scalar(tree_reader *reader, node *made) {
     const yaml_event_t *event = &reader->event;
     made->length = (uint32_t)event->data.scalar.length;
@@ -220,20 +233,17 @@ static void read_scalar(tree_reader *reader, node *made) {
     // The marks of `|` and `>` text take in the lines above and below it.
     bool block = style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE;
     made->wrapped = event->end_mark.line - event->start_mark.line > (block ? 2U : 0U);
-    if (style == YAML_PLAIN_SCALAR_STYLE) {
-        made->kind = is_null(made->text) ? NODE_NULL : NODE_TEXT;
-        if (made->wrapped) {
-            span rest = {seek(&reader->cursor, event->start_mark), reader->cursor.rest.end};
-            made->fills_line =
-                made->at.column + display_width(take_line(&rest)) > SHORTEST_FULL_LINE;
-        }
-        return;
+    bool plain = style == YAML_PLAIN_SCALAR_STYLE;
+    if (made->length > 0 && !block) {
+        reader->latest_text = (text_place){made->at, event->end_mark.line + 1, !plain};
     }
-    made->style = style != YAML_DOUBLE_QUOTED_SCALAR_STYLE ? STYLE_QUOTED
-                  : has_folder_escape(reader)              ? STYLE_WINDOWS_PATH
-                                                           : STYLE_ESCAPED;
-    if (made->wrapped && !block) {
-        reader->latest_quote = (long_quote){made->at, event->end_mark.line + 1};
+    if (plain) {
+        made->kind = is_null(made->text) ? NODE_NULL : NODE_TEXT;
+        made->may_join_lines = made->wrapped && may_join_lines(reader, made);
+    } else {
+        made->style = style != YAML_DOUBLE_QUOTED_SCALAR_STYLE ? STYLE_QUOTED
+                      : has_folder_escape(reader)              ? STYLE_WINDOWS_PATH
+                                                               : STYLE_ESCAPED;
     }
 }
 
@@ -281,8 +291,9 @@ static bool read_children(tree_reader *reader, node *parent, int depth) {
                      DEEPEST_NESTING);
         return false;
     }
+    reader->all_in_braces = depth == 0 ? parent->flow : reader->all_in_braces;
     const node **link = &parent->first, **end_after_error = link;
-    for (size_t count = 0; reader->in_brackets = parent->flow, advance(reader); count++) {
+    for (size_t count = 0; advance(reader); count++) {
         if (reader->event.type == YAML_SEQUENCE_END_EVENT ||
             reader->event.type == YAML_MAPPING_END_EVENT) {
             return true;
@@ -355,7 +366,6 @@ static bool read_documents(tree_reader *reader, const node **link) {
            advance(reader)) {
         node *root = read_node(reader, 0, false);
         name_map_free(&reader->anchors);
-        reader->in_brackets = false;
         whole = !root->unfinished && advance(reader);
         root->unfinished = !whole;
         *link = root;

@@ -5,7 +5,6 @@
 #include "base/diagnostics.h"
 
 enum {
-    SHORTEST_FULL_LINE = 72, // Formatters fold only the text that does not fit on a line.
     DEEPEST_NESTING = 32,
     MOST_KEYS = 200000,        // In one map.
     MOST_TAG_DIRECTIVES = 100, // In one file.
@@ -41,10 +40,10 @@ typedef struct node {
     location at;
     uint32_t length;
     uint8_t kind, style;
-    bool wrapped;    ///< Text that runs over several lines.
-    bool fills_line; ///< Wrapped, unquoted text whose first line is full, as a formatter leaves it.
-    bool flow;       ///< It is written with { } or [ ], or inside them.
-    bool unfinished; ///< An error ended the reading inside it, so it holds only its first part.
+    bool wrapped;        ///< Text that runs over several lines.
+    bool may_join_lines; ///< Unquoted text with a later line that may have been meant apart.
+    bool flow;           ///< It is written with { } or [ ], or inside them.
+    bool unfinished;     ///< An error ended the reading inside it, so it holds only its first part.
 } node;
 
 static inline span node_text(const node *scalar) {
@@ -55,7 +54,7 @@ typedef struct {
     diagnostics *found;
     uint16_t file; ///< The source's number in `found`.
     arena *memory; ///< Holds the nodes.
-    /// Optional, for hints. It tells the mistyped `- name:A` from the text `- ui:hud`.
+    /// Optional. It tells the mistyped `- name:A` from the text `- ui:hud`.
     bool (*starts_with_key)(span text);
     /// Unity's `--- !u!` lines are read, and a tag is no error, though text with one is
     /// NODE_BROKEN.

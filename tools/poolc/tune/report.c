@@ -18,6 +18,8 @@ typedef struct {
     double x, y;
 } chart_point;
 
+#define KEY(style, text) "<span><i class=\"" style "\"></i>" text "</span> "
+
 enum { WIDTH = 520, HEIGHT = 220, LEFT = 62, RIGHT = 504, TOP = 30, BOTTOM = 176 };
 
 static double x_at(const chart *plot, double x) {
@@ -48,7 +50,7 @@ static void chart_begin(chart *plot) {
     plot->x_end = plot->x_end > 0 ? plot->x_end : 1;
     plot->y_end = plot->y_end > 1 ? plot->y_end * 1.15 : 1.15;
     buffer_format(out,
-                  "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">"
+                  "<figure><svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">"
                   "<text class=\"title\" x=\"%d\" y=\"16\">%s</text>",
                   WIDTH, HEIGHT, plot->title, LEFT, plot->title);
     double step = tick_step(plot->y_end, 1);
@@ -75,8 +77,10 @@ static void chart_begin(chart *plot) {
                   (TOP + BOTTOM) / 2, plot->y_label);
 }
 
-static void chart_end(const chart *plot) {
-    buffer_text(plot->out, "</svg>\n");
+// The legend explains the data, and then each line that is drawn.
+static void chart_end(const chart *plot, const char *data, bool has_limit, const char *other) {
+    buffer_format(plot->out, "</svg><figcaption>%s%s%s</figcaption></figure>\n", data,
+                  has_limit ? KEY("cap", "the limit in the pool files") : "", other);
 }
 
 // `style` is a class name.
@@ -129,16 +133,23 @@ static const char head[] = REPORT_SIGNATURE
     "\n<style>\n"
     "body{font:15px/1.45 system-ui,sans-serif;color:#1c2430;background:#fff;max-width:1080px;"
     "margin:24px auto;padding:0 16px;overflow-wrap:anywhere}\n"
-    "table{border-collapse:collapse;font-variant-numeric:tabular-nums;margin:12px 0}\n"
-    "th,td{padding:3px 12px;text-align:right;border-bottom:1px solid #e3e7ed}\n"
-    "th{position:sticky;top:0;background:#f1f4f8}th,td+td{white-space:nowrap}\n"
-    ".summary tr>:first-child,.summary tr>:last-child{text-align:left}.total{font-weight:600}\n"
+    "table{border-collapse:collapse;font-variant-numeric:tabular-nums;margin:12px "
+    "0;font-size:14px}\n"
+    "th,td{padding:3px 8px;text-align:right;border-bottom:1px solid #e3e7ed}\n"
+    "th{position:sticky;top:0;background:#f1f4f8;overflow-wrap:normal}td+td{white-space:nowrap}\n"
+    ".summary tr>:first-child,.summary "
+    "tr>:last-child{text-align:left;min-width:8em}.total{font-weight:600}\n"
     "a{color:#1f5fbf}h2{font-size:18px;margin:28px 0 4px}\n"
     ".tag{font-size:13px;font-weight:600;padding:2px 8px;border-radius:9px;background:#e9edf2;"
     "white-space:nowrap}\n"
     ".bad{background:#fbdcd9;color:#9c1c12}.doubt{background:#fcefc7;color:#6b4e00}\n"
     ".good{background:#d9f2e0;color:#145c2c}\n"
-    "svg{width:520px;max-width:100%;font-size:12px;fill:#4a5565}\n"
+    "figure{display:inline-block;width:520px;max-width:100%;margin:0 0 8px;vertical-align:top}\n"
+    "figcaption{font-size:12px;padding-left:12%}figcaption span{white-space:nowrap}\n"
+    "i{display:inline-block;width:20px;margin:0 4px 3px;border-top:2px solid #1f5fbf}\n"
+    "i.wanted{height:7px;background:#bcd4f6;margin-bottom:0}i.cap{border-top:2px dashed #c62f22}\n"
+    "i.hint{border-top:2px dotted #17803d}i.next{border-color:#8893a3}\n"
+    "svg{font-size:12px;fill:#4a5565}\n"
     "path,polyline{fill:none}circle{fill:#1f5fbf}.title{font-weight:600;fill:#1c2430}\n"
     ".end{text-anchor:end}.mid{text-anchor:middle}.grid{stroke:#e9edf2}.axis{stroke:#8893a3}\n"
     ".area{fill:#bcd4f6;stroke:#1f5fbf}.curve{stroke:#1f5fbf;stroke-width:2}\n"
@@ -170,18 +181,41 @@ static void add_note(void *out, const char *note) {
     add_element(out, "p", note);
 }
 
-static void add_tag(buffer *out, size_verdict verdict, const char *prefix) {
-    const char *tone = verdict == SIZE_TOO_SMALL   ? " bad"
-                       : verdict <= SIZE_OVERSIZED ? " doubt"
-                       : verdict == SIZE_FINE      ? " good"
-                                                   : "";
-    buffer_format(out, "<span class=\"tag%s\">%s%s</span> ", tone, prefix, verdict_names[verdict]);
+// The class that colours a verdict. A little unused memory is no cause for a warning.
+static const char *tone_of(const advice *sized) {
+    bool wastes_little = sized->bytes_now > 0 && sized->bytes_now - sized->bytes_suggested < 4096;
+    return sized->verdict == SIZE_TOO_SMALL                    ? "bad"
+           : sized->verdict == SIZE_OVERSIZED && wastes_little ? ""
+           : sized->verdict <= SIZE_OVERSIZED                  ? "doubt"
+           : sized->verdict == SIZE_FINE                       ? "good"
+                                                               : "";
+}
+
+static void add_tag(buffer *out, const char *tone, phrase text) {
+    buffer_format(out, "<span class=\"tag %s\">", tone);
+    add_html(out, text.text);
+    buffer_text(out, "</span> ");
+}
+
+// The page has one more column than the terminal, for the share of the acquires that were lost.
+static void add_cell(buffer *out, const char *tag, summary_column column, const char *text,
+                     const char *share) {
+    add_element(out, tag, text);
+    if (column == COLUMN_REFUSED) {
+        add_element(out, tag, share);
+    }
+}
+
+static phrase lost_share(const advice *sized) {
+    double lost = (double)(sized->current.evicted + sized->current.refused);
+    double percent = lost > 0 ? 100 * lost / (double)sized->subject->demand.acquires : 0;
+    return percent > 0 && percent < 0.1 ? phrase_of("<0.1%%") : phrase_of("%.1f%%", percent);
 }
 
 static void add_headings(buffer *out, bool of_groups) {
     buffer_text(out, "<tr>");
     for (summary_column column = 0; column < SUMMARY_COLUMNS; column++) {
-        add_element(out, "th", summary_heading(of_groups, column));
+        add_cell(out, "th", column, summary_heading(of_groups, column), "acquires lost");
     }
     buffer_text(out, "</tr>\n");
 }
@@ -198,10 +232,10 @@ static void add_row(buffer *out, const sizing *results, const advice *sized) {
     add_html(out, sized->subject->name);
     buffer_text(out, has_section(sized) ? "</a></td>" : "</td>");
     for (summary_column column = COLUMN_MAX_COUNT; column < COLUMN_VERDICT; column++) {
-        add_element(out, "td", summary_cell(sized, column).text);
+        add_cell(out, "td", column, summary_cell(sized, column).text, lost_share(sized).text);
     }
     buffer_text(out, "<td>");
-    add_tag(out, sized->verdict, "");
+    add_tag(out, tone_of(sized), summary_cell(sized, COLUMN_VERDICT));
     buffer_text(out, "</td></tr>\n");
 }
 
@@ -248,7 +282,8 @@ static void add_timeline(buffer *out, const sizing *results, const advice *sized
         chart_level(&plot, "cap", drawn_max_count(sized),
                     phrase_of("maxCount %" PRIu32, drawn_max_count(sized)).text);
     }
-    chart_end(&plot);
+    chart_end(&plot, KEY("wanted", "how many the game wanted at once"), drawn_max_count(sized),
+              traces > 1 && traces <= 20 ? KEY("next", "the next trace begins") : "");
 }
 
 static void add_losses(buffer *out, const advice *sized) {
@@ -279,7 +314,8 @@ static void add_losses(buffer *out, const advice *sized) {
         chart_mark(&plot, "hint", (double)sized->suggested,
                    phrase_of("suggested %" PRIu64, sized->suggested).text, 1);
     }
-    chart_end(&plot);
+    chart_end(&plot, KEY("lost", "lost at that size"), drawn_max_count(sized),
+              sized->suggested ? KEY("hint", "the suggested size") : "");
 }
 
 static void add_ages(buffer *out, const sizing *results, const advice *sized) {
@@ -303,7 +339,7 @@ static void add_section(buffer *out, const sizing *results, const advice *sized)
                   sized->subject->definition ? "" : "Group ");
     add_element(out, "bdi", sized->subject->name);
     buffer_text(out, " ");
-    add_tag(out, sized->verdict, "");
+    add_tag(out, tone_of(sized), summary_cell(sized, COLUMN_VERDICT));
     buffer_text(out, "</h2>\n");
     add_timeline(out, results, sized);
     add_losses(out, sized);
@@ -332,7 +368,7 @@ static void add_summary(buffer *out, const sizing *results) {
     by_urgency(out, results, 0, setup->pool_count, add_row);
     buffer_text(out, "<tr class=\"total\">");
     for (summary_column column = 0; column < SUMMARY_COLUMNS; column++) {
-        add_element(out, "td", total_cell(results, column).text);
+        add_cell(out, "td", column, total_cell(results, column).text, "");
     }
     buffer_text(out, "</tr>\n");
     buffer groups = {0};
@@ -345,23 +381,34 @@ static void add_summary(buffer *out, const sizing *results) {
     buffer_text(out, "</table>\n");
 }
 
-void emit_report(buffer *out, const sizing *results) {
-    const replay_setup *setup = &results->setup;
-    size_t traces = results->request.trace_count;
-    size_t tally[SIZE_VERDICTS] = {0};
-    for (size_t i = 0; i < setup->count; i++) {
-        tally[results->advice[i].verdict] += has_row(&results->advice[i]);
+static void add_names(buffer *out, const char *label, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        buffer_text(out, i == 0 ? label : ", ");
+        add_element(out, "b", names[i]);
     }
+}
+
+void emit_report(buffer *out, const sizing *results, report_inputs inputs) {
+    const replay_setup *setup = &results->setup;
     buffer_text(out, head);
-    buffer_format(out,
-                  "<p>From %lu trace%s: %s records over %s of game time. Suggestions are the peak "
-                  "plus %g%%.</p>\n<p>",
-                  (unsigned long)traces, traces == 1 ? "" : "s",
-                  with_commas(setup->total.records).text,
-                  format_duration(setup->total.seconds).text, results->request.headroom / 100.0);
+    add_names(out, "<p>Pool files: ", inputs.pool_files, inputs.pool_file_count);
+    add_names(out, "<br>Profile: ", inputs.profile ? &inputs.profile : &(const char *){"none"}, 1);
+    add_names(out, "<br>Recorded play: ", inputs.traces, results->request.trace_count);
+    buffer_format(
+        out,
+        " (%s of game time)</p>\n<p>The peak is the most that the game wanted at once, and "
+        "a suggestion is the peak plus %g%%. A full pool loses an instance: it evicts an "
+        "old one, or refuses the new one.</p>\n<p>",
+        format_duration(setup->total.seconds).text, results->request.headroom / 100.0);
     for (size_verdict verdict = 0; verdict < SIZE_VERDICTS; verdict++) {
-        if (tally[verdict]) {
-            add_tag(out, verdict, phrase_of("%lu ", (unsigned long)tally[verdict]).text);
+        unsigned long count = 0;
+        const char *tone = "";
+        for (const advice *each = results->advice; each < results->advice + setup->count; each++) {
+            count += each->verdict == verdict && has_row(each);
+            tone = each->verdict == verdict && !*tone ? tone_of(each) : tone;
+        }
+        if (count) {
+            add_tag(out, tone, phrase_of("%lu %s", count, verdict_names[verdict]));
         }
     }
     buffer_text(out, "</p>\n");

@@ -8,7 +8,13 @@
     "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"                          \
     "<meta name=\"viewport\" content=\"width=device-width\">\n<title>Pool sizes</title>"
 
+typedef struct {
+    const char **pool_files, **traces;
+    size_t pool_file_count;
+    const char *profile; ///< May be NULL.
+} report_inputs;
+
 /// One self-contained HTML page. The results must have been asked for with `charts` and `ages`.
-void emit_report(buffer *out, const sizing *results);
+void emit_report(buffer *out, const sizing *results, report_inputs inputs);
 
 #endif

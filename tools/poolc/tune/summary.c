@@ -15,7 +15,7 @@ const char *const verdict_names[SIZE_VERDICTS] = {
     [SIZE_OVERSIZED] = "oversized",
     [SIZE_BY_EVICTION] = "lives by eviction",
     [SIZE_NEVER_RELEASED] = "never released",
-    [SIZE_EXPECT_FULL] = "may be full",
+    [SIZE_EXPECT_FULL] = "may be full, as expected",
     [SIZE_DISABLED] = "disabled, but asked for",
     [SIZE_UNUSED] = "unused",
     [SIZE_UNRECORDED] = "not in the traces",
@@ -77,7 +77,9 @@ phrase summary_cell(const advice *sized, summary_column column) {
     case COLUMN_BYTES_SUGGESTED:
         return format_bytes(facts->has_bytes, sized->bytes_suggested);
     default:
-        return phrase_of("%s", verdict_names[sized->verdict]);
+        return sized->verdict == SIZE_LOSES_TO_GROUP
+                   ? phrase_of("%s %s", verdict_names[sized->verdict], facts->cap->name)
+                   : phrase_of("%s", verdict_names[sized->verdict]);
     }
 }
 
@@ -251,7 +253,7 @@ void list_notes(const sizing *results, void (*add)(void *user, const char *note)
 
 // ---- For a terminal ----
 
-static void add_paragraph(void *out, const char *text) {
+void add_paragraph(void *out, const char *text) {
     buffer_text(out, "\n");
     add_terminal_text(out, span_of(text));
     buffer_text(out, "\n");
@@ -308,7 +310,6 @@ void emit_sizing_table(buffer *out, const sizing *results) {
             add_ages(out, results, each);
         }
     }
-    list_notes(results, add_paragraph, out);
 }
 
 // ---- For scripts ----

@@ -42,6 +42,9 @@ phrase age_cell(const sizing *results, const advice *sized, size_t row, size_t c
 /// Each call of `add` is one paragraph of plain text.
 void list_notes(const sizing *results, void (*add)(void *user, const char *note), void *user);
 
+/// Adds a note to the buffer `out`, for a terminal.
+void add_paragraph(void *out, const char *text);
+
 /// "250 ms", "12.5 s", "3.2 min".
 phrase format_duration(double seconds);
 

@@ -22,10 +22,13 @@ typedef struct {
     unity_keys given;
     const char *list_key;
     const char *keys[KEY_COUNT]; // The asset's name for each key, or NULL.
+    const node *documents;       // Of all the files.
     const node *first_list;      // The key of the first list of pools. A key's `next` is its list.
     const node *first_unrelated; // The same for a list of that name with none of the wanted keys.
     bool has_entries, keys_differ;
-    const node *override; // The first change that a prefab variant makes to such a list.
+    const node *override;    // The first change that a prefab variant makes to such a list.
+    const node *likely_pool; // The fields of the first script that refers to an asset.
+    name_map object_names;   // Of GameObjects, by their file and fileID.
     name_list other_lists, unused_keys;
     name_map objects; // By GUID: the node that says which object in that file was first meant.
     size_t count, unnamed;
@@ -66,14 +69,17 @@ static bool add_name(name_list *names, const node *name) {
     return wanted && names->count <= MOST_LISTED;
 }
 
-static void add_keys_of(const node *item, buffer *out) {
+static const char *keys_of(importer *state, const node *item) {
     name_list keys = {0};
     for (const node *key = first_key(item); key; key = key->next->next) {
         add_name(&keys, key);
     }
-    buffer_format(out, "%s%s", keys.count ? "the keys " : "no keys",
-                  keys.count ? keys.text.data : "");
+    buffer all = {0};
+    buffer_format(&all, keys.count ? "the keys %s" : "no keys", keys.text.data);
+    const char *kept = arena_copy(&state->memory, all.data, all.size);
     buffer_free(&keys.text);
+    buffer_free(&all);
+    return kept;
 }
 
 // ---- Finding the lists
@@ -90,7 +96,8 @@ static bool is_reference(const node *value) {
 
 // An entry's value for a key, or NULL.
 static const node *value_of(const importer *state, const node *item, pool_key key) {
-    if (key == KEY_PREFAB && state->given.unlimited && (is_reference(item) || has_text(item))) {
+    if (key == KEY_PREFAB && state->given.unlimited && !state->given.each &&
+        (is_reference(item) || has_text(item))) {
         return item;
     }
     return state->keys[key] ? field_of(item, state->keys[key]) : NULL;
@@ -125,17 +132,50 @@ static void visit_lists(importer *state, const node *parent,
     }
 }
 
+static bool is_wanted_key(const importer *state, const char *name) {
+    bool wanted = false;
+    for (pool_key key = 0; key < KEY_COUNT; key++) {
+        wanted |= state->keys[key] && strcmp(name, state->keys[key]) == 0;
+    }
+    return wanted;
+}
+
 static void find_override(importer *state, const node *instance) {
     phrase inner = phrase_of(".%s.Array.", state->list_key);
     const node *list = field_of(field_of(instance, "m_Modification"), "m_Modifications");
     for (const node *each = list && list->kind == NODE_LIST ? list->first : NULL;
          each && !state->override; each = each->next) {
         const node *path = field_of(each, "propertyPath");
-        if (has_text(path) &&
-            (starts_with(node_text(path), inner.text + 1) || strstr(path->text, inner.text))) {
+        if (has_text(path) && (state->given.each ? is_wanted_key(state, path->text)
+                                                 : starts_with(node_text(path), inner.text + 1) ||
+                                                       strstr(path->text, inner.text))) {
             state->override = each;
         }
     }
+}
+
+// ---- Pools that are components or assets of their own
+
+// The fields that a script declares, which come after those that Unity gives every script.
+static const node *own_fields(importer *state, const node *script) {
+    const node *last = field_of(script, "m_EditorClassIdentifier");
+    last = last ? last : field_of(script, "m_Name");
+    node *own = arena_copy(&state->memory, script, sizeof *script);
+    own->first = last ? last->next : script->first;
+    return own;
+}
+
+static phrase object_id(const node *in_file, span file_id) {
+    return phrase_of("%u %.*s", in_file->at.file, (int)span_size(file_id), file_id.at);
+}
+
+// The name of an asset, or of a component's GameObject. NULL if it is not in the file.
+static const node *name_of_owner(const importer *state, const node *script) {
+    const node *name = field_of(script, "m_Name");
+    const node *owner = field_of(field_of(script, "m_GameObject"), "fileID");
+    return has_text(name) || !has_text(owner)
+               ? name
+               : name_map_get(&state->object_names, object_id(owner, node_text(owner)).text);
 }
 
 // ---- Checking that the options match the asset
@@ -145,21 +185,23 @@ static void find_override(importer *state, const node *instance) {
     "--unlimited if there is no count"
 
 // Reports the first entry that lacks a key that it needs.
+static void check_entry(importer *state, const node *item) {
+    for (pool_key key = 0; key < KEY_COUNT && !state->keys_differ; key++) {
+        const char *wanted = key == KEY_NAME ? state->given.name : state->keys[key];
+        if (wanted && !value_of(state, item, key)) {
+            phrase what = phrase_of("entry of %s", quote_name(state->list_key).text);
+            report_error(state->found, here(item->at),
+                         "this %s has no key %s; it has %s. Say which is which with " FLAG_HELP,
+                         state->given.each ? "script" : what.text, quote_name(wanted).text,
+                         keys_of(state, item));
+            state->keys_differ = true;
+        }
+    }
+}
+
 static void check_keys(importer *state, const node *list) {
     for (const node *item = list->first; item; item = item->next) {
-        for (pool_key key = 0; key < KEY_COUNT && !state->keys_differ; key++) {
-            const char *wanted = key == KEY_NAME ? state->given.name : state->keys[key];
-            if (wanted && !value_of(state, item, key)) {
-                buffer keys = {0};
-                add_keys_of(item, &keys);
-                report_error(
-                    state->found, here(item->at),
-                    "this entry of %s has no key %s; it has %s. Say which is which with " FLAG_HELP,
-                    quote_name(state->list_key).text, quote_name(wanted).text, keys.data);
-                buffer_free(&keys);
-                state->keys_differ = true;
-            }
-        }
+        check_entry(state, item);
     }
 }
 
@@ -168,9 +210,8 @@ static void check_list(importer *state, const node *key) {
     if (strcmp(key->text, state->list_key) != 0) {
         if (first && first->kind == NODE_MAP && (guid_of(first) || !is_reference(first)) &&
             add_name(&state->other_lists, key)) {
-            buffer_format(&state->other_lists.text, " (line %u, with ", (unsigned)key->at.line);
-            add_keys_of(first, &state->other_lists.text);
-            buffer_text(&state->other_lists.text, ")");
+            buffer_format(&state->other_lists.text, " (line %u, with %s)", (unsigned)key->at.line,
+                          keys_of(state, first));
         }
     } else if (is_unrelated(state, key->next)) {
         state->first_unrelated = state->first_unrelated ? state->first_unrelated : key;
@@ -189,15 +230,31 @@ static void report_override(importer *state) {
     report_at(
         state->found, state->first_list ? SEVERITY_WARNING : SEVERITY_ERROR,
         here(field_of(state->override, "propertyPath")->at),
-        "this overrides the list of a base prefab, and overrides are not applied; import the base "
+        "this overrides the pools of a base prefab, and overrides are not applied; import the base "
         "prefab%s, then make these changes by hand",
         base.text);
 }
 
+static void check_script(importer *state, const node *script) {
+    const node *own = own_fields(state, script);
+    for (const node *key = own->first; key && !state->likely_pool; key = key->next->next) {
+        state->likely_pool = guid_of(key->next) ? own : NULL;
+    }
+    if (!state->given.each) {
+        visit_lists(state, script, check_list);
+    } else if (value_of(state, own, KEY_PREFAB)) {
+        state->first_list = state->first_list ? state->first_list : own;
+        state->has_entries = true;
+        check_entry(state, own);
+    }
+}
+
 // False, with an error, if there is nothing that can be converted.
-static bool check_asset(importer *state, const node *root) {
-    for (; root; root = root->next) {
-        visit_lists(state, field_of(root, SCRIPT), check_list);
+static bool check_assets(importer *state) {
+    for (const node *root = state->documents; root; root = root->next) {
+        if (first_key(field_of(root, SCRIPT))) {
+            check_script(state, field_of(root, SCRIPT));
+        }
         find_override(state, field_of(root, "PrefabInstance"));
         find_override(state, field_of(root, "Prefab")); // Its name before Unity 2018.3.
     }
@@ -214,12 +271,20 @@ static bool check_asset(importer *state, const node *root) {
     buffer advice = {0};
     if (others) {
         buffer_format(&advice, "; the file has %s. Choose with --list KEY, " FLAG_HELP, others);
-    } else {
+    }
+    if (state->likely_pool) {
+        buffer_format(&advice,
+                      "; if each pool is a component or an asset of its own, like the one with %s, "
+                      "use --each with " FLAG_HELP,
+                      keys_of(state, state->likely_pool));
+    } else if (!others && !state->given.each) {
         buffer_text(&advice, ", and no script in this file has a list of entries with keys");
     }
     if (!state->first_list && !state->override) {
-        report_error(state->found, here((location){1, 1, 0, 1}), "there is no list named %s%s",
-                     quote_name(state->list_key).text, advice.data);
+        report_error(state->found, here((location){1, 1, 0, 1}), "there is no %s %s%s",
+                     state->given.each ? "script with the key" : "list named",
+                     quote_name(state->given.each ? state->keys[KEY_PREFAB] : state->list_key).text,
+                     advice.data ? advice.data : "");
     } else if (state->first_list && !state->has_entries) {
         report_warning(state->found, here(state->first_list->at),
                        "%s is empty, so there are no pools%s", quote_name(state->list_key).text,
@@ -300,18 +365,35 @@ static void refuse_prefab_list(importer *state, const node *list, const node *na
         name ? quote(node_text(name)).text : "this entry", with_commas(count).text);
 }
 
-static void convert_entry(importer *state, const node *item) {
+static void note_unused_keys(importer *state, const node *item) {
+    bool is_prefab = value_of(state, item, KEY_PREFAB) == item;
+    for (const node *name = is_prefab ? NULL : first_key(item); name; name = name->next->next) {
+        if (name->kind == NODE_TEXT && !is_wanted_key(state, name->text)) {
+            add_name(&state->unused_keys, name);
+        }
+    }
+}
+
+// `owner` is NULL, or the name for an entry that has none.
+static void convert_entry(importer *state, const node *item, const node *owner) {
     buffer *out = &state->yaml;
     const node *values[KEY_COUNT] = {0};
     state->count++;
     for (pool_key key = 0; key < KEY_COUNT; key++) {
         const node *value = value_of(state, item, key);
         if (key == KEY_NAME && (!value || (value->kind <= NODE_NULL && value->length == 0))) {
-            state->unnamed++;
-            value = make_text(state, span_of(phrase_of("Pool%u", (unsigned)state->count).text),
-                              item->at);
+            state->unnamed += !has_text(owner);
+            phrase numbered = phrase_of("Pool%u", (unsigned)state->count);
+            value = has_text(owner) ? owner : make_text(state, span_of(numbered.text), item->at);
         } else if (key == KEY_MAX_COUNT && !value) {
             value = make_text(state, span_of("unlimited"), item->at);
+        } else if (key == KEY_MAX_COUNT && state->given.each && has_text(value) &&
+                   (strcmp(value->text, "0") == 0 || strcmp(value->text, "-1") == 0)) {
+            report_warning(state->found, here(value->at),
+                           "a limit of %s was taken to mean 'unlimited'; if the pool is turned "
+                           "off, write 'disabled'",
+                           value->text);
+            value = make_text(state, span_of("unlimited"), value->at);
         } else if (!value) {
             continue;
         }
@@ -325,20 +407,7 @@ static void convert_entry(importer *state, const node *item) {
         buffer_text(out, "\n");
     }
     project_add_pool(&state->pools, item->at, values);
-}
-
-static void note_unused_keys(importer *state, const node *item) {
-    bool is_prefab = value_of(state, item, KEY_PREFAB) == item;
-    for (const node *name = is_prefab ? NULL : first_key(item); name; name = name->next->next) {
-        bool used = false;
-        for (pool_key key = 0; key < KEY_COUNT; key++) {
-            used |= state->keys[key] && name->kind == NODE_TEXT &&
-                    strcmp(name->text, state->keys[key]) == 0;
-        }
-        if (!used) {
-            add_name(&state->unused_keys, name);
-        }
-    }
+    note_unused_keys(state, item);
 }
 
 static void convert_list(importer *state, const node *key) {
@@ -352,14 +421,18 @@ static void convert_list(importer *state, const node *key) {
         return;
     }
     for (const node *item = key->next->first; item && !state->found->stopped; item = item->next) {
-        convert_entry(state, item);
-        note_unused_keys(state, item);
+        convert_entry(state, item, NULL);
     }
 }
 
-static void convert_asset(importer *state, const node *root, buffer *out) {
-    for (; root; root = root->next) {
-        visit_lists(state, field_of(root, SCRIPT), convert_list);
+static void convert_assets(importer *state, buffer *out) {
+    for (const node *root = state->documents; root && !state->found->stopped; root = root->next) {
+        const node *script = field_of(root, SCRIPT);
+        if (!state->given.each) {
+            visit_lists(state, script, convert_list);
+        } else if (first_key(script) && value_of(state, own_fields(state, script), KEY_PREFAB)) {
+            convert_entry(state, own_fields(state, script), name_of_owner(state, script));
+        }
     }
     check_project(&state->pools, (compile_options){0});
     if (!state->found->stopped) {
@@ -378,7 +451,37 @@ static void convert_asset(importer *state, const node *root, buffer *out) {
     }
 }
 
-bool import_unity(diagnostics *found, unity_keys keys, buffer *out) {
+// Puts a file's documents at `link`, and returns the link after them. NULL after an error.
+static const node **read_asset(importer *state, uint16_t file, const node **link) {
+    span rest = source_text(&state->found->files[file]), header = {rest.at, rest.at};
+    if (memchr(rest.at, '\0', span_size(rest))) {
+        report_error(state->found, here((location){.file = file}),
+                     "this is a binary asset, or not UTF-8 text; in Unity, set Project Settings > "
+                     "Editor > Asset Serialization to Force Text, and save it again");
+        return NULL;
+    }
+    if (!read_yaml((yaml_input){state->found, file, &state->memory, .is_unity = true}, link)) {
+        return NULL;
+    }
+    for (uint32_t line = 1; *link;) {
+        node *root = arena_copy(&state->memory, *link, sizeof *root);
+        *link = root;
+        link = &root->next;
+        // An object's fileID is in the line above it: `--- !u!1 &100`.
+        for (; line < root->at.line; line++) {
+            header = take_line(&rest);
+        }
+        const node *name = field_of(field_of(root, "GameObject"), "m_Name");
+        if (name && span_find(header, "&")) {
+            phrase id = object_id(root, trimmed((span){span_find(header, "&") + 1, header.end}));
+            name_map_add(&state->object_names, arena_copy(&state->memory, id.text, strlen(id.text)))
+                ->value = arena_copy(&state->memory, name, sizeof *name);
+        }
+    }
+    return link;
+}
+
+bool import_unity(diagnostics *found, size_t count, unity_keys keys, buffer *out) {
     bool has_no_limit = keys.unlimited || keys.prewarm;
     importer state = {
         .found = found,
@@ -390,15 +493,14 @@ bool import_unity(diagnostics *found, unity_keys keys, buffer *out) {
                  [KEY_MAX_COUNT] = keys.max || has_no_limit ? keys.max : "maxCount",
                  [KEY_PREWARM] = keys.prewarm},
     };
-    const node *root;
-    if (memchr(found->files->text, '\0', found->files->size)) {
-        report_error(found, here((location){0}),
-                     "this is a binary asset, or not UTF-8 text; in Unity, set Project Settings > "
-                     "Editor > Asset Serialization to Force Text, and save it again");
-    } else if (read_yaml((yaml_input){found, .memory = &state.memory, .is_unity = true}, &root) &&
-               check_asset(&state, root)) {
-        convert_asset(&state, root, out);
+    const node **link = &state.documents;
+    for (uint16_t file = 0; file < count && link; file++) {
+        link = read_asset(&state, file, link);
     }
+    if (link && check_assets(&state)) {
+        convert_assets(&state, out);
+    }
+    name_map_free(&state.object_names);
     project_free(&state.pools);
     name_map_free(&state.objects);
     buffer_free(&state.yaml);
