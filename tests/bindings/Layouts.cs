@@ -30,7 +30,7 @@ static class Layouts {
         Claim($"offsetof(poolc_error, message) == {sizeof(int)}");
         Claim($"POOLC_SAVE_LIVES == {Native.SaveLives}");
         foreach (var type in new[] { typeof(Result), typeof(Reason), typeof(LoadFlags),
-                                     typeof(PrefabFlags) }) {
+                                     typeof(PrefabFlags), typeof(UpdateFlags) }) {
             foreach (var value in Enum.GetValues(type)) {
                 Claim($"POOLC_{Snake(value.ToString()).ToUpper()} == {(int)value}");
             }

@@ -217,7 +217,7 @@ sealed class Tests : Testing {
     public void CallbacksAreStaticAndMarkedForIl2cpp() {
         var fields = typeof(PoolManager).GetFields(BindingFlags.NonPublic | BindingFlags.Static);
         var thunks = fields.Where(field => field.Name.EndsWith("Thunk"));
-        Equal(7, thunks.Count());
+        Equal(8, thunks.Count());
         foreach (var method in thunks.Select(field => ((Delegate)field.GetValue(null)).Method)) {
             Equal(true, method.IsStatic && method.IsDefined(typeof(MonoPInvokeCallbackAttribute)));
         }
@@ -358,6 +358,56 @@ sealed class Tests : Testing {
         Equal(true, right.Acquire().Instance is Bullet && right.Stats.Live == 1);
     }
 
+    public void AnUpdateGoesByAgeAndSparesItsObject() {
+        var handles = Fill(two, 2);
+        var seen = new List<Handle>();
+        Equal(Result.Ok, two.Update((it, handle) => {
+            seen.Add(handle);
+            Equal(it, pools.Get<Bullet>(handle));
+            if (seen.Count == 1) {
+                Equal(handles[1], two.NextVictim);
+                handles[1] = two.Acquire().Handle;
+                Equal(Result.Ok, pools.Release(handle));
+            }
+        }, UpdateFlags.WithArrivals));
+        Equal(true, seen.SequenceEqual(handles));
+    }
+
+    public void AGroupUpdateMayNestAndEndsAtAnException() {
+        two.Acquire();
+        pools.Find<Bullet>("Smoke").Acquire();
+        two.Acquire();
+        events.Clear();
+        pools.UpdateGroup<Entity>("level", (outer, handle) => {
+            events.Add($"{((Bullet)outer).Number}");
+            two.Update((inner, unused) => events.Add("."));
+        }, UpdateFlags.NewestFirst);
+        Happened("3, ., ., 2, ., ., 1, ., .");
+        int visits = 0;
+        Throws<FormatException>(() => two.Update((it, handle) => {
+            visits++;
+            Fail();
+        }));
+        Equal(1, visits);
+        Equal(Result.NotFound, pools.UpdateGroup<Bullet>("none", (it, handle) => Fail()));
+    }
+
+    public void TrimDestroysIdleObjects() {
+        Array.ForEach(Fill(many, 5), handle => pools.Release(handle));
+        Equal(3L, many.Trim(keep: 2));
+        Equal(3, events.Count(line => line.StartsWith("destroy")));
+    }
+
+    public void HooksThatAcquireInACycleStopOnASmallStack() {
+        var refusals = new List<Result>();
+        prefab.OnAcquire = (it, handle) => refusals.Add(many.Acquire().Result);
+        var thread = new System.Threading.Thread(() => many.Acquire(), 512 << 10);
+        thread.Start();
+        thread.Join();
+        Equal(Result.Busy, refusals.Single(result => result != Result.Ok));
+        Equal(true, logged.Single().Contains("in a cycle"));
+    }
+
     public void AnArgumentReachesOnAcquire() {
         var named = new Prefab<Bullet, IComparable>(create);
         named.OnAcquire = (it, handle, argument) => events.Add($"<{argument}>");
@@ -385,6 +435,8 @@ sealed class Tests : Testing {
                   small.Acquire();
                   game.ReleaseAfter(large.Acquire().Handle, 1);
                   game.Advance(1);
+                  small.Update((it, handle) => it.Number++);
+                  game.UpdateGroup<Bullet>("level", (it, handle) => it.Number++);
                   foreach (var live in small.OldestFirst()) {
                       live.Instance.Number++;
                   }

@@ -8,8 +8,8 @@ from consumers.support import POOLC, ROOT, ProjectTest, example, read_page, writ
 
 HERE = Path(__file__).resolve().parent
 BINDING = ROOT / "runtime/bindings/Poolc.cs"
-UNITY = ["-define:UNITY_5_3_OR_NEWER", BINDING, ROOT / "runtime/bindings/PoolSpawner.cs",
-         HERE / "unity/UnityEngine.cs"]
+UNITY = ["-define:UNITY_5_3_OR_NEWER;UNITY_EDITOR", BINDING,
+         ROOT / "runtime/bindings/PoolSpawner.cs", HERE / "unity/UnityEngine.cs"]
 # Without a JIT, Mono needs compiled code for every library that another one refers to.
 LIBRARIES = ["mscorlib", "System", "System.Core", "System.Configuration", "System.Numerics",
              "System.Security", "System.Xml", "Mono.Security"]
@@ -59,6 +59,9 @@ class CSharp(ProjectTest):
 
     def test_the_component(self):
         self.assert_passes("SpawnerTests.exe")
+        report = self.call(POOLC, "tune", HERE / "unity/pools.yaml", "--trace", "unity.trace",
+                           "--json")
+        self.assertEqual([pool["peak"] for pool in json.loads(report)["pools"]], [0, 5, 0])
 
     def test_both_run_without_a_jit_as_under_il2cpp(self):
         folder = self.folder / "aot"
@@ -83,13 +86,14 @@ class CSharp(ProjectTest):
     def test_the_bindings_inner_names_do_not_clash_with_a_games(self):
         (self.folder / "Names.cs").write_text(
             "using Poolc; using Loot; namespace Loot { class Item {} } "
-            "class Argument {} class Bag : Item {}")
-        self.call("mcs", "-target:library", "Names.cs", BINDING)
+            "class Argument {} class Bag : Item {} class Type {} class Pose {} class Path {}")
+        self.call("mcs", "-target:library", "-out:Engine.dll", UNITY[-1])
+        self.call("mcs", "-target:library", "-r:Engine.dll", "Names.cs", *UNITY[:-1])
 
     def test_an_install_with_the_shared_library_has_the_csharp_files(self):
         self.call("cmake", "--install", "shared", "--prefix", "installed")
         self.assertEqual({path.name for path in (self.folder / "installed/share/poolc").iterdir()},
-                         {"Poolc.cs", "PoolSpawner.cs", "poolc_gdb.py"})
+                         {"Poolc.cs", "PoolSpawner.cs", "Poolc.asmdef", "poolc_gdb.py"})
         self.assertTrue(list(self.folder.glob("installed/lib*/**/libpoolc.so")))
 
     def test_tune_reads_its_trace(self):

@@ -1,4 +1,5 @@
 """The archive for Unity in $DIST, unpacked and used as docs/unity.md says, without Unity."""
+import json
 import os
 import re
 import unittest
@@ -26,6 +27,10 @@ class UnityArchive(ProjectTest):
         self.assertEqual(self.call("mono", "Game.exe", "Assets/pools.bytes",
                                    LD_LIBRARY_PATH=PLUGINS),
                          "50 objects, 3 active, then 0 active\n")
+
+    def test_it_has_an_assembly_definition(self):
+        definition = json.loads((self.folder / "Assets/Poolc/Poolc.asmdef").read_text())
+        self.assertEqual(definition["name"], "Poolc")
 
     def test_the_windows_compiler_writes_the_same_blob(self):
         self.call("wine", "Assets/Poolc/Tools~/poolc.exe", "compile", r"Assets\pools.yaml",

@@ -111,7 +111,28 @@ check_fetched_dependencies() {
     echo "fetched: a game builds without the system's libyaml and uthash"
 }
 
-# The last two run only when named.
+# The last three run only when named.
+check_dotnet() (
+    need_from_conda_forge dotnet dotnet-sdk
+    build_in dotnet "$root" -DBUILD_SHARED_LIBS=ON -DPOOLC_BUILD_TOOL=OFF -DPOOLC_BUILD_TESTS=OFF
+    local sdk=$root/build/dotnet/lib/dotnet tests=$root/tests/bindings profile
+    export DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 LD_LIBRARY_PATH=$out/dotnet/runtime
+    cd "$out/dotnet"
+    printf -- '-r:"%s"\n' "$sdk"/packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll >references
+    local csc=("$sdk/dotnet" "$sdk"/sdk/*/Roslyn/bincore/csc.dll -nologo -warnaserror @references)
+    "${csc[@]}" -target:library -out:Engine.dll -nowarn:SYSLIB0050 "$tests/unity/UnityEngine.cs"
+    "${csc[@]}" -target:library -nullable:enable -r:Engine.dll "$root"/runtime/bindings/*.cs
+    "${csc[@]}" -out:Tests.dll "$tests"/*.cs "$root/runtime/bindings/Poolc.cs"
+    echo '{"runtimeOptions": {"rollForward": "Major",
+        "framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"}}}' >Tests.runtimeconfig.json
+    "$host_poolc" compile "$tests/pools.yaml" -o base.bin
+    for profile in tight swapped; do
+        "$host_poolc" compile "$tests/pools.yaml" -o $profile.bin --profile $profile
+    done
+    "$sdk/dotnet" Tests.dll >/dev/null
+    echo "dotnet: the C# files compile with nullable references on, and the binding's tests pass"
+)
+
 check_windows_compiler() {
     need wine wine64 python3
     build_for_windows "$out/windows-compiler" -DPOOLC_WERROR=ON
@@ -143,9 +164,11 @@ for platform in "$@"; do
     wasm) compare_wasm ;;
     windows) compare_windows ;;
     windows-compiler) check_windows_compiler ;;
+    dotnet) check_dotnet ;;
     unity) check_unity_archive ;;
     *)
-        echo "tools/dev cross: '$platform' is not one of: ${platforms[*]} windows-compiler unity" >&2
+        echo "tools/dev cross: '$platform' is not one of: ${platforms[*]}" \
+            "dotnet windows-compiler unity" >&2
         exit 2
         ;;
     esac

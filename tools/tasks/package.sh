@@ -68,7 +68,7 @@ package_for_unity() {
 
     # Unity takes a library's processor from its folder's name, and ignores a name that ends in ~.
     mkdir -p "$folder/Plugins/x86_64" "$folder/Tools~"
-    cp "$root"/runtime/bindings/*.cs "$folder"
+    cp "$root"/runtime/bindings/* "$folder"
     strip -o "$folder/Plugins/x86_64/libpoolc.so" "$stage/linux/runtime/libpoolc.so"
     x86_64-w64-mingw32-strip -o "$folder/Plugins/x86_64/poolc.dll" "$stage/windows/runtime/poolc.dll"
     cp "$stage/$binary/bin/poolc" "$stage/$windows"/{bin/poolc.exe,*.txt} "$folder/Tools~"

@@ -217,6 +217,117 @@ sealed class SpawnerTests : Testing {
         Equal(0UL, StatsOf("One").Live);
     }
 
+    static GameObject NewParent(float scale = 1) {
+        var parent = new GameObject("Enemy");
+        parent.transform.localScale = new Vector3 { x = scale };
+        return parent;
+    }
+
+    public void EachLifeHasThePrefabsScale() {
+        prefab.transform.localScale = new Vector3 { x = 3 };
+        var giant = NewParent(scale: 2);
+        for (int life = 0; life < 3; life++) {
+            var shell = Spawn("One");
+            Equal(3f, shell.transform.WorldScale);
+            shell.transform.SetParent(giant.transform, true);
+            spawner.Despawn(shell);
+        }
+    }
+
+    public void SpawnTakesAParent() {
+        var giant = NewParent(scale: 2).transform;
+        enabled = it => Equal(giant, it.transform.parent);
+        var shell = spawner.Spawn("One", new Vector3 { x = 5 }, new Quaternion(), giant);
+        Equal("5 2", $"{shell.transform.position.x} {shell.transform.WorldScale}");
+        enabled = it => {};
+        Equal(shell, spawner.Spawn("One", new Vector3(), new Quaternion(), shell.transform));
+        Equal(null, shell.transform.parent);
+
+        giant.gameObject.SetActive(false);
+        spawner.Spawn("Strict", new Vector3(), new Quaternion(), giant).SetActive(false);
+        Engine.RunFrame();
+        Equal(0UL, StatsOf("Strict").Live);
+    }
+
+    public void AnIdleObjectOutlivesItsOldParent() {
+        foreach (bool bySetActive in new[] { false, true }) {
+            GameObject enemy = NewParent(), arrow = Spawn("One");
+            arrow.transform.SetParent(enemy.transform, true);
+            if (bySetActive) {
+                arrow.SetActive(false);
+            }
+            spawner.Despawn(arrow);
+            enemy.End();
+            Equal(true, arrow != null);
+        }
+    }
+
+    public void IdleObjectsSurviveASceneChangeWithTheirSpawner() {
+        Object.DontDestroyOnLoad(spawner.gameObject);
+        spawner.Despawn(Spawn("Strict"));
+        Engine.ChangeScene();
+        Equal(2, Clones().Count);
+        Equal(true, Spawn("Strict").activeInHierarchy && StatsOf("Strict").Created == 2);
+    }
+
+    public void AChildIsDespawnedWithItsParent() {
+        foreach (var end in new Action<GameObject>[] { it => spawner.Despawn(it),
+                                                       it => it.SetActive(false), it => {} }) {
+            GameObject enemy = Spawn("One"), arrow = Spawn("Strict"), hand = NewParent();
+            hand.transform.SetParent(enemy.transform, true);
+            arrow.transform.SetParent(hand.transform, true);
+            end(enemy);
+            Equal(enemy, Spawn("One"));
+            Equal(false, arrow.activeSelf);
+            Equal(0UL, StatsOf("Strict").Live);
+            Engine.RunFrame();
+            Equal(0, hand.transform.childCount);
+        }
+    }
+
+    public void AnIdleObjectThatTheGameActivatesIsDeactivatedWithOneWarning() {
+        var shell = Spawn("Strict");
+        for (int restart = 0; restart < 3; restart++) {
+            shell.SetActive(false);
+            shell.SetActive(true);
+            Equal(false, shell.activeInHierarchy);
+            Engine.RunFrame();
+            Equal(false, shell.activeSelf);
+        }
+        Equal(true, Engine.Warnings.Count == 1 && Engine.Warnings[0].Contains("spawn a new one"));
+        shell = Spawn("One");
+        shell.SetActive(false);
+        shell.SetActive(true);
+        Equal(shell, Spawn("One", 9));
+        Equal("0 0 9", string.Join(" ", enabledAt));
+    }
+
+    public void ARecompileDestroysTheObjectsAndLoadsAgain() {
+        var shell = Spawn("One");
+        Engine.Recompile();
+        Engine.RunFrame();
+        Equal(true, shell == null && Clones().Count == 2);
+        var reloaded = (PoolSpawner)spawner.gameObject.scripts[0];
+        Equal(true, reloaded.Spawn("One", new Vector3(), new Quaternion()).activeInHierarchy);
+    }
+
+    // The Python test gives the file to `poolc tune`.
+    public void ATraceHoldsEachScenesPlayWithLimitsLifted() {
+        File.Delete("unity.trace");
+        foreach (int count in new[] { 5, 3 }) {
+            PoolSpawner recording = NewSpawner(), second = NewSpawner();
+            recording.TraceFile = second.TraceFile = "unity.trace";
+            for (int i = 0; i < count; i++) {
+                recording.Spawn("One", new Vector3(), new Quaternion());
+            }
+            Equal((ulong)count, recording.Pools.Find<GameObject>("One").Stats.Live);
+            recording.gameObject.SetActive(true);
+            second.gameObject.SetActive(true);
+            Equal(true, Engine.Warnings[Engine.Warnings.Count - 1].Contains("not recorded"));
+            recording.gameObject.End();
+        }
+    }
+
     public void MistakesInTheInspectorAreNamed() {
         var wrong = NewSpawner();
         Func<string> message = () => Throws<PoolException>(() => wrong.Pools.Advance(0)).Message;

@@ -5,10 +5,16 @@
 // - OnDisable runs when an object or its parent is deactivated or destroyed, or its scene unloads.
 //   OnDestroy runs only for objects that have been active.
 // - Destroy takes effect at the end of the frame. The object then equals null, and using it throws.
+// - SetParent keeps the local scale, or else changes it so that the size in the world stays.
+// - An object is in its root's scene, and stays there when it loses its parent. A scene change
+//   destroys all but what DontDestroyOnLoad has moved.
+// - A recompile raises beforeAssemblyReload, disables each script, replaces it with one that has
+//   its serializable fields, private ones too, and enables that. Awake does not run again.
 // - An exception in a script is logged, and the engine goes on.
 //
-// Two habits are known from users' reports: an object cannot be activated from its own
-// deactivation, and Destroy may disable scripts at once. Engine.DestroyDisablesAtOnce selects that.
+// These habits are known from users' reports. An object cannot be activated from its own
+// deactivation. It cannot leave a parent that is being deactivated, or move while it is being
+// destroyed. Destroy may disable scripts at once, which Engine.DestroyDisablesAtOnce selects.
 using System;
 using System.Collections.Generic;
 using System.Linq;
@@ -17,6 +23,14 @@ using System.Reflection;
 namespace AOT {
 public sealed class MonoPInvokeCallbackAttribute : Attribute {
     public MonoPInvokeCallbackAttribute(Type type) {}
+}
+}
+
+namespace UnityEditor {
+public static class AssemblyReloadEvents {
+    public static event Action beforeAssemblyReload;
+
+    internal static void Raise() => beforeAssemblyReload?.Invoke();
 }
 }
 
@@ -40,15 +54,7 @@ public struct Quaternion {
     public float x, y, z, w;
 }
 
-public struct Pose {
-    public Vector3 position;
-    public Quaternion rotation;
-
-    public Pose(Vector3 position, Quaternion rotation) {
-        this.position = position;
-        this.rotation = rotation;
-    }
-}
+public static class Application { public static string persistentDataPath = "."; }
 
 public static class Time { public static float deltaTime = 0.25f; }
 
@@ -83,10 +89,13 @@ public class Object {
         var copy = new GameObject(original.name + "(Clone)");
         copy.SetActive(false);
         copy.transform.SetParent(parent, inWorldSpace);
+        copy.transform.localScale = original.transform.localScale;
         original.scripts.ForEach(script => copy.Attach(script.Copy()));
         copy.SetActive(original.activeSelf);
         return copy;
     }
+
+    public static void DontDestroyOnLoad(GameObject root) => root.survives = true;
 
     public static void Destroy(GameObject doomed) {
         Engine.Doomed.Add(doomed);
@@ -111,6 +120,12 @@ public sealed class Transform : Component {
     public Transform parent { get; private set; }
     public Vector3 position { get; private set; }
     public Quaternion rotation { get; private set; }
+    public Vector3 localScale { get; set; } = new Vector3 { x = 1 };
+    public int childCount => Alive(children).Count;
+    internal float WorldScale => localScale.x * (parent?.WorldScale ?? 1);
+    internal Transform Root => parent?.Root ?? this;
+
+    public bool IsChildOf(Transform other) => this == other || (parent?.IsChildOf(other) ?? false);
 
     public void SetPositionAndRotation(Vector3 newPosition, Quaternion newRotation) {
         position = Alive(newPosition);
@@ -118,6 +133,15 @@ public sealed class Transform : Component {
     }
 
     public void SetParent(Transform newParent, bool worldPositionStays) {
+        if (owner.isEnding || parent?.owner.isDeactivating == true ||
+            newParent?.IsChildOf(this) == true) {
+            Engine.Errors.Add($"the parent of {owner.name} cannot be set now");
+            return;
+        }
+        if (worldPositionStays) {
+            localScale = new Vector3 { x = WorldScale / (newParent?.WorldScale ?? 1) };
+        }
+        owner.survives = Root.owner.survives;
         Alive(parent)?.children.Remove(this);
         parent = newParent;
         parent?.Alive(parent).children.Add(this);
@@ -143,6 +167,19 @@ public class MonoBehaviour : Component {
         foreach (var field in GetType().GetFields().Where(field => !field.IsNotSerialized)) {
             field.SetValue(copy, field.GetValue(this));
         }
+        return copy;
+    }
+
+    internal MonoBehaviour Recompiled() {
+        var copy = Copy();
+        foreach (var field in GetType().GetFields(BindingFlags.Instance | BindingFlags.NonPublic)) {
+            var type = field.FieldType;
+            if (!field.IsNotSerialized && !field.IsAssembly &&
+                (type.IsPrimitive || type.IsSubclassOf(typeof(Object)))) {
+                field.SetValue(copy, field.GetValue(this));
+            }
+        }
+        copy.awake = awake;
         return copy;
     }
 
@@ -175,8 +212,8 @@ public class MonoBehaviour : Component {
 public sealed class GameObject : Object {
     internal readonly List<MonoBehaviour> scripts = new List<MonoBehaviour>();
     readonly Transform ownTransform;
-    bool isActive = true, isDeactivating;
-    internal bool isAsset, isEnding;
+    bool isActive = true;
+    internal bool isAsset, isEnding, isDeactivating, survives;
 
     public GameObject(string name) {
         this.name = name;
@@ -207,6 +244,22 @@ public sealed class GameObject : Object {
     public T AddComponent<T>()
         where T : MonoBehaviour {
         return (T)Attach((MonoBehaviour)Activator.CreateInstance(typeof(T), true));
+    }
+
+    public void GetComponentsInChildren<T>(bool includeInactive, List<T> results) {
+        results.Clear();
+        Collect(results);
+    }
+
+    void Collect<T>(List<T> results) {
+        foreach (object script in scripts) {
+            if (script is T wanted) {
+                results.Add(wanted);
+            }
+        }
+        foreach (var child in ownTransform.children) {
+            child.owner.Collect(results);
+        }
     }
 
     internal MonoBehaviour Attach(MonoBehaviour script) {
@@ -265,6 +318,19 @@ public static class Engine {
         for (; Doomed.Count > 0; Doomed.RemoveAt(0)) {
             Doomed[0].End();
         }
+    }
+
+    public static void ChangeScene() {
+        Scene.FindAll(each => each.transform.parent == null && !each.survives)
+            .ForEach(root => root.End());
+    }
+
+    public static void Recompile() {
+        UnityEditor.AssemblyReloadEvents.Raise();
+        var scripts = Scene.SelectMany(each => each.scripts).ToList();
+        scripts.FindAll(script => script.running).ForEach(script => script.Send("OnDisable"));
+        Scene.ForEach(each => each.scripts.Clear());
+        scripts.ForEach(script => script.owner.Attach(script.Recompiled()));
     }
 
     // Unity promises no order. What remains in Scene afterwards has leaked.
