@@ -32,6 +32,7 @@ const Section sections[] = {
     {"loading", bench_loading, "loading a blob, and finding a pool"},
     {"compiling", bench_compiling, "the compiler's time and memory"},
     {"recording", bench_recording, "recording a trace, and poolc tune"},
+    {"jobs", bench_jobs, "migrating, trimming, rebinding, create and import, at two sizes"},
 #endif
 };
 

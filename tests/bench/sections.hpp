@@ -17,5 +17,6 @@ void bench_memory();
 void bench_loading();
 void bench_compiling();
 void bench_recording();
+void bench_jobs();
 
 #endif

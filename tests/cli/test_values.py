@@ -154,7 +154,8 @@ class Values(CommandTest):
         text = "Assets/The name of the game/Boss - Final prefab 2/Enemy groups ; CBoss::sOne a=b"
         folded = text.replace(" ", "\n      ")
         self.assert_read_as("prefab", dict.fromkeys(
-            [text.replace(" F", "\n      F"), f"'{folded}'", f'"{folded}"', f">-\n      {folded}"], text))
+            [text.replace(" F", "\n      F"), f"'{folded}'", f'"{folded}"',
+             f">-\n      {folded}"], text))
 
     def test_a_comment_does_not_become_part_of_the_text(self):
         texts = ["a\u3000#x", "A\u00a0# x", "// todo", "A /* x */", "/* x */", "a\u3000// x"]

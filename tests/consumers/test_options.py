@@ -1,7 +1,7 @@
 """The runtime built alone, as a shared library and in a cross build; and mistakes in CMake."""
 import unittest
 
-from consumers.support import GAME_OUTPUT, POOLC, ROOT, ProjectTest, write_examples
+from consumers.support import GAME_OUTPUT, POOLC, ROOT, ProjectTest, example, write_examples
 
 FIND = "find_package(poolc REQUIRED)"
 HOST_POOLC = f"-DPOOLC_EXECUTABLE={POOLC}"
@@ -34,6 +34,15 @@ class Options(ProjectTest):
 
     def test_the_shared_library_exports_only_the_header(self):
         self.assert_exports_only_the_header("prefix/lib/libpoolc.so", "--dynamic")
+
+    def test_the_manuals_load_test_finds_a_prefab_that_is_not_bound(self):
+        self.configure(HOST_POOLC, edit=(FIND, FIND + "\n" + example("Test the load", "cmake")))
+        self.assert_plays()
+        self.assertIn("100% tests passed", self.call("ctest", cwd=self.game / "build"))
+        pools = self.game / "pools.yaml"
+        pools.write_text(pools.read_text().replace("prefab: bullet", "prefab: bulet"))
+        self.call("cmake", "--build", "build", "--clean-first", cwd=self.game)
+        self.assertIn("'bulet'", self.call("ctest", "-V", cwd=self.game / "build", fails=True))
 
     def test_a_game_links_the_shared_library_of_its_minor_version(self):
         minor = ".".join(self.version[:2])

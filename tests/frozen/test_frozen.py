@@ -33,6 +33,18 @@ V2_BLOB = {"formatVersion": 2, "pools": V2_POOLS, "groups": table(
 TUNE_KEYS = "name maxCount peak exact evicted refused suggested suggestedPrewarm instanceBytes"
 
 
+class Version3(CommandTest):
+    def test_the_trace_in_which_an_update_spares_its_instance(self):
+        """A real run at these sizes evicts 3. With nothing spared, it would evict 2."""
+        trace = DATA / "frozen/v3/play.trace"
+        result = self.poolc("tune", V2 / "pools.yaml", "--trace", trace, "--json")
+        self.assertEqual(json.loads(result.stdout)["pools"], table(
+            TUNE_KEYS,
+            ("Explosion", "unlimited", 1, True, 0, 0, None, 2, 4),
+            ("Smoke", 3, 5, True, 3, 0, None, None, 4),
+            ("Shout", 2, 0, True, 0, 0, None, None, 4)))
+
+
 class Version2(CommandTest):
     def test_the_pool_file(self):
         text = (V2 / "pools.yaml").read_bytes()

@@ -3,7 +3,7 @@
 option(POOLC_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 
 set(data ${PROJECT_SOURCE_DIR}/tests/data)
-set(pool_file_samples pool-files/*.yaml frozen/*.yaml)
+set(pool_file_samples pool-files/*.yaml pool-files/*.json frozen/*.yaml)
 set(unity_samples unity/*)
 set(blob_samples frozen/*.bin)
 set(trace_samples frozen/*.trace)

@@ -12,7 +12,7 @@
 #include "pools/compile.h"
 #include "validate.h"
 
-enum { DAMAGE_SIZE = 3, MOST_DAMAGE = 3, LONGEST_SCRIPT = 400 };
+enum { DAMAGE_SIZE = 3, MOST_DAMAGE = 3, LONGEST_SCRIPT = 400, PATCHED_SIZE = 8 };
 
 // The first is that of the frozen sample, and the others are edits of it.
 static const char *const pool_files[] = {
@@ -34,7 +34,8 @@ static const char *const pool_files[] = {
     " {name: 소리, prefab: lives, maxCount: 1, eviction: priority, groups: all}]",
 };
 
-enum { FILE_COUNT = sizeof pool_files / sizeof *pool_files };
+// One more is the first file again, in a game whose types have been patched.
+enum { PATCHED = sizeof pool_files / sizeof *pool_files, FILE_COUNT };
 
 typedef struct {
     unsigned char *bytes;
@@ -72,7 +73,8 @@ static void on_destroy(const poolc_event *event) {
 static byte_string blob_for(size_t file) {
     static byte_string blobs[FILE_COUNT];
     if (!blobs[file].bytes) {
-        source text = {"pools.yaml", pool_files[file], strlen(pool_files[file])};
+        source text = {"pools.yaml", pool_files[file % PATCHED],
+                       strlen(pool_files[file % PATCHED])};
         pool_set set;
         require(compile_pools(&(diagnostics){.files = &text}, 1, (compile_options){0}, &set));
         blobs[file].bytes =
@@ -82,16 +84,35 @@ static byte_string blob_for(size_t file) {
     return blobs[file];
 }
 
+// It reads every saved byte and writes every new one, and refuses some.
+static bool migrate(void *instance, const void *saved, size_t size, uint32_t version, void *user) {
+    (void)user;
+    require(version <= 1 && (uintptr_t)saved % _Alignof(void *) == 0);
+    unsigned char sum = 0;
+    for (size_t i = 0; i < size; i++) {
+        sum ^= ((const unsigned char *)saved)[i];
+    }
+    memset(instance, sum, PATCHED_SIZE);
+    return sum != 0xFF;
+}
+
 static poolc_manager *load(size_t file) {
-    static const poolc_prefab prefabs[] = {{.id = "bytes", .size = 3},
-                                           {.id = "initial", .size = 3, .initial = "--"},
-                                           {.id = "lives",
-                                            POOLC_TYPE(void *),
-                                            .on_create = on_create,
-                                            .on_acquire = on_acquire,
-                                            .on_release = on_release,
-                                            .on_destroy = on_destroy,
-                                            .flags = POOLC_SAVE_LIVES}};
+    size_t size = file == PATCHED ? PATCHED_SIZE : 3;
+    const poolc_prefab prefabs[] = {{.id = "bytes",
+                                     .size = size,
+                                     .version = file == PATCHED,
+                                     .migrate = file == PATCHED ? migrate : NULL},
+                                    {.id = "initial",
+                                     .size = size,
+                                     .initial = "--------",
+                                     .migrate = file == PATCHED ? migrate : NULL},
+                                    {.id = "lives",
+                                     POOLC_TYPE(void *),
+                                     .on_create = on_create,
+                                     .on_acquire = on_acquire,
+                                     .on_release = on_release,
+                                     .on_destroy = on_destroy,
+                                     .flags = POOLC_SAVE_LIVES}};
     poolc_options options = {.prefabs = prefabs,
                              .prefab_count = sizeof prefabs / sizeof *prefabs,
                              .log.write = ignore_log,
@@ -99,7 +120,7 @@ static poolc_manager *load(size_t file) {
                              .handle_seed = 1};
     failing_create = 0;
     poolc_manager *manager = poolc_load(blob_for(file).bytes, blob_for(file).size, &options, NULL);
-    require(manager != NULL);
+    require(manager != NULL && poolc_rebind(manager, &options, NULL) == POOLC_OK);
     return manager;
 }
 
@@ -107,6 +128,12 @@ static void unload(poolc_manager *manager) {
     require(!poolc_validate(manager));
     poolc_unload(manager);
     require(instances == 0 && lives == 0);
+}
+
+static void spawn_in_update(void *instance, poolc_handle handle, void *pool) {
+    poolc_acquire(pool);
+    require(poolc_get(poolc_manager_of(pool), handle) == instance);
+    poolc_release(poolc_manager_of(pool), handle);
 }
 
 // Each byte is a call: the low bits choose the pool, the next the call, and the top its argument.
@@ -145,6 +172,11 @@ static void play(poolc_manager *manager, const uint8_t *script, size_t size) {
         default:
             poolc_prewarm(manager, 1);
             poolc_touch(manager, walk.handle);
+            if (argument == 7) {
+                poolc_trim(pool, 1);
+            } else if (argument >= 5) {
+                poolc_update(pool, argument == 5 ? 0 : POOLC_NEWEST_FIRST, spawn_in_update, pool);
+            }
         }
     }
 }
@@ -162,8 +194,8 @@ static void require_saves(const poolc_manager *manager, byte_string expected) {
     free(saved.bytes);
 }
 
-static const uint8_t some_play[] = {0x24, 0x25, 0xE0, 0x26, 0x10, 0x09, 0x55,
-                                    0x38, 0x65, 0x0E, 0x1F, 0x64, 0x78, 0x02};
+static const uint8_t some_play[] = {0x24, 0x25, 0xE0, 0x26, 0x10, 0x09, 0x55, 0x38,
+                                    0x65, 0x0E, 0x1F, 0x64, 0xBC, 0x78, 0x02};
 
 // Whatever was accepted, the manager's own snapshot must then give the same future.
 static void roll_back_and_replay(poolc_manager *manager) {

@@ -1,6 +1,7 @@
 // `soak CALLS`: two managers on two threads each make the same mixed calls, with shared caps,
-// walks, reloads and restores. One records a trace, and the other is free to take its fast paths.
-// It fails if their results differ, or if memory is still rising in the second half.
+// walks, updates, reloads, restores and migrations. One records a trace, and the other is free to
+// take its fast paths. It fails if their results differ, or if memory is still rising in the second
+// half.
 #include "../ignore.h"
 #include "emit/blob_writer.h"
 
@@ -15,7 +16,8 @@ enum { POOLS = 6, SEATS = 4096, CALLS_A_RELOAD = 5000, PARTS = 10, SNAPSHOT_ROOM
 typedef struct {
     bool recorded;
     uint64_t calls, random, checksum;
-    uint64_t visits, restores, capped_evictions, trace_bytes;
+    uint32_t version;
+    uint64_t visits, updated, migrated, restores, capped_evictions, trace_bytes;
     size_t held, most_held[PARTS], part;
     poolc_manager *manager;
     poolc_pool *pools[POOLS];
@@ -56,6 +58,13 @@ static void deallocate(void *user, void *block, size_t size) {
 
 static void on_release(const poolc_event *event) {
     add_to_checksum(event->user, event->handle + event->reason);
+}
+
+static bool migrate(void *instance, const void *saved, size_t size, uint32_t version, void *user) {
+    run *state = user;
+    memcpy(instance, saved, size);
+    state->migrated++;
+    return version < state->version;
 }
 
 static bool count_trace(void *user, const void *bytes, size_t size) {
@@ -104,6 +113,19 @@ static void walk(run *state, const poolc_pool *pool) {
     }
 }
 
+static void visit(void *instance, poolc_handle handle, void *user) {
+    run *state = user;
+    state->updated++;
+    add_to_checksum(state, handle + ++*(uint32_t *)instance);
+    uint32_t what = roll(state, 32);
+    if (what == 0) {
+        poolc_release(state->manager, handle);
+    } else if (what == 1) {
+        poolc_pool *pool = state->pools[roll(state, POOLS)];
+        acquire(state, pool, &state->seats[roll(state, SEATS)], 0);
+    }
+}
+
 static void save(run *state) {
     state->saved.size = poolc_save(state->manager, state->saved.bytes, SNAPSHOT_ROOM, NULL);
     if (state->saved.size == 0) {
@@ -142,8 +164,14 @@ static void make_call(run *state) {
         poolc_release_after(manager, *seat, what % 5);
     } else if (what < 9980) {
         poolc_advance(manager, 0.1);
-    } else if (what < 9995) {
+    } else if (what < 9986) {
         walk(state, pool);
+    } else if (what < 9990) {
+        add_to_checksum(state, poolc_update(pool, what % 3, visit, state));
+    } else if (what < 9993) {
+        add_to_checksum(state, poolc_update_group(manager, "level", what % 3, visit, state));
+    } else if (what < 9995) {
+        add_to_checksum(state, poolc_trim(pool, 20));
     } else if (what < 9998) {
         save(state);
     } else if (what == 9998) {
@@ -155,9 +183,10 @@ static void make_call(run *state) {
 
 static void *play(void *user) {
     run *state = user;
-    const poolc_prefab prefabs[] = {
-        {"plain", .size = 32},
-        {"hooked", .size = 32, .on_release = on_release, .user = state, .flags = POOLC_SAVE_BYTES},
+    poolc_prefab prefabs[] = {
+        {"plain", .size = 32, .user = state, .migrate = migrate},
+        {"hooked", .size = 32, .on_release = on_release, .user = state, .flags = POOLC_SAVE_BYTES,
+         .migrate = migrate},
         {"lives", .size = 32, .on_release = on_release, .user = state, .flags = POOLC_SAVE_LIVES}};
     poolc_options options = {prefabs,
                              sizeof prefabs / sizeof *prefabs,
@@ -173,8 +202,17 @@ static void *play(void *user) {
             if (call == 0) {
                 state->manager = poolc_load(blob, size, &options, NULL);
                 save(state);
-            } else if (poolc_reload(state->manager, blob, size, NULL) != POOLC_OK) {
+            } else if (poolc_reload(state->manager, blob, size, NULL) != POOLC_OK ||
+                       poolc_rebind(state->manager, &options, NULL) != POOLC_OK) {
                 abort();
+            } else if (state->part == 0) { // Later, one manager must last, for a leak to show.
+                save(state);
+                poolc_unload(state->manager);
+                prefabs[0].version = prefabs[1].version = ++state->version;
+                state->manager = poolc_load(blob, size, &options, NULL);
+                state->pools[POOLS - 1] = NULL; // The new manager may lack it.
+                restore(state);
+                save(state);
             }
             poolc_pools(state->manager, state->pools, POOLS);
             free(blob);
@@ -218,6 +256,7 @@ int main(int argc, char **argv) {
            argv[1], (double)runs->visits, (double)runs->capped_evictions, (double)runs->restores);
     passed &= runs[0].checksum == runs[1].checksum && runs[1].trace_bytes > 0;
     passed &= runs->visits > 0 && runs->capped_evictions > 0 && runs->restores > 0;
+    passed &= runs->updated > 0 && runs->migrated > 0;
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     printf("peak resident KiB: %ld\nsoak: %s\n", usage.ru_maxrss, passed ? "passed" : "FAILED");

@@ -422,7 +422,8 @@ POOLC_API bool poolc_is_full(const poolc_pool *pool);
 /// Its strings last until the next reload. A removed pool reads as disabled, with prefab "".
 POOLC_API poolc_definition poolc_pool_definition(const poolc_pool *pool);
 
-/// The instance that the pool would evict first, full or not. 0 if it may evict none.
+/// The instance that the pool would evict at its own maxCount, full or not. 0 if it may evict none.
+/// It ignores a group's cap, for which an acquire may evict another.
 POOLC_API poolc_handle poolc_next_victim(const poolc_pool *pool);
 
 /// NULL for a stale handle.

@@ -194,6 +194,10 @@ size_t poolc_destroy_idle(poolc_pool *pool, uint32_t kept, size_t kept_idle) {
     for (int round = 0; round < 2; round++) {
         for (uint32_t number = pool->storage.core.block_count;
              number-- > 0 && has_surplus(pool, kept, kept_idle);) {
+            if (!pool->storage.core.with_idle.words[number / 64]) {
+                number -= number % 64; // None of these 64 blocks has an idle slot.
+                continue;
+            }
             slot_block *block = pool->storage.core.blocks[number];
             for (uint64_t rest = round == 0 && block->live ? 0 : block->idle;
                  rest && has_surplus(pool, kept, kept_idle); rest &= (rest - 1) & block->idle) {
