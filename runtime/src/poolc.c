@@ -43,8 +43,8 @@
 #include "load/rebind.c"
 #include "load/files.c"
 
-#include "snapshot/save.c"
 #include "snapshot/limits.c"
+#include "snapshot/save.c"
 #include "snapshot/migration.c"
 #include "snapshot/restore.c"
 // NOLINTEND(bugprone-suspicious-include)

@@ -124,6 +124,11 @@ TEST(another_prefab_must_have_the_same_type_unless_the_saved_one_was_renamed) {
     load(coins);
     assert_ok(restore_snapshot(saved));
 
+    f.prefabs[3].version = 2;
+    load(coins);
+    assert_int_equal(restore_snapshot(saved), POOLC_BAD_PREFAB);
+    assert_contains(f.error.message, "stop binding the old id");
+
     f.prefabs[3].type = "Coin";
     f.prefabs[3].migrate = migrate;
     for (int resolves = 0; resolves < 2; resolves++) {

@@ -56,7 +56,7 @@ struct poolc_impl_block {
     poolc_handle *handles;         // Its part of the manager's table, while it has instances.
     uint32_t stride, first_slot;
 
-    // The rest is described in storage.h.
+    // Only the library uses the rest: see storage.h, memory.h and handles.h.
     uint64_t occupied;
     struct poolc_impl_block *previous;
     void *spare_memory;
@@ -200,7 +200,12 @@ POOLC_IMPL_FUNCTION uint64_t poolc_impl_bit(size_t slot) {
 }
 
 POOLC_IMPL_FUNCTION uint32_t poolc_impl_lowest_bit(uint64_t bits) {
-#ifdef POOLC_IMPL_GNU
+#if defined(__clang__) && __clang_major__ < 16 && defined(__x86_64__)
+    // This clang would leave out the `rep`, which makes the instruction slow on AMD's processors.
+    __asm__("rep bsf %0, %0" : "+r"(bits) : : "cc");
+    __builtin_assume(bits < 64);
+    return (uint32_t)bits;
+#elif defined(POOLC_IMPL_GNU)
     return (uint32_t)__builtin_ctzll(bits);
 #elif defined(_MSC_VER) && defined(_WIN64)
     unsigned long index;

@@ -15,6 +15,7 @@
 #define POOLC_ASSERT(condition) assert(condition)
 
 #define POOLC_LIKELY POOLC_IMPL_LIKELY
+#define POOLC_UNLIKELY(condition) (!POOLC_LIKELY(!(condition)))
 #define POOLC_ALWAYS_INLINE POOLC_IMPL_FUNCTION
 
 // For the rare branch of a fast function, which would otherwise pay for its registers and stack.

@@ -4,7 +4,7 @@
 
 void poolc_impl_release_unhooked(poolc_manager *manager, const poolc_handle *handles, int count) {
     for (int i = 0; i < count; i++) {
-        life ending;
+        slot_ref ending;
         if (find_life(manager, handles[i], &ending)) {
             poolc_end_without_hook(ending);
             poolc_keep_or_destroy(ending, false);
@@ -27,7 +27,7 @@ bool poolc_impl_releases_may_destroy(const poolc_manager *manager) {
 }
 
 void poolc_impl_enter_hook(poolc_manager *manager, poolc_handle handle, bool releases) {
-    life target;
+    slot_ref target;
     if (!find_life(manager, handle, &target)) {
         return;
     }

@@ -7,14 +7,14 @@
 
 // ---- Changing one life ----
 
-static poolc_result find_to_change(poolc_manager *manager, poolc_handle handle, life *found) {
+static poolc_result find_to_change(poolc_manager *manager, poolc_handle handle, slot_ref *found) {
     return !find_life(manager, handle, found)  ? POOLC_STALE
            : manager->phase == PHASE_RESTORING ? POOLC_BUSY
                                                : POOLC_OK;
 }
 
 poolc_result poolc_discard(poolc_manager *manager, poolc_handle handle) {
-    life ending;
+    slot_ref ending;
     poolc_result result = find_to_change(manager, handle, &ending);
     if (result == POOLC_OK) {
         trace_life(ending, TRACE_RELEASE);
@@ -24,7 +24,7 @@ poolc_result poolc_discard(poolc_manager *manager, poolc_handle handle) {
 }
 
 poolc_result poolc_evict(poolc_manager *manager, poolc_handle handle) {
-    life victim;
+    slot_ref victim;
     poolc_result result = find_to_change(manager, handle, &victim);
     if (result == POOLC_OK) {
         victim.pool->evicted++;
@@ -34,7 +34,7 @@ poolc_result poolc_evict(poolc_manager *manager, poolc_handle handle) {
     return result;
 }
 
-static void make_newest(life target, bool pinned) {
+static void make_newest(slot_ref target, bool pinned) {
     poolc_pool *pool = target.pool;
     uint64_t age = poolc_age_for_touch(pool);
     poolc_order_renew(&pool->core.order, &pool->storage, target.slot, age, pinned);
@@ -44,7 +44,7 @@ static void make_newest(life target, bool pinned) {
 }
 
 poolc_result poolc_touch(poolc_manager *manager, poolc_handle handle) {
-    life touched;
+    slot_ref touched;
     poolc_result result = find_to_change(manager, handle, &touched);
     if (result == POOLC_OK) {
         trace_life(touched, TRACE_TOUCH);
@@ -54,7 +54,7 @@ poolc_result poolc_touch(poolc_manager *manager, poolc_handle handle) {
 }
 
 poolc_result poolc_pin(poolc_manager *manager, poolc_handle handle, bool pinned) {
-    life target;
+    slot_ref target;
     poolc_result result = find_to_change(manager, handle, &target);
     if (result != POOLC_OK || is_pinned(&target.pool->storage, target.slot) == pinned) {
         return result;
@@ -91,7 +91,7 @@ poolc_result poolc_release_after(poolc_manager *manager, poolc_handle handle, do
         log_once(manager, LOGGED_DELAY, "poolc_release_after refused a delay that is not a number");
         return POOLC_BAD_ARGUMENT;
     }
-    life target;
+    slot_ref target;
     poolc_result result = find_to_change(manager, handle, &target);
     if (result != POOLC_OK) {
         return result;
@@ -110,7 +110,7 @@ poolc_result poolc_release_after(poolc_manager *manager, poolc_handle handle, do
 }
 
 double poolc_time_left(const poolc_manager *manager, poolc_handle handle) {
-    life target;
+    slot_ref target;
     if (!find_life(manager, handle, &target)) {
         return -1;
     }
@@ -139,7 +139,7 @@ poolc_result poolc_advance(poolc_manager *manager, double dt) {
 // ---- Reading ----
 
 poolc_pool *poolc_pool_of(const poolc_manager *manager, poolc_handle handle) {
-    life found;
+    slot_ref found;
     return find_life(manager, handle, &found) ? found.pool : NULL;
 }
 

@@ -66,7 +66,7 @@ POOLC_PRIVATE void poolc_handles_restore_block(handle_table *handles, slot_block
                                                poolc_pool *pool, uint32_t range,
                                                const unsigned char *generations);
 
-/// Frees the ids of a saved pool that is not restored. Their handles stay stale.
+/// Frees a saved pool's ids, whose handles stay stale. A pool that is restored takes them back.
 POOLC_PRIVATE void poolc_handles_drop(handle_table *handles, const saved_pool *saved);
 
 #endif

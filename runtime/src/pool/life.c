@@ -2,8 +2,8 @@
 //
 //     vacant --create--> idle --begin_life--> live --end_life--> idle --destroy--> vacant
 //
-// Hooks run at each of the four steps, and may call back into the manager. Between two steps, while
-// no hook runs, a slot may be in none of these states.
+// Hooks run at each of the four steps, and may call back into the manager. While a hook runs for a
+// slot that is neither idle nor live, that slot is held: it counts against the pool's limit.
 //
 // There are three paths. poolc_inline.h serves a plain pool. The steps in this file are compiled
 // twice: `general` is a constant, which is false for a pool that has none of the rare features in
@@ -85,7 +85,7 @@ POOLC_ALWAYS_INLINE void run_acquire(poolc_pool *pool, void *instance, poolc_han
     }
 }
 
-void poolc_run_acquire(life restored) {
+void poolc_run_acquire(slot_ref restored) {
     set_first_bytes(restored.pool, instance_of(restored));
     restored.pool->manager->hook_depth++;
     run_acquire(restored.pool, instance_of(restored), handle_of(restored), NULL, true);
@@ -113,7 +113,7 @@ static found_slot create_instance(poolc_pool *pool) {
     if (pool->timers.idle_timeout > 0) { // One more instance may let an idle one time out.
         wake_by(&pool->timers, poolc_timers_next_time(&pool->timers));
     }
-    life created = life_at(pool, slot);
+    slot_ref created = slot_at(pool, slot);
     hold_slot(pool, true);
     bool succeeded = poolc_run_create(pool, instance_of(created));
     unhold_slot(pool, true);
@@ -130,13 +130,13 @@ static found_slot create_instance(poolc_pool *pool) {
 
 static NEVER_INLINE void destroy_instance(poolc_pool *pool, uint32_t slot) {
     hold_slot(pool, true);
-    poolc_run_destroy(pool, instance_of(life_at(pool, slot)));
+    poolc_run_destroy(pool, instance_of(slot_at(pool, slot)));
     unhold_slot(pool, true);
     poolc_storage_vacate(&pool->storage, slot);
     poolc_choose_path(pool);
 }
 
-POOLC_ALWAYS_INLINE void take_idle(life idle) {
+POOLC_ALWAYS_INLINE void take_idle(slot_ref idle) {
     POOLC_ASSERT(idle.block->idle & poolc_impl_bit(idle.slot));
     poolc_impl_remove_idle(&idle.pool->storage.core, idle.block, idle.slot);
     if (idle.pool->timers.idle_timeout > 0) {
@@ -146,7 +146,7 @@ POOLC_ALWAYS_INLINE void take_idle(life idle) {
 
 // Makes a slot idle, unless its instance was discarded or the pool is over a lowered limit. A
 // restore decides for itself which instances go.
-POOLC_ALWAYS_INLINE void keep_or_destroy(life ended, bool discarded, bool general) {
+POOLC_ALWAYS_INLINE void keep_or_destroy(slot_ref ended, bool discarded, bool general) {
     poolc_pool *pool = ended.pool;
     storage *store = &pool->storage;
     if (general) {
@@ -163,19 +163,19 @@ POOLC_ALWAYS_INLINE void keep_or_destroy(life ended, bool discarded, bool genera
     }
 }
 
-NEVER_INLINE void poolc_keep_or_destroy(life ended, bool discarded) {
+NEVER_INLINE void poolc_keep_or_destroy(slot_ref ended, bool discarded) {
     keep_or_destroy(ended, discarded, true);
 }
 
 poolc_result poolc_create_idle(poolc_pool *pool) {
     found_slot created = create_instance(pool);
     if (created.result == POOLC_OK) {
-        poolc_keep_or_destroy((life){pool, created.block, created.slot}, false);
+        poolc_keep_or_destroy((slot_ref){pool, created.block, created.slot}, false);
     }
     return created.result;
 }
 
-static void destroy_idle_slot(life idle) {
+static void destroy_idle_slot(slot_ref idle) {
     take_idle(idle);
     if (idle.pool->timers.idle_timeout > 0) { // An older one in the other queue may be next now.
         wake_by(&idle.pool->timers, poolc_timers_next_time(&idle.pool->timers));
@@ -201,7 +201,7 @@ size_t poolc_destroy_idle(poolc_pool *pool, uint32_t kept, size_t kept_idle) {
             slot_block *block = pool->storage.core.blocks[number];
             for (uint64_t rest = round == 0 && block->live ? 0 : block->idle;
                  rest && has_surplus(pool, kept, kept_idle); rest &= (rest - 1) & block->idle) {
-                destroy_idle_slot((life){pool, block, lowest_slot(block, rest)});
+                destroy_idle_slot((slot_ref){pool, block, lowest_slot(block, rest)});
                 destroyed++;
             }
         }
@@ -211,7 +211,7 @@ size_t poolc_destroy_idle(poolc_pool *pool, uint32_t kept, size_t kept_idle) {
 
 // ---- Beginning and ending a life ----
 
-POOLC_ALWAYS_INLINE poolc_acquired begin_life(life newest, int priority, bool general) {
+POOLC_ALWAYS_INLINE poolc_acquired begin_life(slot_ref newest, int priority, bool general) {
     poolc_pool *pool = newest.pool;
     poolc_acquired got = poolc_impl_make_live(
         pool, newest.block, newest.slot, ring_for(&pool->core.order, (uint64_t)priority), priority);
@@ -231,15 +231,16 @@ POOLC_ALWAYS_INLINE poolc_acquired begin_life(life newest, int priority, bool ge
     return got;
 }
 
-POOLC_ALWAYS_INLINE void end_without_hook(life ending, bool general) {
+POOLC_ALWAYS_INLINE void end_without_hook(slot_ref ending, bool general) {
     poolc_pool *pool = ending.pool;
-    bool had_exceptions = (pool->core.order.pins | pool->timers.heap_count) != 0;
+    bool had_pins_or_heap = (pool->core.order.pins | pool->timers.heap_count) != 0;
     order_remove(&pool->core.order, &pool->storage, ending.block, ending.slot);
     if (has_deadline(ending.block, ending.slot)) {
         timers_cancel(&pool->timers, &pool->storage, ending.block, ending.slot);
     }
-    if (!POOLC_LIKELY(!had_exceptions) && (pool->core.order.pins | pool->timers.heap_count) == 0) {
-        poolc_choose_path(pool);
+    if (POOLC_UNLIKELY(had_pins_or_heap) &&
+        (pool->core.order.pins | pool->timers.heap_count) == 0) {
+        poolc_choose_path(pool); // Without pins or delays, it may be plain again.
     }
     if (general && pool->cap) {
         pool->cap->live--;
@@ -247,12 +248,12 @@ POOLC_ALWAYS_INLINE void end_without_hook(life ending, bool general) {
     poolc_impl_make_stale(pool, ending.block, ending.slot);
 }
 
-void poolc_end_without_hook(life ending) {
+void poolc_end_without_hook(slot_ref ending) {
     end_without_hook(ending, true);
 }
 
 // The handle goes stale before the hook, which may try to release it again.
-POOLC_ALWAYS_INLINE void end_life(life ending, poolc_reason reason, bool general) {
+POOLC_ALWAYS_INLINE void end_life(slot_ref ending, poolc_reason reason, bool general) {
     poolc_pool *pool = ending.pool;
     poolc_handle handle = handle_of(ending);
     end_without_hook(ending, general);
@@ -289,11 +290,11 @@ static NEVER_INLINE bool defer_release(poolc_pool *pool, const void *instance, b
 
 void poolc_impl_finish_release(poolc_pool *pool, void *instance, enum poolc_impl_life how) {
     unhold_slot(pool, true);
-    poolc_keep_or_destroy(life_at(pool, poolc_storage_slot_at(&pool->storage, instance)),
+    poolc_keep_or_destroy(slot_at(pool, poolc_storage_slot_at(&pool->storage, instance)),
                           how == POOLC_IMPL_DISCARDED);
 }
 
-POOLC_ALWAYS_INLINE void release_life(life ending, poolc_reason reason, bool discarded,
+POOLC_ALWAYS_INLINE void release_life(slot_ref ending, poolc_reason reason, bool discarded,
                                       bool general) {
     end_life(ending, reason, general);
     if (POOLC_LIKELY(!ending.pool->acquiring && !ending.pool->core.constructing) ||
@@ -302,7 +303,7 @@ POOLC_ALWAYS_INLINE void release_life(life ending, poolc_reason reason, bool dis
     }
 }
 
-NEVER_INLINE void poolc_release_life(life ending, poolc_reason reason, bool discarded) {
+NEVER_INLINE void poolc_release_life(slot_ref ending, poolc_reason reason, bool discarded) {
     release_life(ending, reason, discarded, true);
 }
 
@@ -311,7 +312,7 @@ static NEVER_INLINE poolc_result release_in_general(poolc_pool *pool, slot_block
     if (pool->manager->phase == PHASE_RESTORING) {
         return POOLC_BUSY;
     }
-    life ending = {pool, block, slot};
+    slot_ref ending = {pool, block, slot};
     trace_life(ending, TRACE_RELEASE);
     release_life(ending, POOLC_RELEASED, false, true);
     return POOLC_OK;
@@ -321,24 +322,24 @@ poolc_result poolc_impl_release(poolc_pool *pool, slot_block *block, uint32_t sl
     if (!pool->is_common) {
         return release_in_general(pool, block, slot);
     }
-    release_life((life){pool, block, slot}, POOLC_RELEASED, false, false);
+    release_life((slot_ref){pool, block, slot}, POOLC_RELEASED, false, false);
     return POOLC_OK;
 }
 
 // ---- Evicting ----
 
-// `full` is the group that has no room, or NULL if it is the victim's own pool.
-POOLC_ALWAYS_INLINE void count_eviction(poolc_pool *pool, pool_group *full) {
+// `full_group` is the group that has no room, or NULL if it is the victim's own pool.
+POOLC_ALWAYS_INLINE void count_eviction(poolc_pool *pool, pool_group *full_group) {
     pool->evicted++;
-    if (!POOLC_LIKELY((full ? full->logged : pool->logged) & LOGGED_EVICTION)) {
-        poolc_log_eviction(pool, full);
+    if (!POOLC_LIKELY((full_group ? full_group->logged : pool->logged) & LOGGED_EVICTION)) {
+        poolc_log_eviction(pool, full_group);
         poolc_choose_path(pool);
     }
 }
 
 // For a victim whose slot no newcomer takes.
-static void evict(life victim, pool_group *full) {
-    count_eviction(victim.pool, full);
+static void evict(slot_ref victim, pool_group *full_group) {
+    count_eviction(victim.pool, full_group);
     trace_life(victim, TRACE_VICTIM);
     poolc_release_life(victim, POOLC_EVICTED, false);
 }
@@ -348,12 +349,13 @@ static NEVER_INLINE void shrink_pool(poolc_pool *pool, int priority) {
     poolc_destroy_idle(pool, pool->limit, 0);
     for (uint32_t slot;
          live_count(pool) > pool->limit && (slot = choose_victim(pool, priority)) != NO_SLOT;) {
-        evict(life_at(pool, slot), NULL);
+        evict(slot_at(pool, slot), NULL);
     }
 }
 
 static NEVER_INLINE void shrink_group(pool_group *cap, uint32_t rank) {
-    for (life victim; cap->live > cap->limit && (victim = poolc_group_victim(cap, rank)).pool;) {
+    for (slot_ref victim;
+         cap->live > cap->limit && (victim = poolc_group_victim(cap, rank)).pool;) {
         evict(victim, cap);
     }
 }
@@ -392,33 +394,29 @@ POOLC_ALWAYS_INLINE slot_block *block_to_reuse(poolc_pool *pool) {
     return creates ? NULL : block;
 }
 
+POOLC_ALWAYS_INLINE found_slot take_lowest_idle(poolc_pool *pool, slot_block *block) {
+    uint32_t slot = lowest_slot(block, block->idle);
+    take_idle((slot_ref){pool, block, slot});
+    return (found_slot){block, slot, POOLC_OK};
+}
+
 // If on_create fails, there may still be an idle one.
 static NEVER_INLINE found_slot create_or_find_idle(poolc_pool *pool) {
     found_slot created = create_instance(pool);
     poolc_log_failure(pool, created.result);
     slot_block *block = created.result == POOLC_OK ? NULL : reuse_lowest_block(&pool->storage);
-    if (!block) {
-        return created;
-    }
-    uint32_t slot = lowest_slot(block, block->idle);
-    take_idle((life){pool, block, slot});
-    return (found_slot){block, slot, POOLC_OK};
+    return block ? take_lowest_idle(pool, block) : created;
 }
 
 POOLC_ALWAYS_INLINE found_slot take_free_slot(poolc_pool *pool) {
     slot_block *block = block_to_reuse(pool);
-    if (!block) {
-        return create_or_find_idle(pool);
-    }
-    uint32_t slot = lowest_slot(block, block->idle);
-    take_idle((life){pool, block, slot});
-    return (found_slot){block, slot, POOLC_OK};
+    return block ? take_lowest_idle(pool, block) : create_or_find_idle(pool);
 }
 
-POOLC_ALWAYS_INLINE found_slot take_victims_slot(life victim, pool_group *full,
+POOLC_ALWAYS_INLINE found_slot take_victims_slot(slot_ref victim, pool_group *full_group,
                                                  poolc_handle *evicted, bool general) {
     *evicted = handle_of(victim);
-    count_eviction(victim.pool, full);
+    count_eviction(victim.pool, full_group);
     if (general) {
         trace_life(victim, TRACE_VICTIM);
     }
@@ -427,13 +425,14 @@ POOLC_ALWAYS_INLINE found_slot take_victims_slot(life victim, pool_group *full,
 }
 
 // It is POOLC_BUSY if waiting for the running hooks would give the newcomer a place.
-static NEVER_INLINE found_slot refuse(poolc_pool *pool, pool_group *full, int priority,
+static NEVER_INLINE found_slot refuse(poolc_pool *pool, pool_group *full_group, int priority,
                                       bool has_victim) {
-    bool has_held_places = full ? full->live < full->limit : live_count(pool) < pool->limit;
+    bool has_held_places =
+        full_group ? full_group->live < full_group->limit : live_count(pool) < pool->limit;
     poolc_result result = has_victim || has_held_places ? POOLC_BUSY : POOLC_FULL;
     pool->refused++;
     if (result == POOLC_FULL) {
-        poolc_log_refusal(pool, full, priority);
+        poolc_log_refusal(pool, full_group, priority);
     } else {
         poolc_log_failure(pool, result);
     }
@@ -446,7 +445,7 @@ static NEVER_INLINE found_slot evict_in_group(poolc_pool *pool, int priority,
                                               poolc_handle *evicted) {
     pool_group *cap = pool->cap;
     uint32_t rank = rank_in_group(pool, (uint64_t)priority);
-    life victim = poolc_group_victim(cap, rank);
+    slot_ref victim = poolc_group_victim(cap, rank);
     if (!victim.pool || cap->busy > 1) {
         return refuse(pool, cap, priority, victim.pool != NULL);
     }
@@ -459,7 +458,7 @@ static NEVER_INLINE found_slot evict_in_group(poolc_pool *pool, int priority,
     }
     victim = pool->prefab.on_create ? poolc_group_victim(cap, rank) : victim;
     if (!victim.pool) {
-        poolc_keep_or_destroy((life){pool, found.block, found.slot}, false);
+        poolc_keep_or_destroy((slot_ref){pool, found.block, found.slot}, false);
         return refuse(pool, cap, priority, false);
     }
     *evicted = handle_of(victim);
@@ -469,7 +468,11 @@ static NEVER_INLINE found_slot evict_in_group(poolc_pool *pool, int priority,
     return found;
 }
 
-// The acquire has entered its own frame, so the pool or group is busy only if it has another.
+// The acquire has entered its own frame, so the pool is busy only if it has another.
+static inline bool is_nested_acquire(const poolc_pool *pool) {
+    return pool->acquiring->outer != NULL;
+}
+
 POOLC_ALWAYS_INLINE found_slot find_slot(poolc_pool *pool, int priority, poolc_handle *evicted,
                                          bool general) {
     pool_group *cap = general ? pool->cap : NULL;
@@ -477,7 +480,7 @@ POOLC_ALWAYS_INLINE found_slot find_slot(poolc_pool *pool, int priority, poolc_h
         return take_free_slot(pool);
     }
     // What pins kept above a lowered limit goes as soon as it may.
-    if (general && live_count(pool) > pool->limit && !pool->acquiring->outer) {
+    if (general && live_count(pool) > pool->limit && !is_nested_acquire(pool)) {
         shrink_pool(pool, priority);
     }
     if (cap && cap->live > cap->limit && cap->busy == 1) {
@@ -487,15 +490,15 @@ POOLC_ALWAYS_INLINE found_slot find_slot(poolc_pool *pool, int priority, poolc_h
         return is_group_full(cap) ? evict_in_group(pool, priority, evicted) : take_free_slot(pool);
     }
     uint32_t slot = choose_victim(pool, priority);
-    if (!POOLC_LIKELY(slot != NO_SLOT && !pool->acquiring->outer)) {
+    if (!POOLC_LIKELY(slot != NO_SLOT && !is_nested_acquire(pool))) {
         return refuse(pool, NULL, priority, slot != NO_SLOT);
     }
-    return take_victims_slot(life_at(pool, slot), NULL, evicted, general);
+    return take_victims_slot(slot_at(pool, slot), NULL, evicted, general);
 }
 
 static inline void trace_acquire(const poolc_pool *pool, int priority, trace_kind kind,
                                  uint32_t id) {
-    if (!POOLC_LIKELY(!pool->manager->recorder)) {
+    if (POOLC_UNLIKELY(pool->manager->recorder)) {
         poolc_record_spared(pool->manager);
         poolc_trace_record(pool->manager->recorder,
                            (unsigned)priority << TRACE_PRIORITY_SHIFT | kind, pool->number, id);
@@ -531,7 +534,7 @@ POOLC_ALWAYS_INLINE poolc_acquired acquire(poolc_pool *pool, int priority, void 
     found_slot found = find_slot(pool, priority, &evicted, general);
     poolc_acquired got = {.result = found.result};
     if (POOLC_LIKELY(found.result == POOLC_OK)) {
-        got = begin_life((life){pool, found.block, found.slot}, priority, general);
+        got = begin_life((slot_ref){pool, found.block, found.slot}, priority, general);
         if (general) {
             trace_acquire(pool, priority, TRACE_ACQUIRE, (uint32_t)got.handle);
         }
@@ -571,9 +574,7 @@ poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg) {
     if (!block) {
         return acquire_in_common(pool, priority, arg);
     }
-    life idle = {pool, block, lowest_slot(block, block->idle)};
-    take_idle(idle);
-    return begin_life(idle, priority, false);
+    return begin_life((slot_ref){pool, block, take_lowest_idle(pool, block).slot}, priority, false);
 }
 
 // ---- Clearing ----
@@ -593,7 +594,7 @@ void poolc_clear(poolc_pool *pool) {
             ring++;
             continue;
         }
-        life ending = life_at(pool, *ring);
+        slot_ref ending = slot_at(pool, *ring);
         if (pool->manager->phase != PHASE_RESTORING) { // A restore records only its result.
             trace_life(ending, TRACE_CLEARED);
         }
@@ -634,7 +635,7 @@ poolc_result poolc_clear_together(poolc_pool *const *pools, uint32_t count) {
 // that its block can be given back.
 static NEVER_INLINE void time_out(poolc_pool *pool, uint32_t slot) {
     poolc_timers_count_time_out(&pool->timers);
-    destroy_idle_slot(life_at(pool, slot));
+    destroy_idle_slot(slot_at(pool, slot));
     if (pool->storage.grows && pool->storage.occupied < pool->definition.prewarm) {
         poolc_log_failure(pool, poolc_create_idle(pool));
     }
@@ -658,7 +659,7 @@ void poolc_finish_advance(poolc_manager *manager) {
         if (slot == NO_SLOT) {
             continue;
         }
-        life due = life_at(pool, slot);
+        slot_ref due = slot_at(pool, slot);
         if (POOLC_LIKELY(is_live(due.block, slot))) {
             pool->expired++;
             trace_life(due, TRACE_EXPIRE);

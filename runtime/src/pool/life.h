@@ -47,7 +47,7 @@ POOLC_PRIVATE bool poolc_run_create(poolc_pool *pool, void *instance);
 POOLC_PRIVATE void poolc_run_destroy(poolc_pool *pool, void *instance);
 
 /// Gives its first bytes to a life that a restore has brought back, and runs on_acquire.
-POOLC_PRIVATE void poolc_run_acquire(life restored);
+POOLC_PRIVATE void poolc_run_acquire(slot_ref restored);
 
 POOLC_PRIVATE poolc_result poolc_create_idle(poolc_pool *pool);
 
@@ -56,11 +56,11 @@ POOLC_PRIVATE poolc_result poolc_create_idle(poolc_pool *pool);
 POOLC_PRIVATE size_t poolc_destroy_idle(poolc_pool *pool, uint32_t kept, size_t kept_idle);
 
 /// Ends a life, and then keeps its instance idle or destroys it.
-POOLC_PRIVATE void poolc_release_life(life ending, poolc_reason reason, bool discarded);
+POOLC_PRIVATE void poolc_release_life(slot_ref ending, poolc_reason reason, bool discarded);
 
 /// Two parts of that, for the C# binding, which runs on_release itself between them.
-POOLC_PRIVATE void poolc_end_without_hook(life ending);
-POOLC_PRIVATE void poolc_keep_or_destroy(life ended, bool discarded);
+POOLC_PRIVATE void poolc_end_without_hook(slot_ref ending);
+POOLC_PRIVATE void poolc_keep_or_destroy(slot_ref ended, bool discarded);
 
 /// Evict down to a lowered limit, as far as policies and pins allow.
 POOLC_PRIVATE void poolc_shrink_pool(poolc_pool *pool);

@@ -38,8 +38,8 @@ typedef struct {
     uint64_t dropped; // Those for which the present limits have no room.
 } slot_marks;
 
-// memory.c owns the lower half, and points the upper half at its arrays. storage.c owns the rest.
 typedef struct {
+    // storage.c owns these, except that memory.c allocates the arrays.
     struct poolc_impl_storage core;
     uint32_t occupied;   // Slots that hold an instance, as in each block's `occupied` mask.
     uint32_t open_slots; // The capacities of the open blocks, added up.
@@ -54,6 +54,7 @@ typedef struct {
     uint32_t *timer_heap;
     bool has_timers;
 
+    // memory.c owns these.
     bool grows;
     uint32_t reserved_slots;  // Those that must need no allocation: the maxCount, or the prewarm.
     uint32_t reserved_blocks; // The blocks that those slots take, open or not.

@@ -15,29 +15,30 @@ bool poolc_log_missing_advance(poolc_pool *pool) {
 }
 
 // The pool or group that is full, as the subject of a message.
-static void log_full(poolc_pool *pool, pool_group *full, uint32_t bit, const char *what) {
-    if (first_time(full ? &full->logged : &pool->logged, bit) &&
-        !(full ? full->expect_full : pool->definition.expect_full)) {
+static void log_full(poolc_pool *pool, pool_group *full_group, uint32_t bit, const char *what) {
+    if (first_time(full_group ? &full_group->logged : &pool->logged, bit) &&
+        !(full_group ? full_group->expect_full : pool->definition.expect_full)) {
         poolc_log(&pool->manager->options, "%s '%s' is full at maxCount %lu and %s",
-                  full ? "group" : "pool", full ? full->name : pool->definition.name,
-                  (unsigned long)(full ? full->limit : pool->limit), what);
+                  full_group ? "group" : "pool",
+                  full_group ? full_group->name : pool->definition.name,
+                  (unsigned long)(full_group ? full_group->limit : pool->limit), what);
     }
 }
 
-void poolc_log_eviction(poolc_pool *pool, pool_group *full) {
+void poolc_log_eviction(poolc_pool *pool, pool_group *full_group) {
     if (!poolc_log_missing_advance(pool)) {
-        log_full(pool, full, LOGGED_EVICTION,
+        log_full(pool, full_group, LOGGED_EVICTION,
                  "has begun to evict; raise its maxCount, or set 'expectFull: true' if that is "
                  "intended");
     }
 }
 
-void poolc_log_refusal(poolc_pool *pool, pool_group *full, int priority) {
+void poolc_log_refusal(poolc_pool *pool, pool_group *full_group, int priority) {
     bool never_expires = poolc_log_missing_advance(pool);
-    if (!poolc_has_protected_victim(pool, full, priority)) {
+    if (!poolc_has_protected_victim(pool, full_group, priority)) {
         if (!never_expires) {
-            log_full(pool, full, LOGGED_FULL,
-                     !full && pool->definition.eviction == POOLC_EVICT_NONE
+            log_full(pool, full_group, LOGGED_FULL,
+                     !full_group && pool->definition.eviction == POOLC_EVICT_NONE
                          ? "refused an acquire; raise its maxCount, or set 'eviction: oldest'"
                          : "refused an acquire; raise its maxCount, or check the priorities and "
                            "'eviction'");
@@ -48,9 +49,9 @@ void poolc_log_refusal(poolc_pool *pool, pool_group *full, int priority) {
             "pool '%.150s' refused an acquire: %s '%.150s' is full at maxCount %lu, and every "
             "instance that it could evict is pinned or being visited; pin fewer, or raise the "
             "maxCount",
-            pool->definition.name, full ? "group" : "pool",
-            full ? full->name : pool->definition.name,
-            (unsigned long)(full ? full->limit : pool->limit));
+            pool->definition.name, full_group ? "group" : "pool",
+            full_group ? full_group->name : pool->definition.name,
+            (unsigned long)(full_group ? full_group->limit : pool->limit));
     }
 }
 

@@ -15,14 +15,14 @@ void poolc_init_pool(poolc_pool *pool, poolc_manager *manager) {
 void poolc_choose_path(poolc_pool *pool) {
     const poolc_prefab *prefab = &pool->prefab;
     const pool_timers *timers = &pool->timers;
-    bool has_hooks = prefab->initial || prefab->on_acquire || prefab->on_release;
+    bool has_work_for_a_life = prefab->initial || prefab->on_acquire || prefab->on_release;
     bool has_timers = timers->lifetime > 0 || timers->idle_timeout > 0 || timers->heap_count > 0;
     bool is_in_one_order = pool->core.order.ring_mask == 0 && pool->core.order.pins == 0;
     bool is_watched = pool->manager->recorder || SANITIZER_PRESENT;
     pool->is_open = pool->limit > 0 && pool->clears == 0 && pool->manager->phase == PHASE_OPEN;
     pool->is_common =
         pool->is_open && pool->storage.occupied <= pool->limit && !pool->cap && !is_watched;
-    pool->core.is_plain = pool->is_common && is_in_one_order && !has_hooks && !has_timers;
+    pool->core.is_plain = pool->is_common && is_in_one_order && !has_work_for_a_life && !has_timers;
     // The first eviction is logged, which the inline calls cannot do.
     bool evicts =
         pool->definition.eviction == POOLC_EVICT_OLDEST && (pool->logged & LOGGED_EVICTION);

@@ -223,33 +223,34 @@ typedef struct {
     poolc_pool *pool;
     slot_block *block;
     uint32_t slot;
-} life;
+} slot_ref;
 
-static inline life life_at(poolc_pool *pool, uint32_t slot) {
-    return (life){pool, block_of(&pool->storage, slot), slot};
+static inline slot_ref slot_at(poolc_pool *pool, uint32_t slot) {
+    return (slot_ref){pool, block_of(&pool->storage, slot), slot};
 }
 
-static inline void *instance_of(life of) {
+static inline void *instance_of(slot_ref of) {
     return poolc_impl_instance(of.block, of.slot);
 }
 
-static inline poolc_handle handle_of(life of) {
+static inline poolc_handle handle_of(slot_ref of) {
     POOLC_ASSERT(is_live(of.block, of.slot));
     return of.block->handles[of.slot % BLOCK_SLOTS];
 }
 
-POOLC_ALWAYS_INLINE void trace_life(life of, trace_kind kind) {
+POOLC_ALWAYS_INLINE void trace_life(slot_ref of, trace_kind kind) {
     trace(of.pool->manager->recorder, kind, of.block->range * BLOCK_SLOTS + of.slot % BLOCK_SLOTS,
           0);
 }
 
 /// False if the handle is stale.
-static inline bool find_life(const poolc_manager *manager, poolc_handle handle, life *found) {
+static inline bool find_life(const poolc_manager *manager, poolc_handle handle, slot_ref *found) {
     const struct poolc_impl_range *range = NULL;
     if (!poolc_impl_locate(manager, handle, &range)) {
         return false;
     }
-    *found = (life){range->pool, range->block, range->first_slot + (uint32_t)handle % BLOCK_SLOTS};
+    *found =
+        (slot_ref){range->pool, range->block, range->first_slot + (uint32_t)handle % BLOCK_SLOTS};
     return true;
 }
 

@@ -318,5 +318,6 @@ void poolc_storage_restore(storage *store, const saved_pool *saved, bool zeroes_
         }
         expose_block(store, block, false);
     }
+    // The limits are the same, but this counts the reserved blocks again and frees unused memory.
     poolc_memory_set_limits(store, store->reserved_slots, store->grows);
 }

@@ -108,8 +108,8 @@ POOLC_PRIVATE bool poolc_storage_check(const storage *store, const saved_pool *s
 /// Gives memory to the saved blocks that need it. False if out of memory.
 POOLC_PRIVATE bool poolc_storage_reserve_saved(storage *store, const saved_pool *saved);
 
-/// Replaces the blocks with the saved ones. The slots that are marked get their instances. With
-/// `zeroes_idle`, an idle instance whose bytes were not saved is cleared.
+/// Replaces the blocks with the saved ones. The slots that are marked get their instances. If the
+/// next life will see an idle instance's bytes, `zeroes_idle` clears those that were not saved.
 POOLC_PRIVATE void poolc_storage_restore(storage *store, const saved_pool *saved, bool zeroes_idle);
 
 #endif

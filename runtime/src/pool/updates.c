@@ -55,7 +55,7 @@ static void drop_ended(const poolc_manager *manager, life_list *list) {
 static void drop_touched(const poolc_manager *manager, life_list *list) {
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
-        life found;
+        slot_ref found;
         list->lives[kept] = list->lives[i];
         kept += find_life(manager, list->lives[i].handle, &found) &&
                 found.block->ages[found.slot % BLOCK_SLOTS] < list->ordered_age + AGE_STEP;
@@ -129,7 +129,7 @@ static void append_new_lives(const update_frame *frame) {
         if (list->count == list->capacity) {
             drop_ended(manager, list);
         }
-        life newest = life_at(pool, pool->unlisted.slot);
+        slot_ref newest = slot_at(pool, pool->unlisted.slot);
         list->lives[list->count++] = (listed_life){handle_of(newest), instance_of(newest)};
         step_to_next_unlisted(pool);
     }

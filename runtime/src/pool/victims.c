@@ -15,37 +15,37 @@ static uint64_t key_of_victim(const poolc_pool *pool, uint32_t slot) {
 }
 
 // Guards come and go too often for the tournament to follow them.
-static life ask_every_pool(const pool_group *cap, uint64_t bound) {
-    life least = {NULL, NULL, NO_SLOT};
+static slot_ref ask_every_pool(const pool_group *cap, uint64_t bound) {
+    slot_ref least = {NULL, NULL, NO_SLOT};
     for (uint32_t i = 0; i < cap->count; i++) {
         uint32_t slot = choose_victim(cap->pools[i], POOLC_MAX_PRIORITY);
         if (key_of_victim(cap->pools[i], slot) < bound) {
             bound = key_of_victim(cap->pools[i], slot);
-            least = life_at(cap->pools[i], slot);
+            least = slot_at(cap->pools[i], slot);
         }
     }
     return least;
 }
 
-life poolc_group_victim(pool_group *cap, uint32_t rank) {
+slot_ref poolc_group_victim(pool_group *cap, uint32_t rank) {
     uint64_t bound = eviction_key(rank + 1, 0);
     for (contender least; (least = tournament_winner(&cap->victims)).key < bound;) {
         poolc_pool *pool = cap->pools[least.player];
         uint32_t slot = first_candidate(pool, POOLC_MAX_PRIORITY);
         uint64_t key = key_of_victim(pool, slot);
         if (key == least.key) {
-            return is_spared(pool, slot) ? ask_every_pool(cap, bound) : life_at(pool, slot);
+            return is_spared(pool, slot) ? ask_every_pool(cap, bound) : slot_at(pool, slot);
         }
         POOLC_ASSERT(key > least.key);
         tournament_set(&cap->victims, (size_t)least.player, key);
     }
-    return (life){NULL, NULL, NO_SLOT};
+    return (slot_ref){NULL, NULL, NO_SLOT};
 }
 
-bool poolc_has_protected_victim(poolc_pool *pool, const pool_group *full, int priority) {
+bool poolc_has_protected_victim(poolc_pool *pool, const pool_group *full_group, int priority) {
     uint32_t rank = rank_in_group(pool, (uint64_t)priority);
-    for (uint32_t i = 0; i < (full ? full->count : 1); i++) {
-        const poolc_pool *other = full ? full->pools[i] : pool;
+    for (uint32_t i = 0; i < (full_group ? full_group->count : 1); i++) {
+        const poolc_pool *other = full_group ? full_group->pools[i] : pool;
         bool protects = other->core.order.pins > 0 || poolc_impl_has_guards(&other->manager->core);
         for (uint32_t ring = 0; protects && ring <= other->core.order.ring_mask; ring++) {
             if (other->core.order.rings[ring] != NO_SLOT && rank_in_group(other, ring) <= rank &&

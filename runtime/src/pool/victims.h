@@ -11,7 +11,7 @@
 // ---- In a pool ----
 
 /// The slot that a pool would evict for a newcomer of this priority if no guard spared it, or
-/// NO_SLOT. Each eviction policy has its rule here.
+/// NO_SLOT.
 static inline uint32_t first_candidate(const poolc_pool *pool, int priority) {
     return pool->definition.eviction == POOLC_EVICT_NONE
                ? NO_SLOT
@@ -64,11 +64,11 @@ static inline void offer_victim(const poolc_pool *pool, uint64_t word) {
 
 /// Of the victims that the group's pools offer, the least by rank and then by age. Its pool is NULL
 /// if there is none, or if it ranks above `rank`.
-POOLC_PRIVATE life poolc_group_victim(pool_group *cap, uint32_t rank);
+POOLC_PRIVATE slot_ref poolc_group_victim(pool_group *cap, uint32_t rank);
 
-/// After a refusal: true if the pool, or the group `full`, would have had a victim but for its pins
-/// and guards.
-POOLC_PRIVATE bool poolc_has_protected_victim(poolc_pool *pool, const pool_group *full,
+/// After a refusal: true if the pool, or the group `full_group`, would have had a victim but for
+/// its pins and guards.
+POOLC_PRIVATE bool poolc_has_protected_victim(poolc_pool *pool, const pool_group *full_group,
                                               int priority);
 
 /// After a reload or a restore: makes each capped group its pools' `cap`, and counts their lives.

@@ -50,10 +50,13 @@ bool poolc_check_saved_bytes(poolc_pool *pool, poolc_error *error) {
         return true;
     }
     if (!is_same_prefab) {
-        return fail_out_of_date(pool, POOLC_BAD_PREFAB,
-                                "the game binds them to different types or versions, so give the "
-                                "pool its old prefab back",
-                                error);
+        return fail_out_of_date(
+            pool, POOLC_BAD_PREFAB,
+            is_same_type
+                ? "another prefab's instances are not migrated; if it was only renamed, stop "
+                  "binding the old id"
+                : "the game binds them to different types, so give the pool its old prefab back",
+            error);
     }
     if (saved->version > now->version) {
         return fail_out_of_date(pool, POOLC_BAD_VERSION, "a later build of the game saved it",
@@ -116,6 +119,7 @@ bool poolc_migrate(poolc_pool *pool, poolc_error *error) {
             to += marks->live & slot_bit ? pool->storage.layout.stride : 0;
         }
     }
+    // The rest of the restore reads the results as if they had been saved, a stride apart.
     saved->bytes = SAVED_LIVE_BYTES;
     saved->instance_bytes = instances;
     saved->instance_size = (uint32_t)pool->storage.layout.stride;

@@ -1,9 +1,10 @@
 // Restoring a snapshot, in stages:
 //
-//   match, check, reserve, migrate, create    can fail, and change nothing that a game can see
+//   match, check, reserve, migrate, create    can fail, and then leave every life as it was
 //   end, install, begin                       cannot fail
 //
-// The storage, the order and the timers each check and restore their own part of a pool's record.
+// The storage, the order and the timers each check and restore a part of a pool's record. The
+// timers also take the list of idle slots, since that may have times in it.
 #include "base/error.h"
 #include "load/reload.h"
 #include "pool/life.h"
@@ -79,6 +80,7 @@ static bool match_pools(restore_plan *plan, poolc_error *error) {
     }
     plan->edited = view->limits != poolc_hash_limits(plan->manager);
     for (uint32_t i = 0; i < plan->manager->pool_count; i++) {
+        // A pool that was not saved has empty lists, and even those need an address.
         plan->manager->pools[i]->restore = (pool_restore){.saved.record = view->pools};
     }
     saved_pool saved = {.record = view->pools};
@@ -184,7 +186,7 @@ static bool create_missing(const poolc_manager *manager, poolc_error *error) {
                       (*cursor.pool)->definition.name, (*cursor.pool)->prefab.id);
 }
 
-static void end_present_lives(const poolc_manager *manager) {
+static void clear_and_destroy_surplus(const poolc_manager *manager) {
     for (uint32_t i = 0; i < manager->pool_count; i++) {
         if (saves_lives(manager->pools[i])) {
             poolc_clear(manager->pools[i]);
@@ -297,8 +299,8 @@ static void begin_saved_lives(const poolc_manager *manager) {
     }
     for (contender next; (next = tournament_winner(&oldest)).key != NO_KEY;) {
         poolc_pool *pool = manager->pools[next.player];
-        life restored =
-            life_at(pool, saved_life_at(&pool->restore.saved, pool->restore.begun++).slot);
+        slot_ref restored =
+            slot_at(pool, saved_life_at(&pool->restore.saved, pool->restore.begun++).slot);
         if (is_live(restored.block, restored.slot)) {
             poolc_run_acquire(restored);
         }
@@ -317,7 +319,7 @@ static void restore(poolc_manager *manager, const void *bytes, size_t size, pool
     bool ready = check_and_reserve(&plan, error) && migrate_pools(manager, error) &&
                  create_missing(manager, error);
     if (ready) {
-        end_present_lives(manager);
+        clear_and_destroy_surplus(manager);
         install(&plan);
         if (manager->recorder) {
             record_lives(manager);
@@ -340,7 +342,7 @@ poolc_result poolc_restore(poolc_manager *manager, const void *bytes, size_t siz
     poolc_error outcome = {POOLC_OK, ""};
     if (!bytes && size > 0) {
         poolc_fail(&outcome, POOLC_BAD_ARGUMENT, "the snapshot is NULL");
-    } else if (poolc_check_can_save(manager, &outcome)) {
+    } else if (poolc_check_can_snapshot(manager, &outcome)) {
         restore(manager, bytes, size, &outcome);
     }
     return poolc_report(manager ? &manager->options : NULL, &outcome, error);

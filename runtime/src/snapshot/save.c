@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "snapshot/limits.h"
 
-bool poolc_check_can_save(const poolc_manager *manager, poolc_error *error) {
+bool poolc_check_can_snapshot(const poolc_manager *manager, poolc_error *error) {
     if (!manager) {
         return poolc_fail(error, POOLC_BAD_ARGUMENT, "there is no manager to save or restore");
     }
@@ -91,7 +91,7 @@ static void write_snapshot(const poolc_manager *manager, unsigned char *bytes, s
 
 size_t poolc_save(const poolc_manager *manager, void *buffer, size_t capacity, poolc_error *error) {
     poolc_error outcome = {POOLC_OK, ""};
-    uint64_t size = poolc_check_can_save(manager, &outcome) ? snapshot_size(manager) : 0;
+    uint64_t size = poolc_check_can_snapshot(manager, &outcome) ? snapshot_size(manager) : 0;
     if (size > PTRDIFF_MAX) {
         poolc_fail(&outcome, POOLC_NO_MEMORY, "the snapshot would not fit in memory");
     } else if (buffer && size > capacity) {

@@ -9,6 +9,6 @@ static inline bool saves_lives(const poolc_pool *pool) {
 }
 
 /// Fails from a hook, and if a prefab has hooks but does not say how it is saved.
-POOLC_PRIVATE bool poolc_check_can_save(const poolc_manager *manager, poolc_error *error);
+POOLC_PRIVATE bool poolc_check_can_snapshot(const poolc_manager *manager, poolc_error *error);
 
 #endif

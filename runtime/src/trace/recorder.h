@@ -42,7 +42,7 @@ POOLC_PRIVATE void poolc_trace_record(trace_recorder *recorder, unsigned first_b
 
 /// The kind decides whether `a` and `b` are written.
 static inline void trace(trace_recorder *recorder, unsigned first_byte, uint64_t a, uint64_t b) {
-    if (!POOLC_LIKELY(!recorder)) {
+    if (POOLC_UNLIKELY(recorder)) {
         poolc_trace_record(recorder, first_byte, a, b);
     }
 }
