@@ -250,7 +250,7 @@ poolc_result poolc_run_update(poolc_pool *const *pools, uint32_t pool_count, lif
     if (!is_complete) {
         log_once(
             manager, LOGGED_MEMORY,
-            "an update stopped: out of memory for its list, which needs up to 48 bytes a slot");
+            "an update stopped: out of memory for its list, which needs up to 64 bytes a slot");
     }
     return is_complete ? POOLC_OK : POOLC_NO_MEMORY;
 }
