@@ -81,8 +81,9 @@ const char *find_typo(span line, phrase *why) {
     }
     for (size_t i = 0; i < COUNT_OF(typos); i++) {
         span rest = line;
-        const char *fault = take_pattern(&rest, typos[i].before) ? rest.at : NULL;
-        if (fault && take_pattern(&rest, typos[i].fault)) {
+        bool may_match = take_pattern(&rest, typos[i].before);
+        const char *fault = rest.at;
+        if (may_match && take_pattern(&rest, typos[i].fault)) {
             *why = phrase_of("%s", typos[i].why);
             return fault;
         }

@@ -42,6 +42,7 @@ static const node *first_key(const node *map) {
 
 // The value of a key, or NULL.
 static const node *field_of(const node *map, const char *name) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a value follows each key.
     for (const node *key = first_key(map); key; key = key->next->next) {
         if (key->kind == NODE_TEXT && strcmp(key->text, name) == 0) {
             return key->next;
