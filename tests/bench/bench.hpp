@@ -24,6 +24,19 @@ struct Selection {
 };
 extern Selection selection;
 
+/// The numbers that a game's script is made from. Every build gives the same ones.
+class ScriptRandom {
+  public:
+    /// `limit` is at most 256.
+    std::uint8_t below(std::uint32_t limit) {
+        seed_ = seed_ * 6364136223846793005U + 1442695040888963407U;
+        return std::uint8_t((seed_ >> 33) % limit);
+    }
+
+  private:
+    std::uint64_t seed_ = 1;
+};
+
 // ---- Timing ----
 
 /// A `must` is the most that a figure may be. For a peer, that figure is poolc's time divided by

@@ -19,6 +19,7 @@ const Section sections[] = {
     {"frame", bench_frame, "a whole game frame, beside other pools"},
 #ifndef FRAME_ONLY_BUILD
     {"updates", bench_updates, "a main loop that runs by age and spawns, beside two lists"},
+    {"queries", bench_queries, "many short loops over small pools, beside intrusive lists"},
     {"calls", bench_calls, "acquire, release, evict and get, beside other pools"},
     {"visits", bench_visits, "a loop or a walk over every live instance"},
     {"features", bench_features, "what a pool's settings cost, beside a plain pool"},

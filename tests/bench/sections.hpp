@@ -4,6 +4,7 @@
 
 void bench_frame();
 void bench_updates();
+void bench_queries();
 void bench_calls();
 void bench_visits();
 void bench_features();

@@ -34,16 +34,11 @@ enum class Outcome { goes_on, spawns, dies };
 
 Birth script[script_length];
 
-uint8_t random_below(uint32_t limit) {
-    static uint64_t seed = 1;
-    seed = seed * 6364136223846793005U + 1442695040888963407U;
-    return uint8_t((seed >> 33) % limit);
-}
-
 void write_script(uint32_t types) {
+    static ScriptRandom random;
     for (Birth &birth : script) {
-        birth = {random_below(types), uint8_t(1 + random_below(49)), uint8_t(1 + random_below(49)),
-                 random_below(20)};
+        birth = {random.below(types), uint8_t(1 + random.below(49)), uint8_t(1 + random.below(49)),
+                 random.below(20)};
     }
 }
 
