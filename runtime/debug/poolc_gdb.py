@@ -128,7 +128,7 @@ class PoolPrinter:
             return "no pool"
         if not pool.type.target().fields():
             return NO_DEBUG_INFORMATION
-        live = int(pool["core"]["begun"] - pool["core"]["ended"])
+        live = int(pool["core"]["order"]["added"] - pool["core"]["order"]["removed"])
         idle = int(pool["storage"]["occupied"] - pool["held"]) - live
         most = int(pool["definition"]["max_count"])
         limit = {0: "disabled", UNLIMITED: "unlimited"}.get(most, most)

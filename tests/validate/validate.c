@@ -120,38 +120,61 @@ static const char *check_ring(const storage *store, const slot_link *links, uint
     return NULL;
 }
 
-static const char *check_ages(const poolc_pool *pool, uint32_t ring) {
+static const char *check_pinned_run(const slot_order *order, const storage *store, pinned_run run) {
+    EXPECT(run.last == NO_SLOT ||
+           (is_slot(store, run.last) && is_live(block_of(store, run.last), run.last)));
+    for (uint32_t slot = run.last; slot != NO_SLOT && age_word(store, slot) >= run.first_word;
+         slot = older_slot(order, store, slot)) {
+        EXPECT(is_pinned(store, slot));
+    }
+    return NULL;
+}
+
+// Each ring by priority must have the unpinned slots of that priority, in order of age.
+static const char *check_ages(const poolc_pool *pool) {
     const slot_order *order = &pool->core.order;
     const storage *store = &pool->storage;
+    slot_order rest = *order;
     uint32_t last_pinned = NO_SLOT;
     bool all_pinned = true;
-    for (uint32_t slot = order->rings[ring], newer; slot != NO_SLOT; slot = newer) {
-        newer = newer_slot(store, order->rings[ring], slot);
+    for (uint32_t slot = order->oldest, newer; slot != NO_SLOT; slot = newer) {
+        newer = newer_slot(order, store, slot);
         uint64_t age = age_word(store, slot) / AGE_STEP;
+        uint32_t priority = priority_in(order, age_word(store, slot));
         EXPECT(is_live(block_of(store, slot), slot));
-        EXPECT(ring_for(order, age_word(store, slot)) == ring);
         EXPECT(age > 0 && age <= pool->manager->core.latest_age / AGE_STEP);
         EXPECT(newer == NO_SLOT || age < age_word(store, newer) / AGE_STEP);
         all_pinned &= is_pinned(store, slot);
         last_pinned = all_pinned ? slot : last_pinned;
+        if (is_pinned(store, slot)) {
+            rest.pins_by_priority[priority]--;
+        } else if (order->priority_mask) {
+            const slot_link *links = store->priority_links;
+            EXPECT(rest.by_priority[priority] == slot && links[links[slot].next].prev == slot);
+            rest.by_priority[priority] = next_in_ring(links, order->by_priority[priority], slot);
+        }
     }
-    EXPECT(order->last_pinned[ring] == last_pinned);
+    for (int priority = 0; priority <= POOLC_MAX_PRIORITY; priority++) {
+        EXPECT(rest.by_priority[priority] == NO_SLOT && rest.pins_by_priority[priority] == 0);
+    }
+    EXPECT(order->last_pinned == last_pinned);
     return NULL;
 }
 
 static const char *check_order(const poolc_pool *pool, slot_counts counts) {
+    const slot_order *order = &pool->core.order;
     const storage *store = &pool->storage;
     uint32_t count = 0;
-    for (uint32_t ring = 0; ring <= POOLC_MAX_PRIORITY; ring++) {
-        uint32_t head = pool->core.order.rings[ring];
-        const char *fault = check_ring(store, store->core.links, head, counts.live, &count);
-        fault = fault ? fault : check_ages(pool, ring);
-        if (fault) {
-            return fault;
-        }
+    const char *fault = check_ring(store, store->core.links, order->oldest, counts.live, &count);
+    fault = fault ? fault : check_ages(pool);
+    for (int run = 0; run < PINNED_RUNS; run++) {
+        fault = fault ? fault : check_pinned_run(order, store, order->runs[run]);
+    }
+    if (fault) {
+        return fault;
     }
     EXPECT(count == counts.live && live_count(pool) == counts.live);
-    EXPECT(pool->core.order.pins == counts.pinned);
+    EXPECT(order->pins == counts.pinned);
     return NULL;
 }
 

@@ -239,12 +239,11 @@ typedef struct {
 typedef struct {
     void *instance;
     poolc_handle handle;
-    const poolc_pool *pool_;
-    uint64_t direction_, position_, latest_;
-    uint32_t ring_mask_, ended_;
-    struct poolc_impl_walk_hints {
-        uint32_t behind, current, ahead;
-    } rings_[POOLC_MAX_PRIORITY + 1];
+    poolc_pool *pool_;
+    uint64_t departures_, age_, latest_;
+    uint32_t ahead_, last_, current_;
+    bool newest_first_, has_ended_;
+    uint32_t behind_;
 } poolc_walk;
 
 // ---- Loading ----
@@ -374,9 +373,9 @@ POOLC_IMPL_INLINE poolc_result poolc_release_current(poolc_iter *it);
 /// `for (poolc_walk walk = poolc_oldest_first(pool); poolc_step(&walk);) use(walk.instance);`
 /// The body may do what a loop's may. Instances that are acquired, touched or unpinned meanwhile
 /// are left out, but stepping an oldest-first walk again after its end goes on with them.
-POOLC_API poolc_walk poolc_oldest_first(const poolc_pool *pool);
-POOLC_API poolc_walk poolc_newest_first(const poolc_pool *pool);
-POOLC_API bool poolc_step(poolc_walk *walk);
+POOLC_IMPL_INLINE poolc_walk poolc_oldest_first(const poolc_pool *pool);
+POOLC_IMPL_INLINE poolc_walk poolc_newest_first(const poolc_pool *pool);
+POOLC_IMPL_INLINE bool poolc_step(poolc_walk *walk);
 
 // ---- Time ----
 

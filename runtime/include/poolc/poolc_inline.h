@@ -10,7 +10,9 @@
 #ifdef POOLC_IMPL_GNU
 #define POOLC_IMPL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define POOLC_IMPL_PREFETCH(address) __builtin_prefetch(address)
+#define POOLC_IMPL_PURE __attribute__((pure))
 #else
+#define POOLC_IMPL_PURE
 #define POOLC_IMPL_LIKELY(condition) (condition)
 #if defined(_MSC_VER) && defined(_M_X64)
 #define POOLC_IMPL_PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
@@ -37,8 +39,9 @@
 // The stamp of an instance that holds a finished object. It is never 0.
 #define POOLC_IMPL_STAMP(handle) (((handle) >> 31 & UINT32_MAX) | 1u)
 
-// A life's age word is its age times this, plus 8 if it is pinned, plus its priority.
+// A life's age word is its age times this, plus its pin, plus its priority.
 #define POOLC_IMPL_AGE_STEP 16u
+#define POOLC_IMPL_PINNED 8u
 
 // The table keeps the handle of each id's latest life, and flips this bit when that life ends. It
 // then names another id, so it equals no handle that is looked up there.
@@ -85,12 +88,28 @@ struct poolc_impl_storage {
     uint32_t block_count;
 };
 
-// A pool's live slots, in rings that start at the oldest: see order.h.
+// Pinned slots that follow each other by age.
+struct poolc_impl_pinned_run {
+    uint64_t first_word;
+    uint32_t last; // POOLC_IMPL_NO_SLOT if it is empty.
+};
+
+#define POOLC_IMPL_PINNED_RUNS 4
+
+// A pool's live slots, in a ring by age: see order.h.
 struct poolc_impl_order {
-    uint32_t pins;
-    uint32_t ring_mask; // Takes an age word to its ring.
-    uint32_t rings[POOLC_MAX_PRIORITY + 1];
-    uint32_t last_pinned[POOLC_MAX_PRIORITY + 1];
+    // The slots that have ever joined the ring and left it. An inline eviction does both at once,
+    // and counts only in `replaced`, so that each inline call has one counter to write.
+    uint64_t added, removed, replaced;
+    uint32_t oldest;
+    uint32_t pins, last_pinned;
+
+    // Only the library uses the rest.
+    uint32_t priority_mask; // 0 if the pool does not heed priorities.
+    uint64_t added_again;   // Those in `added` that were touched or restored, and not acquired.
+    uint32_t by_priority[POOLC_MAX_PRIORITY + 1];
+    uint32_t pins_by_priority[POOLC_MAX_PRIORITY + 1];
+    struct poolc_impl_pinned_run runs[POOLC_IMPL_PINNED_RUNS];
 };
 
 // A C++ type. Within a library its address tells it from all others, and between two the hash of
@@ -123,9 +142,7 @@ struct poolc_impl_pool {
     struct poolc_impl_manager *manager;
     uint32_t is_plain;  // It uses no feature that the inline calls lack.
     uint32_t evicts_at; // With this many lives, a plain pool may simply evict its oldest.
-    // `replaced` counts the evictions that began the next life in the same step. The other two
-    // leave those out, so that each inline call has one counter to write.
-    uint64_t begun, ended, replaced, peak;
+    uint64_t peak;
     size_t zeroed;                      // The bytes that are cleared for each life: its size, or 0.
     const struct poolc_impl_type *type; // NULL unless its prefab is from poolc.hpp.
     struct poolc_impl_frame *constructing;
@@ -173,6 +190,17 @@ POOLC_API poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void
 POOLC_API poolc_result poolc_impl_release(poolc_pool *pool, struct poolc_impl_block *block,
                                           uint32_t slot);
 
+// Where a walk goes next, and the slot at which it ends. Either may be unknown or absent.
+struct poolc_impl_route {
+    uint32_t next, last;
+};
+
+// For a walk whose pool has changed. It takes the walk's fields by value and writes nothing, so
+// that the compiler can keep those in registers.
+POOLC_API POOLC_IMPL_PURE struct poolc_impl_route
+poolc_impl_find_route(const poolc_pool *pool, bool newest_first, uint64_t age, uint64_t latest,
+                      uint32_t behind, uint32_t current, uint32_t ahead);
+
 // These are for poolc.hpp. `name` is NULL for a find by key, and the address may be anywhere within
 // an instance.
 POOLC_API poolc_pool *poolc_impl_find(poolc_manager *manager, poolc_key key, const char *name,
@@ -189,6 +217,15 @@ POOLC_IMPL_FUNCTION bool poolc_impl_is_same_type(const struct poolc_impl_identit
 
 POOLC_IMPL_FUNCTION struct poolc_impl_pool *poolc_impl_core(poolc_pool *pool) {
     return (struct poolc_impl_pool *)(void *)pool;
+}
+
+// A loop only reads its pool, unless the game calls poolc_release_current.
+POOLC_IMPL_FUNCTION poolc_pool *poolc_impl_without_const(const poolc_pool *pool) {
+    union {
+        const poolc_pool *given;
+        poolc_pool *kept;
+    } same = {pool};
+    return same.kept;
 }
 
 POOLC_IMPL_FUNCTION struct poolc_impl_storage *poolc_impl_storage_of(poolc_pool *pool) {
@@ -287,6 +324,12 @@ POOLC_IMPL_FUNCTION void poolc_impl_ring_remove(struct poolc_impl_link *links, u
     links[after].prev = before;
 }
 
+POOLC_IMPL_FUNCTION void poolc_impl_order_remove(struct poolc_impl_order *order,
+                                                 struct poolc_impl_link *links, size_t slot) {
+    poolc_impl_ring_remove(links, &order->oldest, slot);
+    order->removed++;
+}
+
 POOLC_IMPL_FUNCTION void poolc_impl_add_block(struct poolc_impl_block_set *set, size_t slot) {
     size_t number = slot / POOLC_IMPL_BLOCK_SLOTS;
     uint32_t word = (uint32_t)(number / 64);
@@ -345,11 +388,11 @@ POOLC_IMPL_FUNCTION poolc_acquired poolc_impl_start_generation(struct poolc_impl
 
 POOLC_IMPL_FUNCTION poolc_acquired poolc_impl_make_live(poolc_pool *pool,
                                                         struct poolc_impl_block *block, size_t slot,
-                                                        size_t ring, int priority) {
+                                                        int priority) {
     struct poolc_impl_pool *core = poolc_impl_core(pool);
     size_t place = slot % POOLC_IMPL_BLOCK_SLOTS;
-    poolc_impl_ring_append(poolc_impl_storage_of(pool)->links, &core->order.rings[ring], slot);
-    uint64_t live = ++core->begun - core->ended;
+    poolc_impl_ring_append(poolc_impl_storage_of(pool)->links, &core->order.oldest, slot);
+    uint64_t live = ++core->order.added - core->order.removed;
     if (!POOLC_IMPL_LIKELY(live <= core->peak)) {
         core->peak = live;
     }
@@ -358,11 +401,9 @@ POOLC_IMPL_FUNCTION poolc_acquired poolc_impl_make_live(poolc_pool *pool,
                                        priority);
 }
 
-POOLC_IMPL_FUNCTION void poolc_impl_make_stale(poolc_pool *pool, struct poolc_impl_block *block,
-                                               size_t slot) {
+POOLC_IMPL_FUNCTION void poolc_impl_make_stale(struct poolc_impl_block *block, size_t slot) {
     block->live ^= poolc_impl_bit(slot);
     block->handles[slot % POOLC_IMPL_BLOCK_SLOTS] ^= POOLC_IMPL_ENDED;
-    poolc_impl_core(pool)->ended++;
 }
 
 POOLC_IMPL_FUNCTION poolc_result poolc_impl_release_slot(poolc_pool *pool,
@@ -372,8 +413,8 @@ POOLC_IMPL_FUNCTION poolc_result poolc_impl_release_slot(poolc_pool *pool,
     if (!poolc_impl_core(pool)->is_plain || poolc_impl_core(pool)->constructing) {
         return poolc_impl_release(pool, block, (uint32_t)slot);
     }
-    poolc_impl_make_stale(pool, block, slot);
-    poolc_impl_ring_remove(store->links, &poolc_impl_core(pool)->order.rings[0], slot);
+    poolc_impl_make_stale(block, slot);
+    poolc_impl_order_remove(&poolc_impl_core(pool)->order, store->links, slot);
     poolc_impl_add_idle(store, block, slot);
     return POOLC_OK;
 }
@@ -394,7 +435,7 @@ POOLC_IMPL_FUNCTION bool poolc_impl_can_reuse(poolc_pool *pool, int priority) {
 POOLC_IMPL_FUNCTION poolc_acquired poolc_impl_reuse(poolc_pool *pool, int priority) {
     struct poolc_impl_block *block = poolc_impl_storage_of(pool)->reused;
     size_t slot = block->first_slot + poolc_impl_lowest_bit(block->idle);
-    poolc_acquired got = poolc_impl_make_live(pool, block, slot, 0, priority);
+    poolc_acquired got = poolc_impl_make_live(pool, block, slot, priority);
     poolc_impl_remove_idle(poolc_impl_storage_of(pool), block, slot);
     poolc_impl_zero(got.instance, poolc_impl_core(pool)->zeroed);
     return got;
@@ -406,14 +447,14 @@ POOLC_IMPL_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priori
         return poolc_impl_reuse(pool, priority);
     }
     if (poolc_impl_is_plain(pool, priority) &&
-        POOLC_IMPL_LIKELY(core->begun - core->ended == core->evicts_at)) {
+        POOLC_IMPL_LIKELY(core->order.added - core->order.removed == core->evicts_at)) {
         struct poolc_impl_storage *store = poolc_impl_storage_of(pool);
-        size_t slot = core->order.rings[0];
+        size_t slot = core->order.oldest;
         struct poolc_impl_block *block = store->blocks[slot / POOLC_IMPL_BLOCK_SLOTS];
         if (POOLC_IMPL_LIKELY(!poolc_impl_has_guards(core->manager)) ||
             !poolc_impl_is_spared(core->manager, block, slot)) {
-            core->order.rings[0] = store->links[slot].next;
-            core->replaced++;
+            core->order.oldest = store->links[slot].next;
+            core->order.replaced++;
             size_t place = slot % POOLC_IMPL_BLOCK_SLOTS;
             poolc_handle victim = block->handles[place];
             poolc_acquired got = poolc_impl_start_generation(core, block, place, victim, priority);
@@ -453,12 +494,7 @@ POOLC_IMPL_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handl
 }
 
 POOLC_IMPL_INLINE poolc_iter poolc_each(const poolc_pool *pool) {
-    // A loop only reads its pool, unless the game calls poolc_release_current.
-    union {
-        const poolc_pool *given;
-        poolc_pool *kept;
-    } same = {pool};
-    poolc_iter it = {NULL, 0, 0, 0, NULL, same.kept, 0, 0};
+    poolc_iter it = {NULL, 0, 0, 0, NULL, poolc_impl_without_const(pool), 0, 0};
     if (pool && poolc_impl_storage_of(it.pool_)->first) {
         it.block_ = poolc_impl_storage_of(it.pool_)->first;
         it.remaining_ = it.live_ = it.block_->live;
@@ -507,6 +543,81 @@ POOLC_IMPL_INLINE poolc_result poolc_release_current(poolc_iter *it) {
         return POOLC_STALE;
     }
     return poolc_impl_release_slot(it->pool_, it->block_, it->block_->first_slot + place);
+}
+
+// Until a slot leaves its place in the ring, a walk follows the links and checks nothing. If its
+// body only reads, the compiler can see that none leaves, and drops all that the search would need.
+POOLC_IMPL_FUNCTION uint64_t poolc_impl_departures(poolc_pool *pool) {
+    return poolc_impl_core(pool)->order.removed + poolc_impl_core(pool)->order.replaced;
+}
+
+POOLC_IMPL_FUNCTION poolc_walk poolc_impl_start_walk(poolc_pool *pool, bool newest_first) {
+    const uint32_t none = POOLC_IMPL_NO_SLOT;
+    poolc_walk walk = {NULL, 0, pool, 0, 0, 0, none, none, none, newest_first, false, none};
+    if (pool) {
+        uint32_t oldest = poolc_impl_core(pool)->order.oldest;
+        uint32_t newest = oldest == none ? none : poolc_impl_storage_of(pool)->links[oldest].prev;
+        walk.departures_ = poolc_impl_departures(pool);
+        walk.latest_ = poolc_impl_core(pool)->manager->latest_age;
+        walk.age_ = newest_first ? walk.latest_ + POOLC_IMPL_AGE_STEP : 0;
+        walk.ahead_ = newest_first ? newest : oldest;
+        walk.last_ = newest_first ? oldest : newest;
+    }
+    return walk;
+}
+
+POOLC_IMPL_INLINE poolc_walk poolc_oldest_first(const poolc_pool *pool) {
+    return poolc_impl_start_walk(poolc_impl_without_const(pool), false);
+}
+
+POOLC_IMPL_INLINE poolc_walk poolc_newest_first(const poolc_pool *pool) {
+    return poolc_impl_start_walk(poolc_impl_without_const(pool), true);
+}
+
+// The next step searches. The hint ahead may be an arrival, which may have moved by then.
+POOLC_IMPL_FUNCTION bool poolc_impl_end_walk(poolc_walk *walk) {
+    walk->instance = NULL;
+    walk->handle = 0;
+    walk->departures_ = UINT64_MAX;
+    walk->ahead_ = POOLC_IMPL_NO_SLOT;
+    walk->has_ended_ = true;
+    return false;
+}
+
+POOLC_IMPL_INLINE bool poolc_step(poolc_walk *walk) {
+    poolc_pool *pool = walk->pool_;
+    if (!POOLC_IMPL_LIKELY(pool)) {
+        return false;
+    }
+    size_t slot = walk->ahead_;
+    if (!POOLC_IMPL_LIKELY(walk->departures_ == poolc_impl_departures(pool))) {
+        if (walk->has_ended_ && !walk->newest_first_) {
+            walk->latest_ = poolc_impl_core(pool)->manager->latest_age;
+        }
+        struct poolc_impl_route route =
+            poolc_impl_find_route(pool, walk->newest_first_, walk->age_, walk->latest_,
+                                  walk->behind_, walk->current_, walk->ahead_);
+        if (route.next == POOLC_IMPL_NO_SLOT) {
+            return poolc_impl_end_walk(walk);
+        }
+        slot = route.next;
+        walk->last_ = route.last;
+        walk->departures_ =
+            route.last == POOLC_IMPL_NO_SLOT ? UINT64_MAX : poolc_impl_departures(pool);
+        walk->has_ended_ = false;
+    } else if (!POOLC_IMPL_LIKELY(walk->current_ != walk->last_)) {
+        return poolc_impl_end_walk(walk);
+    }
+    const struct poolc_impl_storage *store = poolc_impl_storage_of(pool);
+    const struct poolc_impl_block *block = store->blocks[slot / POOLC_IMPL_BLOCK_SLOTS];
+    const struct poolc_impl_link *link = &store->links[slot];
+    walk->ahead_ = walk->newest_first_ ? link->prev : link->next;
+    walk->behind_ = walk->newest_first_ ? link->next : link->prev;
+    walk->current_ = (uint32_t)slot;
+    walk->age_ = block->ages[slot % POOLC_IMPL_BLOCK_SLOTS];
+    walk->handle = block->handles[slot % POOLC_IMPL_BLOCK_SLOTS];
+    walk->instance = poolc_impl_instance(block, slot);
+    return true;
 }
 
 #endif

@@ -27,7 +27,8 @@ typedef struct catalog {
     poolc_pool **in_key_order; // Room for the manager's list.
     contender *alarms;         // Room for the clock's tournament,
     contender *victims;        // for those of the groups,
-    contender *oldest_saved;   // and for one in which a restore merges the pools by age.
+    contender *merge_nodes;    // and for a merge.
+    uint32_t *merge_slots;
 } catalog;
 
 /// A catalog of the blob's keys, matched with the manager's pools. NULL and an error on failure.

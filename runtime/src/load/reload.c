@@ -49,7 +49,8 @@ static poolc_pool *carve_pool(load_plan *plan, const poolc_definition *definitio
     }
     if (bound) {
         poolc_memory_carve(pool ? &pool->storage : NULL, &plan->slabs, bound->layout,
-                           planned_slots(plan, definition));
+                           planned_slots(plan, definition),
+                           definition->eviction == POOLC_EVICT_PRIORITY);
     }
     return pool;
 }
@@ -123,8 +124,10 @@ static bool reserve(load_plan *plan, poolc_error *error) {
             continue;
         }
         poolc_definition definition = definition_at(plan, i);
-        if (!poolc_memory_reserve(&entry->pool->storage, entry->bound->layout,
-                                  planned_slots(plan, &definition))) {
+        storage *store = &entry->pool->storage;
+        if ((definition.eviction == POOLC_EVICT_PRIORITY &&
+             !poolc_memory_reserve_priorities(store)) ||
+            !poolc_memory_reserve(store, entry->bound->layout, planned_slots(plan, &definition))) {
             return poolc_fail(error, POOLC_NO_MEMORY,
                               "out of memory: pool '%s' could not be enlarged; lower its maxCount "
                               "or prewarm",
@@ -201,6 +204,8 @@ static void commit(load_plan *plan) {
     add_new_pools(plan);
     poolc_catalog_list_pools(next, &plan->view);
     manager->pools = next->in_key_order;
+    manager->merge_memory.nodes = next->merge_nodes;
+    manager->merge_memory.next_slots = next->merge_slots;
     manager->clock.alarms = (tournament){next->alarms, next->count};
     tournament_clear(&manager->clock.alarms);
     for (uint32_t i = 0; i < next->count; i++) {

@@ -153,8 +153,13 @@ poolc_handle poolc_handle_of(const poolc_pool *pool, const void *instance) {
 }
 
 poolc_handle poolc_next_victim(const poolc_pool *pool) {
-    bool evicts = pool && pool->limit != POOLC_UNLIMITED;
-    uint32_t slot = evicts ? choose_victim(pool, POOLC_MAX_PRIORITY) : NO_SLOT;
+    if (!pool || pool->limit == POOLC_UNLIMITED) {
+        return 0;
+    }
+    pinned_run runs[PINNED_RUNS]; // A copy, because several threads may be reading the pool.
+    memcpy(runs, pool->core.order.runs, sizeof runs);
+    uint32_t slot = poolc_pass_spared(pool, first_candidate(pool, POOLC_MAX_PRIORITY),
+                                      POOLC_MAX_PRIORITY, runs);
     return slot == NO_SLOT ? 0 : block_of(&pool->storage, slot)->handles[slot % BLOCK_SLOTS];
 }
 
@@ -170,11 +175,12 @@ poolc_stats poolc_pool_stats(const poolc_pool *pool) {
     if (!pool) {
         return (poolc_stats){0};
     }
+    const slot_order *order = &pool->core.order;
     return (poolc_stats){.live = live_count(pool),
                          .idle = idle_count(pool),
                          .peak = pool->core.peak,
-                         .acquired = pool->core.begun + pool->core.replaced,
-                         .evicted = pool->evicted + pool->core.replaced,
+                         .acquired = order->added - order->added_again + order->replaced,
+                         .evicted = pool->evicted + order->replaced,
                          .refused = pool->refused,
                          .expired = pool->expired,
                          .created = pool->created,

@@ -213,8 +213,8 @@ size_t poolc_destroy_idle(poolc_pool *pool, uint32_t kept, size_t kept_idle) {
 
 POOLC_ALWAYS_INLINE poolc_acquired begin_life(slot_ref newest, int priority, bool general) {
     poolc_pool *pool = newest.pool;
-    poolc_acquired got = poolc_impl_make_live(
-        pool, newest.block, newest.slot, ring_for(&pool->core.order, (uint64_t)priority), priority);
+    poolc_acquired got = poolc_impl_make_live(pool, newest.block, newest.slot, priority);
+    order_by_priority(&pool->core.order, &pool->storage, newest.slot, (uint64_t)priority);
     if (pool->timers.lifetime > 0) {
         timers_enqueue(&pool->timers, &pool->storage, newest.block, newest.slot,
                        deadline_in(&pool->manager->clock, pool->timers.lifetime));
@@ -245,7 +245,7 @@ POOLC_ALWAYS_INLINE void end_without_hook(slot_ref ending, bool general) {
     if (general && pool->cap) {
         pool->cap->live--;
     }
-    poolc_impl_make_stale(pool, ending.block, ending.slot);
+    poolc_impl_make_stale(ending.block, ending.slot);
 }
 
 void poolc_end_without_hook(slot_ref ending) {
@@ -589,12 +589,8 @@ void poolc_begin_clear(poolc_pool *pool) {
 
 // By age, so that the order of the hooks does not depend on the pool's size.
 void poolc_clear(poolc_pool *pool) {
-    for (const uint32_t *ring = pool->core.order.rings; live_count(pool) > 0;) {
-        if (*ring == NO_SLOT) {
-            ring++;
-            continue;
-        }
-        slot_ref ending = slot_at(pool, *ring);
+    while (live_count(pool) > 0) {
+        slot_ref ending = slot_at(pool, pool->core.order.oldest);
         if (pool->manager->phase != PHASE_RESTORING) { // A restore records only its result.
             trace_life(ending, TRACE_CLEARED);
         }

@@ -10,41 +10,43 @@ static const poolc_options *options_of(const storage *store) {
 
 // ---- The arrays, which have an entry for each slot or each block ----
 
-static uint64_t point_at_arrays(storage *store, void *start, uint32_t capacity) {
+static uint64_t point_at_arrays(storage *store, void *start, uint32_t capacity,
+                                bool with_priorities) {
     region from = {start, 0};
     uint64_t blocks = blocks_for(capacity);
     store->array_capacity = capacity;
+    store->has_priorities = with_priorities;
     store->core.blocks = carve(&from, blocks * sizeof(slot_block *), 8);
     store->by_address = carve(&from, blocks * sizeof(uint32_t), 8);
     store->with_vacancy.words = carve(&from, blocks_for(blocks) * sizeof(uint64_t), 8);
     store->core.with_idle.words = carve(&from, blocks_for(blocks) * sizeof(uint64_t), 8);
     store->core.links = carve(&from, (uint64_t)capacity * sizeof(slot_link), 8);
+    store->priority_links =
+        carve(&from, with_priorities * (uint64_t)capacity * sizeof(slot_link), 8);
     store->timer_links = carve(&from, (uint64_t)capacity * sizeof(slot_link), 8);
     store->timer_heap = carve(&from, (uint64_t)capacity * sizeof(uint32_t), 8);
     store->marks = carve(&from, blocks * sizeof(slot_marks), 8);
     return from.used;
 }
 
-static uint64_t arrays_size(uint32_t capacity) {
+static uint64_t arrays_size(uint32_t capacity, bool with_priorities) {
     storage measure;
-    return point_at_arrays(&measure, NULL, capacity);
+    return point_at_arrays(&measure, NULL, capacity, with_priorities);
 }
 
-static bool grow_arrays(storage *store, uint32_t slot_count) {
-    if (slot_count <= store->array_capacity) {
-        return true;
-    }
-    // A short block takes 64 entries too, so a small pool has none to spare for growing by half.
-    uint32_t capacity = slot_count <= SMALL_ARRAYS
-                            ? blocks_for(slot_count) * BLOCK_SLOTS
-                            : grown_capacity(store->array_capacity, slot_count);
-    void *start = poolc_allocate(options_of(store), arrays_size(capacity));
+static void free_arrays(const storage *store) {
+    poolc_deallocate(options_of(store), store->own_arrays,
+                     arrays_size(store->array_capacity, store->has_priorities));
+}
+
+static bool move_arrays(storage *store, uint32_t capacity, bool with_priorities) {
+    void *start = poolc_allocate(options_of(store), arrays_size(capacity, with_priorities));
     if (!start) {
         return false;
     }
     storage old = *store;
     store->own_arrays = start;
-    point_at_arrays(store, start, capacity);
+    point_at_arrays(store, start, capacity, with_priorities);
     if (old.made_blocks > 0) {
         size_t used = smaller(old.core.block_count * BLOCK_SLOTS, old.array_capacity);
         size_t set_size = blocks_for(old.core.block_count) * sizeof(uint64_t);
@@ -53,11 +55,27 @@ static bool grow_arrays(storage *store, uint32_t slot_count) {
         memcpy(store->with_vacancy.words, old.with_vacancy.words, set_size);
         memcpy(store->core.with_idle.words, old.core.with_idle.words, set_size);
         memcpy(store->core.links, old.core.links, used * sizeof(slot_link));
+        memcpy(store->priority_links, old.priority_links,
+               old.has_priorities * used * sizeof(slot_link));
         memcpy(store->timer_links, old.timer_links, old.has_timers * used * sizeof(slot_link));
         memcpy(store->timer_heap, old.timer_heap, old.has_timers * used * sizeof(uint32_t));
     }
-    poolc_deallocate(options_of(store), old.own_arrays, arrays_size(old.array_capacity));
+    free_arrays(&old);
     return true;
+}
+
+static bool grow_arrays(storage *store, uint32_t slot_count) {
+    // A short block takes 64 entries too, so a small pool has none to spare for growing by half.
+    uint32_t capacity = slot_count <= SMALL_ARRAYS
+                            ? blocks_for(slot_count) * BLOCK_SLOTS
+                            : grown_capacity(store->array_capacity, slot_count);
+    return slot_count <= store->array_capacity ||
+           move_arrays(store, capacity, store->has_priorities);
+}
+
+bool poolc_memory_reserve_priorities(storage *store) {
+    store->has_priorities |= store->array_capacity == 0;
+    return store->has_priorities || move_arrays(store, store->array_capacity, true);
 }
 
 // ---- A block's memory ----
@@ -221,14 +239,15 @@ block_extent poolc_memory_open_extent(const storage *store, uint32_t slot_count)
 
 // ---- The whole pool ----
 
-void poolc_memory_carve(storage *store, region *from, instance_layout layout, uint32_t slot_count) {
+void poolc_memory_carve(storage *store, region *from, instance_layout layout, uint32_t slot_count,
+                        bool with_priorities) {
     instance_layout aligned = layout;
     aligned.align = layout.align > CACHE_LINE ? layout.align : CACHE_LINE;
-    void *arrays = carve(from, arrays_size(slot_count), 8);
+    void *arrays = carve(from, arrays_size(slot_count, with_priorities), 8);
     slot_block *blocks = carve(from, (uint64_t)blocks_for(slot_count) * sizeof *blocks, CACHE_LINE);
     slot_memory memory = carve_memory(from, aligned, slot_count);
     if (store) {
-        point_at_arrays(store, arrays, slot_count);
+        point_at_arrays(store, arrays, slot_count, with_priorities);
         store->layout = layout;
         store->slab.blocks = blocks;
         store->slab.memory = memory;
@@ -240,7 +259,7 @@ void poolc_memory_carve(storage *store, region *from, instance_layout layout, ui
 void poolc_memory_free(storage *store) {
     POOLC_ASSERT(store->occupied == 0);
     unmake_blocks(store, 0);
-    poolc_deallocate(options_of(store), store->own_arrays, arrays_size(store->array_capacity));
+    free_arrays(store);
 }
 
 bool poolc_memory_reserve_after(storage *store, block_extent open, uint32_t reserved) {

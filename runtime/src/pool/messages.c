@@ -4,7 +4,7 @@
 
 bool poolc_log_missing_advance(poolc_pool *pool) {
     bool starves = pool->timers.lifetime > 0 && !pool->manager->clock.has_advanced &&
-                   (pool->core.begun > 0 || live_count(pool) > 0);
+                   pool->core.order.added > 0;
     if (starves && first_time(&pool->logged, LOGGED_NO_ADVANCE)) {
         poolc_log(&pool->manager->options,
                   "pool '%s' has a lifetime, but nothing has expired because the game has never "

@@ -1,111 +1,137 @@
 #include "pool/order.h"
 
-static void pass_pinned(slot_order *order, const storage *store, uint32_t ring) {
+// ---- Pins ----
+
+static void pass_pinned(slot_order *order, const storage *store) {
     for (uint32_t slot;
-         (slot = first_unpinned(order, store, ring)) != NO_SLOT && is_pinned(store, slot);) {
-        order->last_pinned[ring] = slot;
+         (slot = first_unpinned(order, store)) != NO_SLOT && is_pinned(store, slot);) {
+        order->last_pinned = slot;
+    }
+}
+
+static void add_pin(slot_order *order, const storage *store, uint64_t word) {
+    order->pins++;
+    order->pins_by_priority[priority_in(order, word)]++;
+    pass_pinned(order, store);
+}
+
+// The slot is still in the ring.
+static void remove_pin(slot_order *order, const storage *store, uint32_t slot) {
+    uint32_t older = older_slot(order, store, slot);
+    order->pins--;
+    order->pins_by_priority[priority_in(order, age_word(store, slot))]--;
+    if (order->last_pinned == slot) {
+        order->last_pinned = older;
+    }
+    for (pinned_run *run = order->runs; run < order->runs + PINNED_RUNS; run++) {
+        if (run->last == slot) {
+            bool has_more = older != NO_SLOT && age_word(store, older) >= run->first_word;
+            run->last = has_more ? older : NO_SLOT;
+        }
     }
 }
 
 void poolc_order_pin(slot_order *order, const storage *store, uint32_t slot) {
-    block_of(store, slot)->ages[slot % BLOCK_SLOTS] |= PINNED;
-    order->pins++;
-    pass_pinned(order, store, ring_for(order, age_word(store, slot)));
+    POOLC_ASSERT(!is_pinned(store, slot));
+    slot_block *block = block_of(store, slot);
+    unorder_by_priority(order, store, block, slot);
+    add_pin(order, store, block->ages[slot % BLOCK_SLOTS] |= PINNED);
 }
 
-// The age word must be newer than all the others.
-static inline void add_newest(slot_order *order, const storage *store, uint32_t slot,
-                              uint64_t word) {
-    block_of(store, slot)->ages[slot % BLOCK_SLOTS] = word;
-    poolc_impl_ring_append(store->core.links, &order->rings[ring_for(order, word)], slot);
-    if (word & PINNED) {
-        poolc_order_pin(order, store, slot);
+// No slot can come into the middle of a run, so every slot whose age is within it is pinned.
+static uint32_t pass_run(const slot_order *order, const storage *store, uint32_t slot,
+                         pinned_run *run) {
+    uint64_t word = age_word(store, slot);
+    if (run->last == NO_SLOT || word < run->first_word || word > age_word(store, run->last)) {
+        *run = (pinned_run){word, slot};
     }
+    while ((slot = newer_slot(order, store, run->last)) != NO_SLOT && is_pinned(store, slot)) {
+        run->last = slot;
+    }
+    return slot;
+}
+
+uint32_t poolc_order_next_victim(const slot_order *order, const storage *store, uint32_t slot,
+                                 int priority, pinned_run runs[PINNED_RUNS], size_t *passed) {
+    POOLC_ASSERT(!is_pinned(store, slot));
+    if (order->priority_mask) {
+        uint32_t own = priority_in(order, age_word(store, slot));
+        slot = next_in_ring(store->priority_links, order->by_priority[own], slot);
+        return slot != NO_SLOT ? slot : first_of_priorities(order, own + 1, priority);
+    }
+    slot = newer_slot(order, store, slot);
+    return slot != NO_SLOT && is_pinned(store, slot)
+               ? pass_run(order, store, slot, &runs[(*passed)++ % PINNED_RUNS])
+               : slot;
+}
+
+// ---- Adding and removing ----
+
+// For a slot that is in the ring by age.
+static inline void index_slot(slot_order *order, const storage *store, uint32_t slot,
+                              uint64_t word) {
+    if (word & PINNED) {
+        add_pin(order, store, word);
+    } else {
+        order_by_priority(order, store, slot, word);
+    }
+}
+
+static inline void add_again(slot_order *order, const storage *store, uint32_t slot,
+                             uint64_t word) {
+    POOLC_ASSERT(order->oldest == NO_SLOT || age_word(store, newest_slot(order, store)) < word);
+    block_of(store, slot)->ages[slot % BLOCK_SLOTS] = word;
+    poolc_impl_ring_append(store->core.links, &order->oldest, slot);
+    order->added++;
+    order->added_again++;
+    index_slot(order, store, slot, word);
 }
 
 void poolc_order_remove(slot_order *order, const storage *store, uint32_t slot) {
-    uint64_t word = age_word(store, slot);
-    uint32_t ring = ring_for(order, word);
-    bool was_victim = slot == first_unpinned(order, store, ring);
-    if (slot == order->last_pinned[ring]) {
-        order->last_pinned[ring] = older_slot(store, order->rings[ring], slot);
+    if (is_pinned(store, slot)) {
+        remove_pin(order, store, slot);
+    } else {
+        unorder_by_priority(order, store, block_of(store, slot), slot);
     }
-    order->pins -= (word & PINNED) != 0;
-    poolc_impl_ring_remove(store->core.links, &order->rings[ring], slot);
-    if (was_victim) {
-        pass_pinned(order, store, ring);
-    }
+    poolc_impl_order_remove(order, store->core.links, slot);
+    pass_pinned(order, store);
 }
 
 void poolc_order_renew(slot_order *order, const storage *store, uint32_t slot, uint64_t age,
                        bool pinned) {
     uint64_t priority = age_word(store, slot) & POOLC_MAX_PRIORITY;
-    poolc_order_remove(order, store, slot);
-    add_newest(order, store, slot, age | (pinned ? PINNED : 0) | priority);
-}
-
-uint32_t poolc_order_next_victim(const slot_order *order, const storage *store, uint32_t slot,
-                                 int priority) {
-    uint32_t ring = ring_for(order, age_word(store, slot));
-    do {
-        slot = newer_slot(store, order->rings[ring], slot);
-    } while (slot != NO_SLOT && is_pinned(store, slot));
-    while (slot == NO_SLOT && ring < ring_for(order, (uint64_t)priority)) {
-        slot = first_unpinned(order, store, ++ring);
-    }
-    return slot;
+    order_remove(order, store, block_of(store, slot), slot);
+    add_again(order, store, slot, age | (pinned ? PINNED : 0) | priority);
 }
 
 // ---- Whole pools ----
 
-static uint32_t ring_mask_for(poolc_eviction policy) {
-    return policy == POOLC_EVICT_PRIORITY ? POOLC_MAX_PRIORITY : 0;
-}
-
-void poolc_order_reset(slot_order *order, poolc_eviction policy) {
-    order->ring_mask = ring_mask_for(policy);
+static void clear_indexes(slot_order *order) {
     order->pins = 0;
-    for (int ring = 0; ring <= POOLC_MAX_PRIORITY; ring++) {
-        order->rings[ring] = order->last_pinned[ring] = NO_SLOT;
+    order->last_pinned = NO_SLOT;
+    for (int priority = 0; priority <= POOLC_MAX_PRIORITY; priority++) {
+        order->by_priority[priority] = NO_SLOT;
+        order->pins_by_priority[priority] = 0;
+    }
+    for (int run = 0; run < PINNED_RUNS; run++) {
+        order->runs[run].last = NO_SLOT;
     }
 }
 
-uint32_t poolc_order_take_oldest(const slot_order *order, const storage *store,
-                                 uint32_t rest[POOLC_MAX_PRIORITY + 1]) {
-    uint32_t oldest = 0;
-    for (uint32_t ring = 1; ring <= order->ring_mask; ring++) {
-        if (rest[ring] != NO_SLOT &&
-            (rest[oldest] == NO_SLOT ||
-             age_word(store, rest[ring]) < age_word(store, rest[oldest]))) {
-            oldest = ring;
-        }
-    }
-    uint32_t slot = rest[oldest];
-    rest[oldest] = slot == NO_SLOT ? slot : newer_slot(store, order->rings[oldest], slot);
-    return slot;
-}
-
-void poolc_order_find_newer(const slot_order *order, const storage *store, uint64_t age,
-                            uint32_t rest[POOLC_MAX_PRIORITY + 1]) {
-    for (uint32_t ring = 0; ring <= order->ring_mask; ring++) {
-        uint32_t head = order->rings[ring];
-        uint32_t slot = head == NO_SLOT ? head : store->core.links[head].prev;
-        for (rest[ring] = NO_SLOT; slot != NO_SLOT && age_word(store, slot) >= age + AGE_STEP;
-             slot = older_slot(store, head, slot)) {
-            rest[ring] = slot;
-        }
-    }
+void poolc_order_init(slot_order *order) {
+    *order = (slot_order){.oldest = NO_SLOT};
+    clear_indexes(order);
 }
 
 void poolc_order_set_policy(slot_order *order, const storage *store, poolc_eviction policy) {
-    if (order->ring_mask == ring_mask_for(policy)) {
+    uint32_t mask = policy == POOLC_EVICT_PRIORITY ? POOLC_MAX_PRIORITY : 0;
+    if (order->priority_mask == mask) {
         return;
     }
-    const slot_order old = *order;
-    slot_order rest = old;
-    poolc_order_reset(order, policy);
-    for (uint32_t slot; (slot = poolc_order_take_oldest(&old, store, rest.rings)) != NO_SLOT;) {
-        add_newest(order, store, slot, age_word(store, slot));
+    order->priority_mask = mask;
+    clear_indexes(order);
+    for (uint32_t slot = order->oldest; slot != NO_SLOT; slot = newer_slot(order, store, slot)) {
+        index_slot(order, store, slot, age_word(store, slot));
     }
 }
 
@@ -117,17 +143,14 @@ static inline void save_life(const storage *store, uint32_t slot, unsigned char 
     write_u64(at + 4, word);
 }
 
-// From the oldest. Each link has to arrive before the next can be asked for, so a single ring is
+// From the oldest. Each link has to arrive before the next can be asked for, so the ring is
 // followed from both ends at once.
 void poolc_order_save(const slot_order *order, const storage *store, const saved_pool *saved,
                       unsigned char *record) {
     unsigned char *at = record + saved->lives;
     unsigned char *end = record + saved->idle;
-    for (slot_order rest = *order; order->ring_mask != 0 && at < end; at += SAVED_LIFE_SIZE) {
-        save_life(store, poolc_order_take_oldest(order, store, rest.rings), at);
-    }
     const slot_link *links = store->core.links;
-    for (uint32_t older = order->rings[0], newer = older; at < end; at += SAVED_LIFE_SIZE) {
+    for (uint32_t older = order->oldest, newer = older; at < end; at += SAVED_LIFE_SIZE) {
         newer = links[newer].prev;
         end -= SAVED_LIFE_SIZE;
         save_life(store, older, at);
@@ -150,13 +173,14 @@ bool poolc_order_check(const storage *store, const saved_pool *saved, uint64_t l
     return previous < latest_age + AGE_STEP;
 }
 
-void poolc_order_restore(slot_order *order, const storage *store, const saved_pool *saved,
-                         poolc_eviction policy) {
-    poolc_order_reset(order, policy);
+void poolc_order_restore(slot_order *order, const storage *store, const saved_pool *saved) {
+    order->oldest = NO_SLOT;
+    order->removed = order->added;
+    clear_indexes(order);
     for (size_t i = 0, count = saved->live_count; i < count; i++) {
         saved_life life = saved_life_at(saved, i);
         if (is_live(block_of(store, life.slot), life.slot)) {
-            add_newest(order, store, life.slot, life.word);
+            add_again(order, store, life.slot, life.word);
         }
     }
 }

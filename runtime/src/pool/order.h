@@ -1,18 +1,22 @@
 // The order of a pool's live slots: which is the oldest, and which is evicted next.
 //
-// A priority pool has a ring for each priority, and any other pool uses only the first. A slot only
-// ever joins a ring at the newest end, so ages rise along it. Pinned slots stay in their ring, so
-// that a walk finds them by age. `last_pinned` is the last of those at the ring's start, so the
-// victim is the slot after it. It passes each pinned slot once, since unpinning moves a slot.
+// All of them are in one ring. A slot only ever joins it at the newest end, so ages rise along it.
+// Pinned slots stay there, so that a walk finds them by age. `last_pinned` is the last of those at
+// the ring's start, so the victim is the slot after it. It passes each pinned slot once, since
+// unpinning moves a slot.
+//
+// A priority pool finds its victims in a second ring for each priority, which has no pinned slots.
 #ifndef POOLC_ORDER_H
 #define POOLC_ORDER_H
 
 #include "pool/storage.h"
 
 typedef struct poolc_impl_order slot_order;
+typedef struct poolc_impl_pinned_run pinned_run;
 
 #define AGE_STEP POOLC_IMPL_AGE_STEP
-#define PINNED 8u
+#define PINNED POOLC_IMPL_PINNED
+#define PINNED_RUNS POOLC_IMPL_PINNED_RUNS
 
 // Age words stay below this: at one acquire in each nanosecond, for more than four years.
 #define AGE_LIMIT (UINT64_C(1) << 61)
@@ -25,40 +29,79 @@ static inline bool is_pinned(const storage *store, uint32_t slot) {
     return (age_word(store, slot) & PINNED) != 0;
 }
 
-/// Also the priority that counts: a pool that does not heed priorities has only ring 0.
-static inline uint32_t ring_for(const slot_order *order, uint64_t word_or_priority) {
-    return (uint32_t)word_or_priority & order->ring_mask;
+/// The priority that counts, which is 0 in a pool that does not heed priorities.
+static inline uint32_t priority_in(const slot_order *order, uint64_t word_or_priority) {
+    return (uint32_t)word_or_priority & order->priority_mask;
 }
 
-// A slot's neighbours in the ring that starts at `head`, or NO_SLOT at either end.
-static inline uint32_t newer_slot(const storage *store, uint32_t head, uint32_t slot) {
-    return store->core.links[slot].next == head ? NO_SLOT : store->core.links[slot].next;
+// ---- By age. Each of these gives NO_SLOT if there is no such slot. ----
+
+static inline uint32_t newest_slot(const slot_order *order, const storage *store) {
+    return order->oldest == NO_SLOT ? NO_SLOT : store->core.links[order->oldest].prev;
 }
 
-static inline uint32_t older_slot(const storage *store, uint32_t head, uint32_t slot) {
-    return slot == head ? NO_SLOT : store->core.links[slot].prev;
+static inline uint32_t newer_slot(const slot_order *order, const storage *store, uint32_t slot) {
+    return next_in_ring(store->core.links, order->oldest, slot);
 }
 
-static inline uint32_t first_unpinned(const slot_order *order, const storage *store,
-                                      uint32_t ring) {
-    uint32_t last = order->last_pinned[ring];
-    return last == NO_SLOT ? order->rings[ring] : newer_slot(store, order->rings[ring], last);
+static inline uint32_t older_slot(const slot_order *order, const storage *store, uint32_t slot) {
+    return slot == order->oldest ? NO_SLOT : store->core.links[slot].prev;
+}
+
+static inline uint32_t first_unpinned(const slot_order *order, const storage *store) {
+    return order->last_pinned == NO_SLOT ? order->oldest
+                                         : newer_slot(order, store, order->last_pinned);
+}
+
+// ---- Victims ----
+
+static inline uint32_t first_of_priorities(const slot_order *order, uint32_t lowest, int highest) {
+    uint32_t slot = NO_SLOT;
+    for (uint32_t priority = lowest; slot == NO_SLOT && priority <= (uint32_t)highest; priority++) {
+        slot = order->by_priority[priority];
+    }
+    return slot;
 }
 
 /// The oldest unpinned slot of the lowest priority that has one, if that priority is at most
 /// `priority`, and otherwise NO_SLOT.
 static inline uint32_t order_victim(const slot_order *order, const storage *store, int priority) {
-    uint32_t slot = first_unpinned(order, store, 0);
-    for (uint32_t ring = 1; slot == NO_SLOT && ring <= ring_for(order, (uint64_t)priority);
-         ring++) {
-        slot = first_unpinned(order, store, ring);
-    }
-    return slot;
+    return order->priority_mask ? first_of_priorities(order, 0, priority)
+                                : first_unpinned(order, store);
 }
 
-/// The victim after this one, by the same rule.
+/// The victim after this one, by the same rule. Pinned slots between the two are a run, which it
+/// keeps in `runs` so that the next search can jump over it. `*passed` counts the runs of one
+/// search, and starts at 0.
 POOLC_PRIVATE uint32_t poolc_order_next_victim(const slot_order *order, const storage *store,
-                                               uint32_t slot, int priority);
+                                               uint32_t slot, int priority,
+                                               pinned_run runs[PINNED_RUNS], size_t *passed);
+
+/// True if a live slot, pinned or not, has this as the priority that counts.
+static inline bool has_priority(const slot_order *order, uint32_t priority) {
+    return order->priority_mask
+               ? order->by_priority[priority] != NO_SLOT || order->pins_by_priority[priority] > 0
+               : order->oldest != NO_SLOT;
+}
+
+// ---- Changes ----
+
+/// Call this for a slot that has joined the ring by age, and is not pinned.
+POOLC_ALWAYS_INLINE void order_by_priority(slot_order *order, const storage *store, uint32_t slot,
+                                           uint64_t word_or_priority) {
+    if (order->priority_mask) {
+        poolc_impl_ring_append(store->priority_links,
+                               &order->by_priority[priority_in(order, word_or_priority)], slot);
+    }
+}
+
+POOLC_ALWAYS_INLINE void unorder_by_priority(slot_order *order, const storage *store,
+                                             const slot_block *block, uint32_t slot) {
+    if (order->priority_mask) {
+        uint32_t priority = priority_in(order, block->ages[slot % BLOCK_SLOTS]);
+        poolc_impl_ring_remove(store->priority_links, &order->by_priority[priority], slot);
+    }
+}
 
 POOLC_PRIVATE void poolc_order_remove(slot_order *order, const storage *store, uint32_t slot);
 
@@ -66,15 +109,14 @@ POOLC_PRIVATE void poolc_order_remove(slot_order *order, const storage *store, u
 POOLC_ALWAYS_INLINE void order_remove(slot_order *order, const storage *store,
                                       const slot_block *block, uint32_t slot) {
     if (POOLC_LIKELY(order->pins == 0)) {
-        uint32_t ring = order->ring_mask ? ring_for(order, block->ages[slot % BLOCK_SLOTS]) : 0;
-        poolc_impl_ring_remove(store->core.links, &order->rings[ring], slot);
+        unorder_by_priority(order, store, block, slot);
+        poolc_impl_order_remove(order, store->core.links, slot);
     } else {
         poolc_order_remove(order, store, slot);
     }
 }
 
-/// Empties the rings.
-POOLC_PRIVATE void poolc_order_reset(slot_order *order, poolc_eviction policy);
+POOLC_PRIVATE void poolc_order_init(slot_order *order);
 
 /// Gives a slot the newest age, and makes it pinned or not.
 POOLC_PRIVATE void poolc_order_renew(slot_order *order, const storage *store, uint32_t slot,
@@ -83,15 +125,7 @@ POOLC_PRIVATE void poolc_order_renew(slot_order *order, const storage *store, ui
 /// Pins a slot that is not pinned. It keeps its age.
 POOLC_PRIVATE void poolc_order_pin(slot_order *order, const storage *store, uint32_t slot);
 
-/// Goes through the slots by age. `rest` starts as a copy of the rings. NO_SLOT at the end.
-POOLC_PRIVATE uint32_t poolc_order_take_oldest(const slot_order *order, const storage *store,
-                                               uint32_t rest[POOLC_MAX_PRIORITY + 1]);
-
-/// Sets `rest` to go through only the slots that are newer than `age`.
-POOLC_PRIVATE void poolc_order_find_newer(const slot_order *order, const storage *store,
-                                          uint64_t age, uint32_t rest[POOLC_MAX_PRIORITY + 1]);
-
-/// Moves the slots to the rings of another policy.
+/// For `eviction: priority`, the storage must have its `priority_links`.
 POOLC_PRIVATE void poolc_order_set_policy(slot_order *order, const storage *store,
                                           poolc_eviction policy);
 
@@ -106,6 +140,6 @@ POOLC_PRIVATE bool poolc_order_check(const storage *store, const saved_pool *sav
 
 /// Follows poolc_storage_restore.
 POOLC_PRIVATE void poolc_order_restore(slot_order *order, const storage *store,
-                                       const saved_pool *saved, poolc_eviction policy);
+                                       const saved_pool *saved);
 
 #endif

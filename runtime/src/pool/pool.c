@@ -8,7 +8,7 @@ void poolc_init_pool(poolc_pool *pool, poolc_manager *manager) {
     *pool = (poolc_pool){
         .core.manager = &manager->core, .manager = manager, .number = manager->pool_count++};
     poolc_storage_init(&pool->storage, &manager->handles, pool);
-    poolc_order_reset(&pool->core.order, POOLC_EVICT_OLDEST);
+    poolc_order_init(&pool->core.order);
     poolc_timers_init(&pool->timers, &manager->clock, &pool->storage);
 }
 
@@ -17,7 +17,7 @@ void poolc_choose_path(poolc_pool *pool) {
     const pool_timers *timers = &pool->timers;
     bool has_work_for_a_life = prefab->initial || prefab->on_acquire || prefab->on_release;
     bool has_timers = timers->lifetime > 0 || timers->idle_timeout > 0 || timers->heap_count > 0;
-    bool is_in_one_order = pool->core.order.ring_mask == 0 && pool->core.order.pins == 0;
+    bool is_in_one_order = pool->core.order.priority_mask == 0 && pool->core.order.pins == 0;
     bool is_watched = pool->manager->recorder || SANITIZER_PRESENT;
     pool->is_open = pool->limit > 0 && pool->clears == 0 && pool->manager->phase == PHASE_OPEN;
     pool->is_common =

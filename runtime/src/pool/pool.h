@@ -98,7 +98,6 @@ typedef struct {
 typedef struct {
     saved_pool saved; // Empty if the snapshot has nothing for this pool.
     uint32_t dropped; // Saved lives for which the present limits have no room.
-    uint32_t begun;   // Saved lives whose on_acquire has had its turn.
     bool migrates;
     void *migrated; // The memory for the results.
     uint64_t migrated_size;
@@ -122,7 +121,7 @@ struct poolc_pool {
     poolc_definition definition;
     uint32_t logged;
     uint32_t prewarm_owed; // Instances still to be created.
-    uint64_t evicted;      // Without those in `core.replaced`.
+    uint64_t evicted;      // Without those in `core.order.replaced`.
     uint64_t refused, expired, created, destroyed;
 
     uint32_t number; // Names the pool in a trace.
@@ -134,10 +133,6 @@ struct poolc_pool {
     // These belong to updates.c.
     life_list lives;
     uint64_t latest_touch; // The age that a touch or an unpin gave out last.
-    struct {
-        uint64_t age;
-        uint32_t slot, rest[POOLC_MAX_PRIORITY + 1];
-    } unlisted; // The next life to be appended to a list, and those after it in each ring.
 
     pool_restore restore;
 };
@@ -152,6 +147,10 @@ struct poolc_manager {
     game_clock clock;
     poolc_pool **pools; // Every pool that it has had, removed ones too, in the order of their keys.
     uint32_t pool_count;
+    struct {
+        contender *nodes;
+        uint32_t *next_slots;
+    } merge_memory; // With room for every pool: see merge.h.
     size_t prewarm_owed;
     poolc_options options;
     uint32_t logged;
@@ -170,7 +169,7 @@ struct poolc_manager {
 };
 
 static inline uint32_t live_count(const poolc_pool *pool) {
-    return (uint32_t)(pool->core.begun - pool->core.ended);
+    return (uint32_t)(pool->core.order.added - pool->core.order.removed);
 }
 
 static inline uint32_t idle_count(const poolc_pool *pool) {

@@ -20,6 +20,11 @@ static inline uint32_t lowest_slot(const slot_block *block, uint64_t mask) {
     return block->first_slot + poolc_impl_lowest_bit(mask);
 }
 
+/// The slot after this one in the ring that starts at `head`, or NO_SLOT at its end.
+static inline uint32_t next_in_ring(const slot_link *links, uint32_t head, uint32_t slot) {
+    return links[slot].next == head ? NO_SLOT : links[slot].next;
+}
+
 static inline uint32_t count_bits(uint64_t bits) {
     bits -= bits >> 1 & UINT64_C(0x5555555555555555);
     bits = (bits & UINT64_C(0x3333333333333333)) + (bits >> 2 & UINT64_C(0x3333333333333333));

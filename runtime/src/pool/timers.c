@@ -162,8 +162,7 @@ static uint32_t take_first_idle(const storage *store, const uint32_t queues[IDLE
     int queue = is_extra ? IDLE_EXTRA : IDLE_PREWARMED;
     uint32_t slot = rest[queue];
     if (slot != NO_SLOT) {
-        uint32_t next = store->timer_links[slot].next;
-        rest[queue] = next == queues[queue] ? NO_SLOT : next;
+        rest[queue] = next_in_ring(store->timer_links, queues[queue], slot);
     }
     return slot;
 }

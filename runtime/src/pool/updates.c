@@ -4,6 +4,7 @@
 #include "pool/updates.h"
 
 #include "base/error.h"
+#include "pool/merge.h"
 
 #include <string.h>
 
@@ -92,23 +93,6 @@ static bool reserve_list(const update_frame *frame) {
     return true;
 }
 
-static void step_to_next_unlisted(poolc_pool *pool) {
-    uint32_t slot = poolc_order_take_oldest(&pool->core.order, &pool->storage, pool->unlisted.rest);
-    pool->unlisted.slot = slot;
-    pool->unlisted.age = slot == NO_SLOT ? UINT64_MAX : age_word(&pool->storage, slot);
-}
-
-static poolc_pool *with_oldest_unlisted(const update_frame *frame) {
-    poolc_pool *oldest = NULL;
-    uint64_t least = UINT64_MAX;
-    for (uint32_t i = 0; i < frame->pool_count; i++) {
-        poolc_pool *pool = frame->pools[i];
-        oldest = pool->unlisted.age < least ? pool : oldest;
-        least = pool->unlisted.age < least ? pool->unlisted.age : least;
-    }
-    return oldest;
-}
-
 static void append_new_lives(const update_frame *frame) {
     const poolc_manager *manager = frame->manager;
     life_list *list = frame->list;
@@ -119,19 +103,15 @@ static void append_new_lives(const update_frame *frame) {
         list->is_short = true;
         return;
     }
+    life_merge merge = begin_merge(frame->pools, frame->pool_count);
     for (uint32_t i = 0; i < frame->pool_count; i++) {
-        poolc_pool *pool = frame->pools[i];
-        poolc_order_find_newer(&pool->core.order, &pool->storage, list->listed_age,
-                               pool->unlisted.rest);
-        step_to_next_unlisted(pool);
+        merge_newer_lives(&merge, i, list->listed_age);
     }
-    for (poolc_pool *pool; (pool = with_oldest_unlisted(frame)) != NULL;) {
+    for (slot_ref newest; next_merged(&merge, &newest);) {
         if (list->count == list->capacity) {
             drop_ended(manager, list);
         }
-        slot_ref newest = slot_at(pool, pool->unlisted.slot);
         list->lives[list->count++] = (listed_life){handle_of(newest), instance_of(newest)};
-        step_to_next_unlisted(pool);
     }
     list->listed_age = manager->core.latest_age;
 }

@@ -1,8 +1,10 @@
 #include "pool/victims.h"
 
-uint32_t poolc_pass_spared(const poolc_pool *pool, uint32_t slot, int priority) {
-    while (slot != NO_SLOT && is_spared(pool, slot)) {
-        slot = poolc_order_next_victim(&pool->core.order, &pool->storage, slot, priority);
+uint32_t poolc_pass_spared(const poolc_pool *pool, uint32_t slot, int priority,
+                           pinned_run runs[PINNED_RUNS]) {
+    for (size_t passed = 0; slot != NO_SLOT && is_spared(pool, slot);) {
+        slot = poolc_order_next_victim(&pool->core.order, &pool->storage, slot, priority, runs,
+                                       &passed);
     }
     return slot;
 }
@@ -46,10 +48,11 @@ bool poolc_has_protected_victim(poolc_pool *pool, const pool_group *full_group, 
     uint32_t rank = rank_in_group(pool, (uint64_t)priority);
     for (uint32_t i = 0; i < (full_group ? full_group->count : 1); i++) {
         const poolc_pool *other = full_group ? full_group->pools[i] : pool;
-        bool protects = other->core.order.pins > 0 || poolc_impl_has_guards(&other->manager->core);
-        for (uint32_t ring = 0; protects && ring <= other->core.order.ring_mask; ring++) {
-            if (other->core.order.rings[ring] != NO_SLOT && rank_in_group(other, ring) <= rank &&
-                other->definition.eviction != POOLC_EVICT_NONE) {
+        const slot_order *order = &other->core.order;
+        bool protects = other->definition.eviction != POOLC_EVICT_NONE &&
+                        (order->pins > 0 || poolc_impl_has_guards(&other->manager->core));
+        for (uint32_t own = 0; protects && own <= order->priority_mask; own++) {
+            if (has_priority(order, own) && rank_in_group(other, own) <= rank) {
                 return true;
             }
         }

@@ -18,14 +18,15 @@ static inline uint32_t first_candidate(const poolc_pool *pool, int priority) {
                : order_victim(&pool->core.order, &pool->storage, priority);
 }
 
-/// The first candidate from `slot` on that no guard spares.
-POOLC_PRIVATE uint32_t poolc_pass_spared(const poolc_pool *pool, uint32_t slot, int priority);
+/// The first candidate from `slot` on that no guard spares. `runs` is the pool's own, or a copy.
+POOLC_PRIVATE uint32_t poolc_pass_spared(const poolc_pool *pool, uint32_t slot, int priority,
+                                         pinned_run runs[PINNED_RUNS]);
 
-static inline uint32_t choose_victim(const poolc_pool *pool, int priority) {
+static inline uint32_t choose_victim(poolc_pool *pool, int priority) {
     uint32_t slot = first_candidate(pool, priority);
     return POOLC_LIKELY(!poolc_impl_has_guards(&pool->manager->core))
                ? slot
-               : poolc_pass_spared(pool, slot, priority);
+               : poolc_pass_spared(pool, slot, priority, pool->core.order.runs);
 }
 
 // ---- In a capped group ----
@@ -36,7 +37,7 @@ enum { ANY_RANK = (POOLC_MAX_PRIORITY + 1) * (POOLC_MAX_PRIORITY + 1) - 1 };
 /// What an instance counts for in its group: its pool's priority, and then its own.
 static inline uint32_t rank_in_group(const poolc_pool *pool, uint64_t word_or_priority) {
     return pool->definition.priority * (POOLC_MAX_PRIORITY + 1) +
-           ring_for(&pool->core.order, word_or_priority);
+           priority_in(&pool->core.order, word_or_priority);
 }
 
 /// Rank and age in one number. The life with the least is evicted first.

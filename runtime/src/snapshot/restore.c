@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "load/reload.h"
 #include "pool/life.h"
+#include "pool/merge.h"
 #include "pool/updates.h"
 #include "pool/victims.h"
 #include "snapshot/limits.h"
@@ -211,7 +212,7 @@ static void install_pool(poolc_pool *pool) {
     storage *store = &pool->storage;
     uint32_t had = store->occupied;
     poolc_storage_restore(store, saved, keeps_bytes(&pool->prefab));
-    poolc_order_restore(&pool->core.order, store, saved, pool->definition.eviction);
+    poolc_order_restore(&pool->core.order, store, saved);
     poolc_timers_restore(&pool->timers, saved);
     forget_lives(&pool->lives);
     pool->latest_touch = 0;
@@ -221,9 +222,8 @@ static void install_pool(poolc_pool *pool) {
         pool->created += store->occupied > had ? store->occupied - had : 0;
         pool->destroyed += had > store->occupied ? had - store->occupied : 0;
     }
-    uint32_t live = saved->live_count - pool->restore.dropped;
+    uint32_t live = live_count(pool);
     pool->evicted += pool->restore.dropped;
-    pool->core.ended = pool->core.begun - live;
     pool->core.peak = live > pool->core.peak ? live : pool->core.peak;
     uint32_t shortfall = prewarm_shortfall(pool);
     pool->prewarm_owed = saved->prewarm_owed < shortfall ? saved->prewarm_owed : shortfall;
@@ -281,30 +281,19 @@ static void record_lives(const poolc_manager *manager) {
     }
 }
 
-// ---- Beginning the saved lives, oldest first across the pools ----
-
-static uint64_t next_age_to_begin(const poolc_pool *pool) {
-    return saves_lives(pool) && pool->restore.begun < pool->restore.saved.live_count
-               ? saved_life_at(&pool->restore.saved, pool->restore.begun).word
-               : NO_KEY;
-}
-
+// Oldest first, across the pools.
 static void begin_saved_lives(const poolc_manager *manager) {
-    tournament oldest = {manager->catalog->oldest_saved, manager->pool_count};
-    tournament_clear(&oldest);
+    if (manager->pool_count == 0) {
+        return;
+    }
+    life_merge merge = begin_merge(manager->pools, manager->pool_count);
     for (uint32_t i = 0; i < manager->pool_count; i++) {
         if (saves_lives(manager->pools[i])) {
-            tournament_set(&oldest, i, next_age_to_begin(manager->pools[i]));
+            merge_newer_lives(&merge, i, 0);
         }
     }
-    for (contender next; (next = tournament_winner(&oldest)).key != NO_KEY;) {
-        poolc_pool *pool = manager->pools[next.player];
-        slot_ref restored =
-            slot_at(pool, saved_life_at(&pool->restore.saved, pool->restore.begun++).slot);
-        if (is_live(restored.block, restored.slot)) {
-            poolc_run_acquire(restored);
-        }
-        tournament_set(&oldest, (size_t)next.player, next_age_to_begin(pool));
+    for (slot_ref restored; next_merged(&merge, &restored);) {
+        poolc_run_acquire(restored);
     }
 }
 
