@@ -43,7 +43,7 @@ def object_at(pool: gdb.Value, instance: gdb.Value, handle: int) -> gdb.Value | 
         instance += cpp_type["object_at"]
     elif prefab["flags"] & STAMPED:
         stamp = instance + prefab["size"]
-    if stamp and int(pointer_to("unsigned int", stamp)[0]) != handle >> 31 & UNLIMITED | 1:
+    if stamp and int(pointer_to("poolc_handle", stamp)[0]) != handle:
         return "<not constructed>"
     if cpp_type and cpp_type["base"]:
         name = header[1].cast(cpp_type.type)["name"]

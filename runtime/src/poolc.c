@@ -19,6 +19,7 @@
 
 #include "trace/recorder.c"
 
+#include "pool/addresses.c"
 #include "pool/handles.c"
 #include "pool/memory.c"
 #include "pool/storage.c"
@@ -29,8 +30,8 @@
 #include "pool/guards.c"
 #include "pool/victims.c"
 #include "pool/messages.c"
-#include "pool/life.c"
 #include "pool/updates.c"
+#include "pool/life.c"
 #include "pool/calls.c"
 #include "pool/walks.c"
 #include "pool/binding.c"

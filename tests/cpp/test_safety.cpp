@@ -71,6 +71,21 @@ template <class T> void nested_loops_and_copies_of_iterators_each_spare_theirs(v
     assert_true(left.empty());
 }
 
+template <class T> void more_iterators_than_the_manager_has_cells_each_spare_theirs(void **) {
+    poolc::Manager pools = load<T>();
+    auto three = fill_three<T>(pools);
+    std::vector<decltype(three.oldest_first().begin())> kept(9, three.oldest_first().begin());
+    ++kept[7];
+    three.emplace(4);
+    assert_true(numbers_in(three.oldest_first()) == (Numbers{1, 2, 4}));
+    kept.erase(kept.begin(), kept.begin() + 7);
+    kept.pop_back();
+    three.emplace(5);
+    assert_true(numbers_in(three.oldest_first()) == (Numbers{2, 4, 5}));
+    kept.resize(9, kept[0]); // These outlive the manager.
+    pools = poolc::Manager();
+}
+
 template <class T> void an_object_that_an_argument_points_into_is_spared(void **) {
     poolc::Manager pools = load<T>();
     auto three = fill_three<T>(pools);
@@ -121,7 +136,7 @@ void a_manager_may_be_destroyed_inside_a_loop_that_is_then_left(void **) {
 void several_threads_may_loop_at_once(void **) {
     poolc::Manager pools = load<Simple>();
     auto three = fill_three<Simple>(pools);
-    int sums[3] = {};
+    int sums[5] = {}; // More than the manager has cells.
     std::vector<std::thread> threads;
     for (int &sum : sums) {
         threads.emplace_back([&] {
@@ -135,7 +150,9 @@ void several_threads_may_loop_at_once(void **) {
     for (std::thread &thread : threads) {
         thread.join();
     }
-    assert_true(sums[0] == 120000 && sums[1] == 120000 && sums[2] == 120000);
+    for (int sum : sums) {
+        assert_int_equal(sum, 120000);
+    }
     three.emplace(4);
     assert_true(numbers_in(three.oldest_first()) == (Numbers{2, 3, 4}));
 }
@@ -184,6 +201,7 @@ int main() {
     const CMUnitTest tests[] = {
         TEST_BOTH(a_range_for_spares_its_current_object),
         TEST_BOTH(nested_loops_and_copies_of_iterators_each_spare_theirs),
+        TEST_BOTH(more_iterators_than_the_manager_has_cells_each_spare_theirs),
         TEST_BOTH(an_object_that_an_argument_points_into_is_spared),
         TEST(an_argument_is_also_spared_from_the_emplaces_of_the_constructor),
         TEST(a_release_checks_the_type_as_a_get_does),

@@ -120,6 +120,55 @@ TEST(a_pool_keeps_at_most_48_bytes_for_each_slot_whatever_its_peak) {
     }
 }
 
+static void count_visit(void *instance, poolc_handle handle, void *count) {
+    (void)instance, (void)handle;
+    ++*(size_t *)count;
+}
+
+static void assert_updates_visit(poolc_pool *pool, size_t expected) {
+    size_t count = 0;
+    assert_ok(poolc_update(pool, 0, count_visit, &count));
+    assert_ok(poolc_update_group(f.manager, "g", 0, count_visit, &count));
+    assert_int_equal(count, 2 * expected);
+}
+
+static void discard_most(void *instance, poolc_handle handle, void *user) {
+    (void)instance, (void)user;
+    poolc_discard(f.manager, handle == handles[0] ? 0 : handle);
+}
+
+TEST(the_lists_of_updates_shrink_with_their_pool_however_its_instances_go) {
+    enum { TIME_OUT, TRIM, RELOAD, RESTORE, DISCARD, WAYS, PEAK = 20000 };
+    for (int way = 0; way < WAYS; way++) {
+        poolc_pool *pool =
+            load("{name: a, maxCount: unlimited, idleTimeout: 1s, prefab: plain, groups: g}");
+        fill(pool, handles, 1);
+        assert_updates_visit(pool, 1);
+        blob saved = take_snapshot();
+        size_t most = 2 * f.held_bytes + 48 * slots_for(PEAK);
+        fill(pool, handles + 1, PEAK - 1);
+        assert_updates_visit(pool, PEAK);
+        for (size_t i = 1; way <= RELOAD && i < PEAK; i++) {
+            poolc_release(f.manager, handles[i]);
+        }
+        if (way == TIME_OUT) {
+            pass_time(9);
+        } else if (way == TRIM) {
+            poolc_trim(pool, 0);
+        } else if (way == RELOAD) {
+            assert_ok(reload("{name: a, maxCount: 1, prefab: plain, groups: g}"));
+        } else if (way == RESTORE) {
+            assert_ok(restore_snapshot(saved));
+        } else { // No list can be freed during an update, so the next one does it.
+            assert_ok(poolc_update(pool, 0, discard_most, NULL));
+            assert_updates_visit(pool, 1);
+        }
+        assert_in_range(f.held_bytes, 0, most);
+        assert_updates_visit(pool, 1);
+        assert_in_range(f.held_bytes, 0, most);
+    }
+}
+
 static const spike large = {1000, 1000, LARGEST_SPIKE, 0, SCATTERED, SHUFFLED, true, false};
 
 TEST(memory_comes_back_after_a_spike_of_a_hundred_megabytes) {
@@ -173,7 +222,7 @@ TEST(a_loop_does_not_pay_for_blocks_that_were_given_back) {
         spike plan = {8, 10, 20000, 0, pattern, SHUFFLED, true, false};
         assert_memory_comes_back(&plan);
         size_t blocks = 0;
-        for (struct poolc_impl_block *block = poolc_each(find("a")).block_; block;
+        for (struct poolc_impl_block *block = poolc_each(find("a")).at_.block; block;
              block = block->next) {
             blocks++;
         }
@@ -226,6 +275,26 @@ TEST(an_arena_gives_nothing_more_after_the_first_wave) {
             after_first = after_first ? after_first : arena.used;
             assert_int_equal(arena.used, after_first);
         }
+    }
+}
+
+TEST(updates_go_on_after_a_spike_has_filled_an_arena) {
+    for (int trims = 0; trims < 2; trims++) {
+        poolc_pool *pool =
+            load_in_arena("{name: a, maxCount: unlimited, prefab: plain, groups: g}", 1 << 20);
+        fill(pool, NULL, 5);
+        assert_updates_visit(pool, 5);
+        size_t count = 0;
+        while ((handles[count] = poolc_acquire(pool).handle) != 0) {
+            count++;
+        }
+        arena.size = arena.used;
+        assert_int_equal(poolc_update(pool, 0, count_visit, &(size_t){0}), POOLC_NO_MEMORY);
+        while (count > 0) {
+            assert_ok(poolc_release(f.manager, handles[--count]));
+        }
+        poolc_trim(trims ? pool : NULL, 0);
+        assert_updates_visit(pool, 5);
     }
 }
 
@@ -306,7 +375,9 @@ TEST(a_trim_frees_whole_blocks_first_whatever_the_prewarm) {
     assert_int_equal(poolc_trim(NULL, 0), 0);
 }
 
-RUN(CASE(an_advance_destroys_few_idle_instances_but_expires_all_that_are_due),
+RUN(CASE(the_lists_of_updates_shrink_with_their_pool_however_its_instances_go),
+    CASE(updates_go_on_after_a_spike_has_filled_an_arena),
+    CASE(an_advance_destroys_few_idle_instances_but_expires_all_that_are_due),
     CASE(a_trim_frees_whole_blocks_first_whatever_the_prewarm),
     CASE(memory_comes_back_whichever_instances_survive_and_however_the_rest_go),
     CASE(a_pool_keeps_at_most_48_bytes_for_each_slot_whatever_its_peak),

@@ -223,12 +223,14 @@ TEST(updates_nest_32_deep) {
 
 static jmp_buf on_error;
 
-static void fail_in_a_nested_visit(void *instance, poolc_handle handle, void *outer) {
-    (void)instance, (void)handle;
-    if (outer) {
-        poolc_update_group(f.manager, "g", 0, fail_in_a_nested_visit, NULL);
-    }
+static void jump_out(void *instance, poolc_handle handle, void *user) {
+    (void)instance, (void)handle, (void)user;
     longjmp(on_error, 1);
+}
+
+static void fail_in_a_nested_visit(void *instance, poolc_handle handle, void *user) {
+    (void)instance, (void)handle, (void)user;
+    poolc_update_group(f.manager, "g", 0, jump_out, NULL);
 }
 
 static void use_the_manager(const poolc_event *event) {
@@ -240,7 +242,7 @@ static void use_the_manager(const poolc_event *event) {
 TEST(a_game_may_unload_after_a_longjmp_out_of_a_visit) {
     load_five();
     if (setjmp(on_error) == 0) {
-        poolc_update(a, 0, fail_in_a_nested_visit, a);
+        poolc_update(a, 0, fail_in_a_nested_visit, NULL);
     }
     f.on_release = use_the_manager;
     poolc_unload(f.manager);
@@ -259,11 +261,11 @@ static void replace(void *instance, poolc_handle handle, void *left) {
     }
 }
 
-TEST(only_the_first_update_of_a_bounded_pool_allocates_and_it_keeps_at_most_64_bytes_a_slot) {
+TEST(only_the_first_update_of_a_bounded_pool_allocates_and_it_keeps_at_most_48_bytes_a_slot) {
     a = load("{name: a, maxCount: 1000, prefab: plain}");
     size_t held = f.held_bytes;
     assert_int_equal(count_visits(a), 0);
-    assert_in_range(f.held_bytes - held, 1, 64 * 1000);
+    assert_in_range(f.held_bytes - held, 1, 48 * 1000);
     size_t allocations = f.allocations;
     fill(a, NULL, 1000);
     size_t left = 10000;
@@ -332,7 +334,88 @@ TEST(a_long_chain_of_arrivals_in_a_large_pool_takes_linear_time) {
     assert_int_equal(left, 0);
 }
 
-RUN(CASE(an_update_goes_by_age_across_pools_whatever_the_pins_and_priorities),
+static void release_most_and_then_nest(void *instance, poolc_handle handle, void *count) {
+    (void)instance;
+    if (handle == handles[0]) {
+        for (int i = 2; i < LARGE; i++) {
+            poolc_release(f.manager, handles[i]);
+        }
+    }
+    for (int i = 0; i < LARGE; i++) {
+        *(size_t *)count += count_visits(a);
+    }
+}
+
+TEST(a_nested_update_does_not_pay_for_the_lives_that_have_ended) {
+    a = load("{name: a, maxCount: unlimited, prefab: plain}");
+    fill(a, handles, LARGE);
+    size_t count = 0;
+    assert_ok(poolc_update(a, 0, release_most_and_then_nest, &count));
+    assert_int_equal(count, 2 * 2 * LARGE);
+}
+
+// The innermost of the nested visits spawns. Each visit is at a life that has many pins behind it.
+static void spawn_behind_pins(void *instance, poolc_handle handle, void *depth) {
+    (void)instance;
+    int run = LARGE / 4;
+    int level = *(int *)depth;
+    if (handle != handles[level * run]) {
+        return;
+    }
+    if (level < 2) {
+        assert_ok(poolc_update(a, 0, spawn_behind_pins, &(int){level + 1}));
+        return;
+    }
+    for (int i = 0; i < run; i++) {
+        assert_int_equal(poolc_next_victim(a), handles[3 * run + i]);
+        assert_int_equal(poolc_acquire(a).evicted, handles[3 * run + i]);
+        if (i < run / 2) { // The run's end moves, and the pool stays full.
+            assert_ok(poolc_release(f.manager, handles[run - 1 - i]));
+            take(a);
+        }
+    }
+}
+
+TEST(spawning_from_the_oldest_passes_the_pins_behind_it_once) {
+    const char *const files[] = {"{name: a, maxCount: 200000, prefab: plain}",
+                                 "{name: a, maxCount: 200000, prefab: plain, eviction: priority}",
+                                 "{name: a, maxCount: 300000, prefab: plain, groups: g}"};
+    for (size_t kind = 0; kind < COUNT(files); kind++) {
+        f.groups = kind == 2 ? "{name: g, maxCount: 200000}" : NULL;
+        fill(a = load(files[kind]), handles, LARGE);
+        for (int i = 0; i < LARGE / 4 * 3; i++) {
+            poolc_pin(f.manager, handles[i], i % (LARGE / 4) != 0);
+        }
+        assert_ok(poolc_update(a, 0, spawn_behind_pins, &(int){0}));
+        assert_stat(a, evicted, LARGE / 4);
+    }
+}
+
+static void spawn_under_the_cap(void *instance, poolc_handle handle, void *user) {
+    (void)instance, (void)user;
+    for (int i = 0; i < 10 * LARGE; i++) {
+        poolc_acquire(b);
+    }
+    assert_true(alive(handle));
+}
+
+TEST(spawning_from_the_oldest_under_a_cap_does_not_ask_every_pool) {
+    enum { POOLS = 5000 };
+    static char file[POOLS * 60];
+    for (int i = 0, length = 0; i < POOLS; i++) {
+        length += sprintf(file + length, "{name: p%d, maxCount: 9, prefab: plain, groups: g},", i);
+    }
+    f.groups = "{name: g, maxCount: 3}";
+    take(a = load(file));
+    b = find("p1");
+    assert_ok(poolc_update(a, 0, spawn_under_the_cap, NULL));
+    assert_stat(b, evicted, 10 * LARGE - 2);
+}
+
+RUN(CASE(a_nested_update_does_not_pay_for_the_lives_that_have_ended),
+    CASE(spawning_from_the_oldest_passes_the_pins_behind_it_once),
+    CASE(spawning_from_the_oldest_under_a_cap_does_not_ask_every_pool),
+    CASE(an_update_goes_by_age_across_pools_whatever_the_pins_and_priorities),
     CASE(lives_that_begin_meanwhile_are_visited_only_with_the_flag),
     CASE(a_touch_counts_for_eviction_at_once_but_only_for_the_next_update),
     CASE(an_update_follows_a_restore_and_a_reload),
@@ -341,7 +424,7 @@ RUN(CASE(an_update_goes_by_age_across_pools_whatever_the_pins_and_priorities),
     CASE(a_visit_cannot_advance_reload_save_or_restore),
     CASE(bad_arguments_are_refused_and_logged_once), CASE(updates_nest_32_deep),
     CASE(a_game_may_unload_after_a_longjmp_out_of_a_visit),
-    CASE(only_the_first_update_of_a_bounded_pool_allocates_and_it_keeps_at_most_64_bytes_a_slot),
+    CASE(only_the_first_update_of_a_bounded_pool_allocates_and_it_keeps_at_most_48_bytes_a_slot),
     CASE(a_list_that_cannot_be_allocated_is_an_error_and_the_next_update_is_whole),
     CASE(releasing_neighbours_takes_linear_time_in_an_update_and_in_a_walk),
     CASE(a_long_chain_of_arrivals_in_a_large_pool_takes_linear_time))

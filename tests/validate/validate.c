@@ -91,7 +91,12 @@ static const char *check_storage(const storage *store, slot_counts *counts) {
         if (block->occupied) {
             EXPECT(block == listed && block->previous == previous);
             uint32_t slot = lowest_slot(block, block->occupied);
-            EXPECT(poolc_storage_slot_at(store, poolc_impl_instance(block, slot)) == slot);
+            const void *instance = poolc_impl_instance(block, slot);
+            uint32_t found = NO_SLOT;
+            EXPECT(poolc_addresses_find(&store->by_address, instance, &found) == block &&
+                   found == slot);
+            EXPECT(!store->handles->options->trace.write ||
+                   poolc_addresses_find(&store->handles->by_address, instance, &found) == block);
             previous = block;
             listed = block->next;
             listed_count++;
@@ -100,7 +105,7 @@ static const char *check_storage(const storage *store, slot_counts *counts) {
     for (uint32_t number = store->core.block_count; number < store->made_blocks; number++) {
         EXPECT(!has_unneeded_memory(store, store->core.blocks[number]));
     }
-    EXPECT(listed == NULL && listed_count == store->address_count);
+    EXPECT(listed == NULL && listed_count == store->by_address.count);
     EXPECT(store->open_slots == poolc_memory_open_extent(store, UINT32_MAX).slot_count);
     EXPECT(store->occupied == counts->occupied);
     const slot_block *reused = store->core.reused;
@@ -296,7 +301,7 @@ const char *poolc_validate(const poolc_manager *manager) {
         EXPECT(i == 0 || manager->pools[i - 1]->definition.key < pool->definition.key);
         uint32_t in_slab = blocks_for(pool->storage.slab.slot_count);
         blocks += pool->storage.made_blocks > in_slab ? pool->storage.made_blocks : in_slab;
-        with_instances += pool->storage.address_count;
+        with_instances += pool->storage.by_address.count;
         owed += pool->prewarm_owed;
     }
     uint32_t owned = 0;
@@ -309,6 +314,7 @@ const char *poolc_validate(const poolc_manager *manager) {
         owned += !is_free;
     }
     EXPECT(owned == with_instances && handles->empty.live == 0 && handles->empty.idle == 0);
+    EXPECT(handles->by_address.count == (manager->options.trace.write ? owned : 0));
     EXPECT(handles->blocks == blocks && blocks < handles->capacity);
     EXPECT(manager->prewarm_owed == owed);
     return NULL;

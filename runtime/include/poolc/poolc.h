@@ -224,26 +224,39 @@ enum {
         2 ///< Go on to the lives that begin meanwhile. Not with POOLC_NEWEST_FIRST.
 };
 
+// Where a loop or a walk has got to: see poolc_inline.h.
+struct poolc_impl_each {
+    uint64_t remaining, live;
+    struct poolc_impl_block *block;
+    size_t stride;
+    uint32_t end;
+};
+
+struct poolc_impl_walk {
+    poolc_pool *pool;
+    uint64_t departures, later_departures;
+    uint64_t age, latest;
+    // The three slots that each step writes lie apart, or gcc would join the stores, which is
+    // slower.
+    uint32_t ahead, last, current;
+    bool newest_first;
+    uint32_t behind;
+};
+
 /// A loop over a pool's live instances. Only `instance` is for the caller to read.
 typedef struct {
     void *instance;
     poolc_handle handle_;
-    uint64_t remaining_, live_;
-    struct poolc_impl_block *block_;
     poolc_pool *pool_;
-    size_t stride_;
-    uint32_t end_;
+    struct poolc_impl_each at_;
 } poolc_iter;
 
 /// A walk over a pool's live instances by age. Only `instance` and `handle` are for the caller.
 typedef struct {
     void *instance;
     poolc_handle handle;
-    poolc_pool *pool_;
-    uint64_t departures_, age_, latest_;
-    uint32_t ahead_, last_, current_;
-    bool newest_first_, has_ended_;
-    uint32_t behind_;
+    struct poolc_impl_walk at_;
+    bool has_ended_;
 } poolc_walk;
 
 // ---- Loading ----
@@ -353,10 +366,10 @@ POOLC_API poolc_result poolc_release_group(poolc_manager *manager, const char *g
 /// instance that is being visited. `visit` may do what a hook may, and may start other updates.
 /// After a longjmp out of it, only poolc_unload is allowed. The first update of a pool or a group
 /// allocates a list, and so may one after growth or a reload: POOLC_NO_MEMORY if that fails.
-POOLC_API poolc_result poolc_update(poolc_pool *pool, unsigned flags, poolc_visit *visit,
-                                    void *user);
-POOLC_API poolc_result poolc_update_group(poolc_manager *manager, const char *group, unsigned flags,
-                                          poolc_visit *visit, void *user);
+POOLC_IMPL_INLINE poolc_result poolc_update(poolc_pool *pool, unsigned flags, poolc_visit *visit,
+                                            void *user);
+POOLC_IMPL_INLINE poolc_result poolc_update_group(poolc_manager *manager, const char *group,
+                                                  unsigned flags, poolc_visit *visit, void *user);
 
 /// `for (poolc_iter it = poolc_each(pool); poolc_next(&it);) use(it.instance);`
 /// The order is unspecified. The body may release, discard, touch and pin. It may acquire too, but

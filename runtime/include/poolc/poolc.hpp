@@ -69,7 +69,10 @@ template <class T, class Cursor> class Iterator {
     using pointer = Object *;
     using reference = Object &;
 
-    Iterator() = default;
+    POOLC_IMPL_FORCE_INLINE Iterator() : at_() {}
+    Iterator(const Iterator &) = default;
+    Iterator &operator=(const Iterator &) = default;
+    POOLC_IMPL_FORCE_INLINE ~Iterator() = default;
 
     POOLC_IMPL_FORCE_INLINE Object &operator*() const {
         return *object_;
@@ -82,16 +85,22 @@ template <class T, class Cursor> class Iterator {
     }
 
     POOLC_IMPL_FORCE_INLINE Iterator &operator++() {
-        do {
+        for (poolc_impl_listed life;;) {
             if constexpr (std::is_same_v<Cursor, poolc_iter>) {
-                loop_.guard.handle = poolc_next(&cursor_) ? cursor_.handle_ : 0;
-            } else {
-                loop_.guard.handle = poolc_step(&cursor_) ? cursor_.handle : 0;
+                if (!poolc_impl_next(&at_, &life)) {
+                    break;
+                }
+            } else if (!poolc_impl_step(&at_, &life)) {
+                break;
             }
-            object_ = loop_.guard.handle ? detail::object_in<std::remove_const_t<T>>(
-                                               cursor_.instance, loop_.guard.handle)
-                                         : nullptr;
-        } while (!object_ && loop_.guard.handle);
+            loop_.guard.handle = life.handle;
+            object_ = detail::object_in<std::remove_const_t<T>>(life.instance, life.handle);
+            if (object_) {
+                return *this;
+            }
+        }
+        loop_.guard.handle = 0;
+        object_ = nullptr;
         return *this;
     }
     Iterator operator++(int) {
@@ -109,14 +118,22 @@ template <class T, class Cursor> class Iterator {
 
   private:
     template <class> friend class Pool;
-    Iterator(poolc_manager *manager, const Cursor &start) : cursor_(start) {
-        loop_.join(manager);
-        ++*this;
+
+    // The compiler forgets what is in memory when the guard joins, so `start` is called afterwards.
+    template <class Start>
+    POOLC_IMPL_FORCE_INLINE Iterator(poolc_pool *pool, poolc_manager *manager, Start start) {
+        if (pool && poolc_impl_core(pool)->order.oldest != POOLC_IMPL_NO_SLOT) {
+            loop_.join(manager);
+            at_ = start(pool).at_;
+            ++*this;
+        } else {
+            at_ = {};
+        }
     }
 
-    Cursor cursor_{};
-    Object *object_ = nullptr;
     detail::LoopGuard loop_;
+    Object *object_ = nullptr;
+    decltype(Cursor::at_) at_;
 };
 
 /// Refers to a pool, as a pointer does, until the unload. It is cheap to copy. A Pool<const T> can
@@ -129,19 +146,22 @@ template <class T> class Pool {
     /// A range of the objects by age.
     class Walk {
       public:
-        Iterator<T, poolc_walk> begin() const {
-            return Pool::start(poolc_manager_of(pool_), start_(pool_));
+        POOLC_IMPL_FORCE_INLINE Iterator<T, poolc_walk> begin() const {
+            return {pool_, manager_, [&](poolc_pool *pool) {
+                        return newest_first_ ? poolc_newest_first(pool) : poolc_oldest_first(pool);
+                    }};
         }
-        Iterator<T, poolc_walk> end() const {
+        POOLC_IMPL_FORCE_INLINE Iterator<T, poolc_walk> end() const {
             return {};
         }
 
       private:
         friend Pool;
-        Walk(const poolc_pool *pool, poolc_walk (*start)(const poolc_pool *))
-            : pool_(pool), start_(start) {}
-        const poolc_pool *pool_;
-        poolc_walk (*start_)(const poolc_pool *);
+        Walk(const Pool &of, bool newest_first)
+            : pool_(of.pool_), manager_(of.manager_), newest_first_(newest_first) {}
+        poolc_pool *pool_;
+        poolc_manager *manager_;
+        bool newest_first_;
     };
 
     Pool() = default;
@@ -204,8 +224,11 @@ template <class T> class Pool {
         // Most often it is the one that an update or a loop is at, and then needs no search.
         for (int chain = 0; pool_ && chain < POOLC_IMPL_CHAINS; chain++) {
             const poolc_impl_guard *guard = poolc_impl_core(pool_)->manager->guards[chain];
-            auto found = detail::find_object<Mutable>(manager_, guard ? guard->handle : 0);
-            if (guard && found.pool == pool_ && found.object == detail::address_of(object)) {
+            if (!guard) {
+                continue;
+            }
+            auto found = detail::find_object<Mutable>(manager_, guard->handle);
+            if (found.pool == pool_ && found.object == detail::address_of(object)) {
                 return poolc_release(manager_, guard->handle) == POOLC_OK;
             }
         }
@@ -217,38 +240,29 @@ template <class T> class Pool {
     }
 
     /// poolc_update, which calls `visit(object)`. An exception ends it and reaches the caller.
-    template <class Visit> poolc_result update(Visit &&visit, unsigned flags = 0) const {
+    template <class Visit>
+    POOLC_IMPL_FORCE_INLINE poolc_result update(Visit &&visit, unsigned flags = 0) const {
         static_assert(!std::is_const_v<T>, "a Pool<const T> can only read");
-        detail::Update<T, Visit> running{visit, nullptr};
-        poolc_result result = poolc_update(pool_, flags, running.run, &running);
-        if (running.thrown) {
-            std::rethrow_exception(running.thrown);
-        }
-        return result;
+        return detail::update<T>(pool_, visit, flags);
     }
 
     /// The body of a loop or a walk may emplace and release. A loop has no particular order.
-    Iterator<T, poolc_iter> begin() const {
-        return start(manager_, poolc_each(pool_));
+    POOLC_IMPL_FORCE_INLINE Iterator<T, poolc_iter> begin() const {
+        return {pool_, manager_, [](poolc_pool *pool) { return poolc_each(pool); }};
     }
-    Iterator<T, poolc_iter> end() const {
+    POOLC_IMPL_FORCE_INLINE Iterator<T, poolc_iter> end() const {
         return {};
     }
     Walk oldest_first() const {
-        return {pool_, poolc_oldest_first};
+        return {*this, false};
     }
     Walk newest_first() const {
-        return {pool_, poolc_newest_first};
+        return {*this, true};
     }
 
   private:
     friend class Manager;
     explicit Pool(poolc_pool *pool) : pool_(pool), manager_(poolc_manager_of(pool)) {}
-
-    template <class Cursor>
-    static Iterator<T, Cursor> start(poolc_manager *manager, const Cursor &cursor) {
-        return Iterator<T, Cursor>(manager, cursor);
-    }
 
     template <class U, class... Args>
     POOLC_IMPL_FORCE_INLINE detail::Made<U> make(int priority, Args &&...args) const {

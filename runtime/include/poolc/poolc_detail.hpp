@@ -4,7 +4,6 @@
 
 #include "poolc.h"
 
-#include <exception>
 #include <new>
 #include <type_traits>
 #include <utility>
@@ -25,6 +24,12 @@
 #define POOLC_IMPL_SIGNATURE __FUNCSIG__
 #endif
 
+#if defined(POOLC_IMPL_GNU) && defined(POOLC_IMPL_OPTIMISED)
+#define POOLC_IMPL_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
+#else
+#define POOLC_IMPL_ASSUME(condition) void()
+#endif
+
 namespace poolc {
 
 template <class Base, size_t Size, size_t Align = alignof(Base)> class Any;
@@ -34,7 +39,7 @@ namespace detail {
 // ---- What an instance holds ----
 
 // A type that C could declare has no constructor to wait for. Any other object has a stamp, which
-// names the life whose constructor has finished.
+// is the handle of the life whose constructor has finished.
 template <class T>
 inline constexpr bool is_c_type =
     std::conjunction_v<std::is_trivially_copyable<T>, std::is_trivially_default_constructible<T>,
@@ -44,7 +49,7 @@ inline constexpr bool is_c_type =
 struct AnyHeader {
     void *base;
     const poolc_impl_type *type;
-    uint32_t stamp;
+    poolc_handle stamp;
 };
 
 // Unlike Any, it has no default argument, so it is spelled in only one way.
@@ -73,7 +78,7 @@ template <class Base, size_t Size, size_t Align> struct Element<Any<Base, Size, 
 template <class T> struct Element<const T> { using type = const typename Element<T>::type; };
 
 template <class Stored>
-void set_stamp([[maybe_unused]] void *instance, [[maybe_unused]] uint32_t stamp) {
+void set_stamp([[maybe_unused]] void *instance, [[maybe_unused]] poolc_handle stamp) {
     if constexpr (Layout<Stored>::has_stamp) {
         memcpy(static_cast<char *>(instance) + Layout<Stored>::stamp_at, &stamp, sizeof stamp);
     }
@@ -84,17 +89,19 @@ template <class Stored>
 POOLC_IMPL_FORCE_INLINE auto *object_in(void *instance, [[maybe_unused]] poolc_handle handle) {
     using Object = typename Layout<Stored>::Object;
     if constexpr (Layout<Stored>::has_stamp) {
-        uint32_t stamp;
+        poolc_handle stamp;
         memcpy(&stamp, static_cast<char *>(instance) + Layout<Stored>::stamp_at, sizeof stamp);
-        if (stamp != POOLC_IMPL_STAMP(handle)) {
+        if (!POOLC_IMPL_LIKELY(stamp == handle)) {
             return static_cast<Object *>(nullptr);
         }
     }
     if constexpr (Layout<Stored>::is_any) {
-        return static_cast<Object *>(static_cast<AnyHeader *>(instance)->base);
-    } else {
-        return __builtin_launder(static_cast<Object *>(instance)); // std::launder is a call at -O0.
+        instance = static_cast<AnyHeader *>(instance)->base;
     }
+    // std::launder is a call at -O0.
+    Object *object = __builtin_launder(static_cast<Object *>(instance));
+    POOLC_IMPL_ASSUME(object);
+    return object;
 }
 
 // ---- Telling types apart ----
@@ -193,7 +200,7 @@ POOLC_IMPL_FORCE_INLINE Found<T> find_object(const poolc_manager *manager, poolc
     if constexpr (std::has_virtual_destructor_v<T>) {
         if (held && held->base) {
             const auto *header = reinterpret_cast<const AnyHeader *>(instance);
-            bool has_object = header->stamp == POOLC_IMPL_STAMP(handle);
+            bool has_object = header->stamp == handle;
             if (is_type<T>(held->base)) {
                 return {range->pool, has_object ? static_cast<T *>(header->base) : nullptr};
             }
@@ -231,7 +238,7 @@ POOLC_IMPL_FORCE_INLINE T *construct(void *instance, poolc_handle handle, Args &
         ::new (instance)
             AnyHeader{static_cast<typename Layout<Stored>::Object *>(object), &type_of<T>, 0};
     }
-    set_stamp<Stored>(instance, POOLC_IMPL_STAMP(handle));
+    set_stamp<Stored>(instance, handle);
     return object;
 }
 #ifdef POOLC_IMPL_GNU
@@ -246,21 +253,6 @@ template <class Stored> void destroy(void *instance, poolc_handle handle) noexce
     }
 }
 
-// An exception must not pass through the C runtime.
-template <class Action>
-POOLC_IMPL_FORCE_INLINE void catch_into([[maybe_unused]] std::exception_ptr &thrown,
-                                        Action action) {
-#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
-    try {
-        action();
-    } catch (...) {
-        thrown = std::current_exception();
-    }
-#else
-    action();
-#endif
-}
-
 template <class Stored> void on_release(const poolc_event *event) noexcept {
     destroy<Stored>(event->instance, event->handle);
 }
@@ -268,8 +260,14 @@ template <class Stored> void on_release(const poolc_event *event) noexcept {
 // For POOLC_SAVE_LIVES. An emplace passes an `arg`, and constructs for itself.
 template <class T> void on_acquire(const poolc_event *event) noexcept {
     if (!event->arg) {
-        std::exception_ptr ignored; // The life then has no object.
-        catch_into(ignored, [=] { construct<T, T>(event->instance, event->handle); });
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+        try {
+            construct<T, T>(event->instance, event->handle);
+        } catch (...) { // It must not pass through the C runtime. The life then has no object.
+        }
+#else
+        construct<T, T>(event->instance, event->handle);
+#endif
         if (!poolc_get(event->manager, event->handle)) {
             destroy<T>(event->instance, event->handle); // The constructor ended its own life.
         }
@@ -283,20 +281,21 @@ class Guard {
   public:
     POOLC_IMPL_FORCE_INLINE Guard(poolc_pool *pool, poolc_handle handle,
                                   const void *const *addresses, size_t count)
-        : chain_(poolc_impl_core(pool)->manager->guards[POOLC_IMPL_NESTED]), guard_{chain_, handle,
-                                                                                    addresses,
-                                                                                    count} {
-        chain_ = &guard_;
+        : chain_(poolc_impl_core(pool)->manager->guards[POOLC_IMPL_EMPLACES]), emplace_{
+                                                                                   {chain_, handle},
+                                                                                   addresses,
+                                                                                   count} {
+        chain_ = &emplace_.guard;
     }
     Guard(const Guard &) = delete;
     Guard &operator=(const Guard &) = delete;
     POOLC_IMPL_FORCE_INLINE ~Guard() {
-        chain_ = guard_.next;
+        chain_ = emplace_.guard.next;
     }
 
   private:
     poolc_impl_guard *&chain_;
-    poolc_impl_guard guard_;
+    poolc_impl_emplace emplace_;
 };
 
 // A life whose constructor is running. If it is released meanwhile, it keeps its memory until then.
@@ -398,42 +397,108 @@ POOLC_IMPL_FORCE_INLINE Made<T> emplace(poolc_pool *pool, int priority, Args &&.
 
 // ---- Loops, walks and updates ----
 
+// <atomic> is a large header, and the cells are C pointers.
+POOLC_IMPL_FORCE_INLINE bool claim_cell(poolc_impl_guard **cell, poolc_impl_guard *guard) {
+#ifdef POOLC_IMPL_GNU
+    poolc_impl_guard *none = nullptr;
+    return !__atomic_load_n(cell, __ATOMIC_RELAXED) &&
+           __atomic_compare_exchange_n(cell, &none, guard, false, __ATOMIC_ACQUIRE,
+                                       __ATOMIC_RELAXED);
+#else
+    return !_InterlockedCompareExchangePointer(reinterpret_cast<void *volatile *>(cell), guard,
+                                               nullptr);
+#endif
+}
+
+POOLC_IMPL_FORCE_INLINE void free_cell(poolc_impl_guard **cell) {
+#ifdef POOLC_IMPL_GNU
+    __atomic_store_n(cell, nullptr, __ATOMIC_RELEASE);
+#else
+    _InterlockedExchangePointer(reinterpret_cast<void *volatile *>(cell), nullptr);
+#endif
+}
+
 // Spares an iterator's current object, from any thread or library.
 class LoopGuard : public poolc_impl_loop {
   public:
-    LoopGuard() : poolc_impl_loop{} {}
+    POOLC_IMPL_FORCE_INLINE LoopGuard() : poolc_impl_loop{} {}
     LoopGuard(const LoopGuard &other) : LoopGuard() {
         *this = other;
     }
     LoopGuard &operator=(const LoopGuard &other) {
         guard.handle = other.guard.handle;
-        join(other.manager);
+        if (manager != other.manager) {
+            leave();
+            manager = nullptr;
+            if (other.manager) {
+                join(other.manager);
+            }
+        }
         return *this;
     }
-    ~LoopGuard() {
-        join(nullptr);
+    POOLC_IMPL_FORCE_INLINE ~LoopGuard() {
+        leave();
     }
 
-    void join(poolc_manager *next) {
-        if (manager != next) {
-            poolc_impl_move_loop(this, next);
+    POOLC_IMPL_FORCE_INLINE void join(poolc_manager *to) {
+        manager = to;
+        poolc_impl_guard **guards = reinterpret_cast<poolc_impl_manager *>(to)->guards;
+        for (int chain = POOLC_IMPL_FIRST_CELL; chain < POOLC_IMPL_LOCKED_CHAIN; chain++) {
+            if (claim_cell(&guards[chain], &guard)) {
+                cell = &guards[chain];
+                return;
+            }
+        }
+        cell = nullptr;
+        poolc_impl_join_locked_chain(this);
+    }
+
+  private:
+    POOLC_IMPL_FORCE_INLINE void leave() {
+        if (manager && POOLC_IMPL_LIKELY(cell)) {
+            free_cell(cell);
+        } else if (manager) {
+            poolc_impl_leave_locked_chain(self);
         }
     }
 };
 
-template <class Stored, class Visit> struct Update {
-    Visit &visit;
-    std::exception_ptr thrown;
+// An exception from a visit ends the update through this destructor.
+class Update {
+  public:
+    POOLC_IMPL_FORCE_INLINE Update(poolc_impl_manager *manager, poolc_impl_update &update,
+                                   poolc_impl_list &list)
+        : manager_(manager), update_(update) {
+        poolc_impl_begin_update(manager, &update, &list);
+    }
+    Update(const Update &) = delete;
+    Update &operator=(const Update &) = delete;
+    POOLC_IMPL_FORCE_INLINE ~Update() {
+        poolc_impl_end_update(manager_, &update_);
+    }
 
-    // After an exception, the rest of the update does nothing.
-    static void run(void *instance, poolc_handle handle, void *user) noexcept {
-        auto *update = static_cast<Update *>(user);
-        auto *object = object_in<Stored>(instance, handle);
-        if (POOLC_IMPL_LIKELY(object && !update->thrown)) {
-            catch_into(update->thrown, [=] { update->visit(*object); });
+  private:
+    poolc_impl_manager *manager_;
+    poolc_impl_update &update_;
+};
+
+template <class Stored, class Visit>
+POOLC_IMPL_FORCE_INLINE poolc_result update(poolc_pool *pool, Visit &visit, unsigned flags) {
+    poolc_result result = poolc_impl_prepare_pool(pool, flags);
+    poolc_impl_pool *core = poolc_impl_core(pool);
+    if (result != POOLC_OK || core->lives.lives == core->lives.end) {
+        return result;
+    }
+    poolc_impl_manager *manager = core->manager;
+    poolc_impl_update state;
+    Update running(manager, state, core->lives);
+    while (const poolc_impl_listed *next = poolc_impl_next_visit(manager, &state, flags)) {
+        if (auto *object = object_in<Stored>(next->instance, next->handle)) {
+            visit(*object);
         }
     }
-};
+    return poolc_impl_update_result(&core->lives, flags);
+}
 
 } // namespace detail
 } // namespace poolc

@@ -10,7 +10,7 @@
 #ifdef POOLC_IMPL_GNU
 #define POOLC_IMPL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define POOLC_IMPL_PREFETCH(address) __builtin_prefetch(address)
-#define POOLC_IMPL_PURE __attribute__((pure))
+#define POOLC_IMPL_PURE __attribute__((pure, nothrow))
 #else
 #define POOLC_IMPL_PURE
 #define POOLC_IMPL_LIKELY(condition) (condition)
@@ -34,10 +34,7 @@
 #define POOLC_IMPL_CANNOT_SAVE                                                                     \
     0x80000000u                        // The type cannot honour its save flag, so the load fails.
 #define POOLC_IMPL_CPP 0x40000000u     // `user` is a poolc_impl_type.
-#define POOLC_IMPL_STAMPED 0x20000000u // A 4-byte stamp follows each instance, and is not saved.
-
-// The stamp of an instance that holds a finished object. It is never 0.
-#define POOLC_IMPL_STAMP(handle) (((handle) >> 31 & UINT32_MAX) | 1u)
+#define POOLC_IMPL_STAMPED 0x20000000u // A stamp follows each instance, and is not saved.
 
 // A life's age word is its age times this, plus its pin, plus its priority.
 #define POOLC_IMPL_AGE_STEP 16u
@@ -98,18 +95,36 @@ struct poolc_impl_pinned_run {
 
 // A pool's live slots, in a ring by age: see order.h.
 struct poolc_impl_order {
+    // Only the library uses these.
+    struct poolc_impl_pinned_run runs[POOLC_IMPL_PINNED_RUNS];
+    uint32_t pins_by_priority[POOLC_MAX_PRIORITY + 1];
+    uint32_t by_priority[POOLC_MAX_PRIORITY + 1];
+    uint64_t added_again;   // Those in `added` that were touched or restored, and not acquired.
+    uint32_t priority_mask; // 0 if the pool does not heed priorities.
+
+    uint32_t oldest;
+    uint32_t pins, last_pinned;
     // The slots that have ever joined the ring and left it. An inline eviction does both at once,
     // and counts only in `replaced`, so that each inline call has one counter to write.
     uint64_t added, removed, replaced;
-    uint32_t oldest;
-    uint32_t pins, last_pinned;
+};
 
-    // Only the library uses the rest.
-    uint32_t priority_mask; // 0 if the pool does not heed priorities.
-    uint64_t added_again;   // Those in `added` that were touched or restored, and not acquired.
-    uint32_t by_priority[POOLC_MAX_PRIORITY + 1];
-    uint32_t pins_by_priority[POOLC_MAX_PRIORITY + 1];
-    struct poolc_impl_pinned_run runs[POOLC_IMPL_PINNED_RUNS];
+struct poolc_impl_listed {
+    poolc_handle handle;
+    void *instance;
+};
+
+// The lives of a pool or a group by age, for its updates: see updates.c.
+struct poolc_impl_list {
+    // Only the library uses these.
+    poolc_pool *const *pools;
+    uint32_t pool_count, capacity;
+    uint64_t listed_age;  // Every life up to this age is in it.
+    uint64_t ordered_age; // Those up to this age are in order, whatever has been touched.
+
+    struct poolc_impl_listed *lives, *end;
+    uint64_t changes; // While its one pool's poolc_impl_changes equals this, it is up to date.
+    bool is_short;    // It could not grow, and so lacks some lives.
 };
 
 // A C++ type. Within a library its address tells it from all others, and between two the hash of
@@ -139,6 +154,8 @@ struct poolc_impl_frame {
 
 // A poolc_pool starts with this, and its storage follows at once.
 struct poolc_impl_pool {
+    struct poolc_impl_list lives;
+    struct poolc_impl_order order;
     struct poolc_impl_manager *manager;
     uint32_t is_plain;  // It uses no feature that the inline calls lack.
     uint32_t evicts_at; // With this many lives, a plain pool may simply evict its oldest.
@@ -146,7 +163,6 @@ struct poolc_impl_pool {
     size_t zeroed;                      // The bytes that are cleared for each life: its size, or 0.
     const struct poolc_impl_type *type; // NULL unless its prefab is from poolc.hpp.
     struct poolc_impl_frame *constructing;
-    struct poolc_impl_order order;
 };
 
 // The owner of 64 ids. It repeats facts about the block, so that a call need not wait for those.
@@ -154,26 +170,52 @@ struct poolc_impl_range {
     poolc_pool *pool; // NULL if the ids are free.
     struct poolc_impl_block *block;
     unsigned char *instances;
-    uint32_t stride;
-    uint32_t first_slot; // If the ids are free: the generations that they have used.
+    uint32_t stride, first_slot;
 };
 
-// Spares a life from eviction without changing its age, and also those that hold these addresses.
+// Spares a life from eviction without changing its age. The next three structs start with one.
 struct poolc_impl_guard {
     struct poolc_impl_guard *next;
     poolc_handle handle;
+};
+
+// An update that is under way. It spares the life that it is visiting.
+struct poolc_impl_update {
+    struct poolc_impl_guard guard;
+    struct poolc_impl_list *list;
+    const struct poolc_impl_listed *first, *end; // What it has still to go through.
+    bool prefetches;
+};
+
+// An emplace that is under way. It also spares the lives that hold these addresses.
+struct poolc_impl_emplace {
+    struct poolc_impl_guard guard;
     const void *const *addresses;
     size_t address_count;
 };
 
-// The guards of updates and emplaces nest. Those of C++ iterators come and go in any order.
-enum { POOLC_IMPL_NESTED, POOLC_IMPL_LOOPS, POOLC_IMPL_CHAINS };
-
+// A C++ iterator.
 struct poolc_impl_loop {
     struct poolc_impl_guard guard;
-    struct poolc_impl_guard **link; // What points to it.
     poolc_manager *manager;         // NULL if it is in no chain.
+    struct poolc_impl_guard **cell; // NULL if it is in the locked chain, which uses the rest.
+    struct poolc_impl_guard **link; // What points to it.
+    // With this, leaving takes no address, so the compiler can drop an iterator that never joins.
+    struct poolc_impl_loop *self;
 };
+
+// A manager's chains of guards. Updates and emplaces nest, but iterators come and go in any order
+// and on any thread. So each takes a cell, which is a chain of its own, with one atomic operation.
+// If no cell is free, it joins a chain that has a lock.
+enum {
+    POOLC_IMPL_UPDATES,
+    POOLC_IMPL_EMPLACES,
+    POOLC_IMPL_FIRST_CELL,
+    POOLC_IMPL_LOCKED_CHAIN = POOLC_IMPL_FIRST_CELL + 3,
+    POOLC_IMPL_CHAINS
+};
+
+#define POOLC_IMPL_DEEPEST_UPDATES 32
 
 // A poolc_manager starts with this. The first range is never used, so no live handle is 0.
 struct poolc_impl_manager {
@@ -182,6 +224,7 @@ struct poolc_impl_manager {
     size_t id_count;
     uint64_t latest_age;
     poolc_handle generation_step; // What a slot's next life adds to its handle.
+    uint32_t update_depth;
     struct poolc_impl_guard *guards[POOLC_IMPL_CHAINS];
 };
 
@@ -189,6 +232,15 @@ struct poolc_impl_manager {
 POOLC_API poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg);
 POOLC_API poolc_result poolc_impl_release(poolc_pool *pool, struct poolc_impl_block *block,
                                           uint32_t slot);
+
+// Checks that an update may begin, and brings its list up to date.
+POOLC_API poolc_result poolc_impl_prepare_update(struct poolc_impl_list *list, unsigned flags);
+
+// Extends an update to the lives that have begun since it did. False if there are none.
+POOLC_API bool poolc_impl_take_arrivals(struct poolc_impl_update *update);
+
+// NULL, and logged, if the group is unknown.
+POOLC_API struct poolc_impl_list *poolc_impl_group_list(poolc_manager *manager, const char *group);
 
 // Where a walk goes next, and the slot at which it ends. Either may be unknown or absent.
 struct poolc_impl_route {
@@ -201,12 +253,17 @@ POOLC_API POOLC_IMPL_PURE struct poolc_impl_route
 poolc_impl_find_route(const poolc_pool *pool, bool newest_first, uint64_t age, uint64_t latest,
                       uint32_t behind, uint32_t current, uint32_t ahead);
 
+// poolc_next and poolc_step, for a C++ iterator, which keeps the life in its own way.
+POOLC_IMPL_INLINE bool poolc_impl_next(struct poolc_impl_each *at, struct poolc_impl_listed *life);
+POOLC_IMPL_INLINE bool poolc_impl_step(struct poolc_impl_walk *at, struct poolc_impl_listed *life);
+
 // These are for poolc.hpp. `name` is NULL for a find by key, and the address may be anywhere within
 // an instance.
 POOLC_API poolc_pool *poolc_impl_find(poolc_manager *manager, poolc_key key, const char *name,
                                       const struct poolc_impl_type *type);
 POOLC_API poolc_handle poolc_impl_handle_around(const poolc_pool *pool, const void *address);
-POOLC_API void poolc_impl_move_loop(struct poolc_impl_loop *loop, poolc_manager *to);
+POOLC_API void poolc_impl_join_locked_chain(struct poolc_impl_loop *loop);
+POOLC_API void poolc_impl_leave_locked_chain(struct poolc_impl_loop *loop);
 POOLC_API void poolc_impl_finish_release(poolc_pool *pool, void *instance,
                                          enum poolc_impl_life how);
 
@@ -276,21 +333,29 @@ POOLC_IMPL_FUNCTION bool poolc_impl_locate(const poolc_manager *manager, poolc_h
     return true;
 }
 
-POOLC_IMPL_FUNCTION bool poolc_impl_has_guards(const struct poolc_impl_manager *manager) {
-    return manager->guards[POOLC_IMPL_NESTED] || manager->guards[POOLC_IMPL_LOOPS];
+// Only a pool with a C++ type can have iterators.
+POOLC_IMPL_FUNCTION bool poolc_impl_may_have_guards(const struct poolc_impl_pool *core) {
+    struct poolc_impl_guard *const *guards = core->manager->guards;
+    return guards[POOLC_IMPL_UPDATES] || guards[POOLC_IMPL_EMPLACES] || core->type;
 }
 
-POOLC_IMPL_FUNCTION bool poolc_impl_is_spared(const struct poolc_impl_manager *manager,
+POOLC_IMPL_FUNCTION bool poolc_impl_is_spared(const struct poolc_impl_pool *core,
                                               const struct poolc_impl_block *block, size_t slot) {
+    struct poolc_impl_guard *const *guards = core->manager->guards;
+    poolc_handle handle = block->handles[slot % POOLC_IMPL_BLOCK_SLOTS];
     uintptr_t start = (uintptr_t)poolc_impl_instance(block, slot);
     bool is_spared = false;
-    for (int chain = 0; chain < POOLC_IMPL_CHAINS; chain++) {
-        for (const struct poolc_impl_guard *guard = manager->guards[chain]; guard;
-             guard = guard->next) {
-            is_spared |= guard->handle == block->handles[slot % POOLC_IMPL_BLOCK_SLOTS];
-            for (size_t i = 0; i < guard->address_count; i++) {
-                is_spared |= (uintptr_t)guard->addresses[i] - start < block->stride;
-            }
+    for (int chain = 0; chain < (core->type ? POOLC_IMPL_CHAINS : POOLC_IMPL_FIRST_CELL); chain++) {
+        for (const struct poolc_impl_guard *guard = guards[chain]; guard; guard = guard->next) {
+            is_spared |= guard->handle == handle;
+        }
+    }
+    for (const struct poolc_impl_guard *guard = guards[POOLC_IMPL_EMPLACES]; guard;
+         guard = guard->next) {
+        const struct poolc_impl_emplace *emplace =
+            (const struct poolc_impl_emplace *)(const void *)guard;
+        for (size_t i = 0; i < emplace->address_count; i++) {
+            is_spared |= (uintptr_t)emplace->addresses[i] - start < block->stride;
         }
     }
     return is_spared;
@@ -419,6 +484,82 @@ POOLC_IMPL_FUNCTION poolc_result poolc_impl_release_slot(poolc_pool *pool,
     return POOLC_OK;
 }
 
+// ---- The steps of an update, which poolc.hpp uses too ----
+
+// This rises whenever a slot leaves its place in the ring.
+POOLC_IMPL_FUNCTION uint64_t poolc_impl_departures(poolc_pool *pool) {
+    return poolc_impl_core(pool)->order.removed + poolc_impl_core(pool)->order.replaced;
+}
+
+POOLC_IMPL_FUNCTION uint64_t poolc_impl_changes(poolc_pool *pool) {
+    return poolc_impl_departures(pool) + poolc_impl_core(pool)->order.added;
+}
+
+POOLC_IMPL_FUNCTION bool poolc_impl_are_update_flags(unsigned flags) {
+    return flags == 0 || flags == POOLC_NEWEST_FIRST || flags == POOLC_WITH_ARRIVALS;
+}
+
+// A pool that has not changed since its last update needs no call.
+POOLC_IMPL_FUNCTION poolc_result poolc_impl_prepare_pool(poolc_pool *pool, unsigned flags) {
+    if (!POOLC_IMPL_LIKELY(pool)) {
+        return POOLC_NOT_FOUND;
+    }
+    struct poolc_impl_pool *core = poolc_impl_core(pool);
+    bool is_ready = poolc_impl_are_update_flags(flags) &&
+                    core->lives.changes == poolc_impl_changes(pool) &&
+                    core->manager->update_depth < POOLC_IMPL_DEEPEST_UPDATES;
+    return POOLC_IMPL_LIKELY(is_ready) ? POOLC_OK : poolc_impl_prepare_update(&core->lives, flags);
+}
+
+POOLC_IMPL_FUNCTION void poolc_impl_begin_update(struct poolc_impl_manager *manager,
+                                                 struct poolc_impl_update *update,
+                                                 struct poolc_impl_list *list) {
+    update->guard.next = manager->guards[POOLC_IMPL_UPDATES];
+    update->first = list->lives;
+    update->guard.handle = 0;
+    update->end = list->end;
+    update->list = list;
+    // Fewer lives are likely to be in the cache, and then a prefetch only costs time.
+    update->prefetches = list->end - list->lives > 1024;
+    manager->guards[POOLC_IMPL_UPDATES] = &update->guard;
+    manager->update_depth++;
+}
+
+// The next life to visit, or NULL. A visit may move the list or the lives in it, so each step reads
+// the update again.
+POOLC_IMPL_FUNCTION const struct poolc_impl_listed *
+poolc_impl_next_visit(const struct poolc_impl_manager *manager, struct poolc_impl_update *update,
+                      unsigned flags) {
+    const ptrdiff_t prefetch_distance = 16, cache_line = 64;
+    while (POOLC_IMPL_LIKELY(update->first != update->end) ||
+           (flags == POOLC_WITH_ARRIVALS && poolc_impl_take_arrivals(update))) {
+        bool is_backward = flags == POOLC_NEWEST_FIRST;
+        const struct poolc_impl_listed *next = is_backward ? --update->end : update->first++;
+        if (!POOLC_IMPL_LIKELY(!update->prefetches) &&
+            update->end - update->first >= prefetch_distance) {
+            const void *later = next[is_backward ? -prefetch_distance : prefetch_distance].instance;
+            POOLC_IMPL_PREFETCH(later);
+            POOLC_IMPL_PREFETCH((const char *)later + cache_line);
+        }
+        if (POOLC_IMPL_LIKELY(manager->handles[(uint32_t)next->handle] == next->handle)) {
+            update->guard.handle = next->handle;
+            return next;
+        }
+    }
+    return NULL;
+}
+
+POOLC_IMPL_FUNCTION void poolc_impl_end_update(struct poolc_impl_manager *manager,
+                                               const struct poolc_impl_update *update) {
+    manager->guards[POOLC_IMPL_UPDATES] = update->guard.next;
+    manager->update_depth--;
+}
+
+POOLC_IMPL_FUNCTION poolc_result poolc_impl_update_result(const struct poolc_impl_list *list,
+                                                          unsigned flags) {
+    return flags == POOLC_WITH_ARRIVALS && list->is_short ? POOLC_NO_MEMORY : POOLC_OK;
+}
+
 // ---- The calls ----
 
 #if defined(POOLC_IMPL_INLINES_CALLS) || defined(POOLC_IMPL_LIBRARY)
@@ -451,8 +592,8 @@ POOLC_IMPL_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priori
         struct poolc_impl_storage *store = poolc_impl_storage_of(pool);
         size_t slot = core->order.oldest;
         struct poolc_impl_block *block = store->blocks[slot / POOLC_IMPL_BLOCK_SLOTS];
-        if (POOLC_IMPL_LIKELY(!poolc_impl_has_guards(core->manager)) ||
-            !poolc_impl_is_spared(core->manager, block, slot)) {
+        if (POOLC_IMPL_LIKELY(!poolc_impl_may_have_guards(core)) ||
+            !poolc_impl_is_spared(core, block, slot)) {
             core->order.oldest = store->links[slot].next;
             core->order.replaced++;
             size_t place = slot % POOLC_IMPL_BLOCK_SLOTS;
@@ -493,41 +634,87 @@ POOLC_IMPL_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handl
                                    range->first_slot + (size_t)(handle % POOLC_IMPL_BLOCK_SLOTS));
 }
 
+POOLC_IMPL_FUNCTION poolc_result poolc_impl_run_update(struct poolc_impl_manager *manager,
+                                                       struct poolc_impl_list *list, unsigned flags,
+                                                       poolc_visit *visit, void *user) {
+    if (list->lives == list->end) {
+        return POOLC_OK;
+    }
+    struct poolc_impl_update update;
+    poolc_impl_begin_update(manager, &update, list);
+    for (const struct poolc_impl_listed *next;
+         (next = poolc_impl_next_visit(manager, &update, flags)) != NULL;) {
+        visit(next->instance, next->handle, user);
+    }
+    poolc_impl_end_update(manager, &update);
+    return poolc_impl_update_result(list, flags);
+}
+
+// An update without a function is refused in the same way as one with unknown flags.
+POOLC_IMPL_INLINE poolc_result poolc_update(poolc_pool *pool, unsigned flags, poolc_visit *visit,
+                                            void *user) {
+    poolc_result result = poolc_impl_prepare_pool(pool, visit ? flags : ~0u);
+    struct poolc_impl_pool *core = poolc_impl_core(pool);
+    return result == POOLC_OK && visit
+               ? poolc_impl_run_update(core->manager, &core->lives, flags, visit, user)
+               : result;
+}
+
+POOLC_IMPL_INLINE poolc_result poolc_update_group(poolc_manager *manager, const char *group,
+                                                  unsigned flags, poolc_visit *visit, void *user) {
+    struct poolc_impl_list *list = poolc_impl_group_list(manager, group);
+    poolc_result result =
+        list ? poolc_impl_prepare_update(list, visit ? flags : ~0u) : POOLC_NOT_FOUND;
+    return result == POOLC_OK && visit
+               ? poolc_impl_run_update((struct poolc_impl_manager *)(void *)manager, list, flags,
+                                       visit, user)
+               : result;
+}
+
 POOLC_IMPL_INLINE poolc_iter poolc_each(const poolc_pool *pool) {
-    poolc_iter it = {NULL, 0, 0, 0, NULL, poolc_impl_without_const(pool), 0, 0};
+    poolc_iter it = {NULL, 0, poolc_impl_without_const(pool), {0, 0, NULL, 0, 0}};
     if (pool && poolc_impl_storage_of(it.pool_)->first) {
-        it.block_ = poolc_impl_storage_of(it.pool_)->first;
-        it.remaining_ = it.live_ = it.block_->live;
-        it.stride_ = it.block_->stride;
+        it.at_.block = poolc_impl_storage_of(it.pool_)->first;
+        it.at_.remaining = it.at_.live = it.at_.block->live;
+        it.at_.stride = it.at_.block->stride;
         // Blocks that open during the loop are left out, so that a loop that acquires still ends.
-        it.end_ = poolc_impl_storage_of(it.pool_)->block_count * POOLC_IMPL_BLOCK_SLOTS;
+        it.at_.end = poolc_impl_storage_of(it.pool_)->block_count * POOLC_IMPL_BLOCK_SLOTS;
     }
     return it;
 }
 
 // The loop's body may have released something, so each step looks at `live` again. Comparing it
 // first keeps that out of the chain of operations that each step has to wait for.
-POOLC_IMPL_INLINE bool poolc_next(poolc_iter *it) {
-    if (!POOLC_IMPL_LIKELY(it->block_)) {
-        return false;
+POOLC_IMPL_INLINE bool poolc_impl_next(struct poolc_impl_each *at, struct poolc_impl_listed *life) {
+    struct poolc_impl_block *block = at->block;
+    uint64_t remaining = at->remaining;
+    if (!POOLC_IMPL_LIKELY(at->live == block->live)) {
+        remaining &= at->live = block->live;
     }
-    if (!POOLC_IMPL_LIKELY(it->live_ == it->block_->live)) {
-        it->remaining_ &= it->block_->live;
-    }
-    while (!POOLC_IMPL_LIKELY(it->remaining_)) {
-        struct poolc_impl_block *next = it->block_->next;
-        if (!next || next->first_slot >= it->end_) {
+    while (!POOLC_IMPL_LIKELY(remaining)) {
+        block = block->next;
+        if (!block || block->first_slot >= at->end) {
+            at->remaining = 0;
             return false;
         }
-        it->block_ = next;
-        it->remaining_ = next->live;
-        POOLC_IMPL_PREFETCH(next->next);
+        at->block = block;
+        remaining = at->live = block->live;
+        POOLC_IMPL_PREFETCH(block->next);
     }
-    size_t place = poolc_impl_lowest_bit(it->remaining_);
-    it->live_ = it->block_->live;
-    it->remaining_ &= it->remaining_ - 1;
-    it->handle_ = it->block_->handles[place];
-    it->instance = it->block_->instances + place * it->stride_;
+    size_t place = poolc_impl_lowest_bit(remaining);
+    life->handle = block->handles[place];
+    life->instance = block->instances + place * at->stride;
+    at->remaining = remaining & (remaining - 1);
+    return true;
+}
+
+POOLC_IMPL_INLINE bool poolc_next(poolc_iter *it) {
+    struct poolc_impl_listed life;
+    if (!POOLC_IMPL_LIKELY(it->at_.block) || !poolc_impl_next(&it->at_, &life)) {
+        return false;
+    }
+    it->instance = life.instance;
+    it->handle_ = life.handle;
     return true;
 }
 
@@ -542,26 +729,21 @@ POOLC_IMPL_INLINE poolc_result poolc_release_current(poolc_iter *it) {
                                it->handle_)) {
         return POOLC_STALE;
     }
-    return poolc_impl_release_slot(it->pool_, it->block_, it->block_->first_slot + place);
-}
-
-// Until a slot leaves its place in the ring, a walk follows the links and checks nothing. If its
-// body only reads, the compiler can see that none leaves, and drops all that the search would need.
-POOLC_IMPL_FUNCTION uint64_t poolc_impl_departures(poolc_pool *pool) {
-    return poolc_impl_core(pool)->order.removed + poolc_impl_core(pool)->order.replaced;
+    return poolc_impl_release_slot(it->pool_, it->at_.block, it->at_.block->first_slot + place);
 }
 
 POOLC_IMPL_FUNCTION poolc_walk poolc_impl_start_walk(poolc_pool *pool, bool newest_first) {
     const uint32_t none = POOLC_IMPL_NO_SLOT;
-    poolc_walk walk = {NULL, 0, pool, 0, 0, 0, none, none, none, newest_first, false, none};
+    poolc_walk walk = {
+        NULL, 0, {pool, 0, UINT64_MAX, 0, 0, none, none, none, newest_first, none}, false};
     if (pool) {
         uint32_t oldest = poolc_impl_core(pool)->order.oldest;
         uint32_t newest = oldest == none ? none : poolc_impl_storage_of(pool)->links[oldest].prev;
-        walk.departures_ = poolc_impl_departures(pool);
-        walk.latest_ = poolc_impl_core(pool)->manager->latest_age;
-        walk.age_ = newest_first ? walk.latest_ + POOLC_IMPL_AGE_STEP : 0;
-        walk.ahead_ = newest_first ? newest : oldest;
-        walk.last_ = newest_first ? oldest : newest;
+        walk.at_.departures = poolc_impl_departures(pool);
+        walk.at_.latest = poolc_impl_core(pool)->manager->latest_age;
+        walk.at_.age = newest_first ? walk.at_.latest + POOLC_IMPL_AGE_STEP : 0;
+        walk.at_.ahead = newest_first ? newest : oldest;
+        walk.at_.last = newest_first ? oldest : newest;
     }
     return walk;
 }
@@ -574,50 +756,54 @@ POOLC_IMPL_INLINE poolc_walk poolc_newest_first(const poolc_pool *pool) {
     return poolc_impl_start_walk(poolc_impl_without_const(pool), true);
 }
 
-// The next step searches. The hint ahead may be an arrival, which may have moved by then.
-POOLC_IMPL_FUNCTION bool poolc_impl_end_walk(poolc_walk *walk) {
-    walk->instance = NULL;
-    walk->handle = 0;
-    walk->departures_ = UINT64_MAX;
-    walk->ahead_ = POOLC_IMPL_NO_SLOT;
-    walk->has_ended_ = true;
-    return false;
+// Until a slot leaves its place in the ring, a walk follows the links and checks nothing. After a
+// search it notes the count of departures in a second field, so that the first never changes. If
+// the body only reads, the compiler can then see that none leaves, and drop the search.
+POOLC_IMPL_INLINE bool poolc_impl_step(struct poolc_impl_walk *at, struct poolc_impl_listed *life) {
+    uint64_t departures = poolc_impl_departures(at->pool);
+    size_t slot = at->ahead;
+    if (POOLC_IMPL_LIKELY(departures == at->departures) || departures == at->later_departures) {
+        if (!POOLC_IMPL_LIKELY(at->current != at->last)) {
+            return false;
+        }
+    } else {
+        struct poolc_impl_route route = poolc_impl_find_route(
+            at->pool, at->newest_first, at->age, at->latest, at->behind, at->current, at->ahead);
+        if (route.next == POOLC_IMPL_NO_SLOT) {
+            return false;
+        }
+        slot = route.next;
+        at->last = route.last;
+        at->later_departures = route.last == POOLC_IMPL_NO_SLOT ? UINT64_MAX : departures;
+    }
+    const struct poolc_impl_storage *store = poolc_impl_storage_of(at->pool);
+    const struct poolc_impl_block *block = store->blocks[slot / POOLC_IMPL_BLOCK_SLOTS];
+    life->handle = block->handles[slot % POOLC_IMPL_BLOCK_SLOTS];
+    life->instance = poolc_impl_instance(block, slot);
+    at->age = block->ages[slot % POOLC_IMPL_BLOCK_SLOTS];
+    const struct poolc_impl_link *link = &store->links[slot];
+    at->ahead = at->newest_first ? link->prev : link->next;
+    at->behind = at->newest_first ? link->next : link->prev;
+    at->current = (uint32_t)slot;
+    return true;
 }
 
 POOLC_IMPL_INLINE bool poolc_step(poolc_walk *walk) {
-    poolc_pool *pool = walk->pool_;
-    if (!POOLC_IMPL_LIKELY(pool)) {
+    struct poolc_impl_walk *at = &walk->at_;
+    if (!POOLC_IMPL_LIKELY(at->pool)) {
         return false;
     }
-    size_t slot = walk->ahead_;
-    if (!POOLC_IMPL_LIKELY(walk->departures_ == poolc_impl_departures(pool))) {
-        if (walk->has_ended_ && !walk->newest_first_) {
-            walk->latest_ = poolc_impl_core(pool)->manager->latest_age;
-        }
-        struct poolc_impl_route route =
-            poolc_impl_find_route(pool, walk->newest_first_, walk->age_, walk->latest_,
-                                  walk->behind_, walk->current_, walk->ahead_);
-        if (route.next == POOLC_IMPL_NO_SLOT) {
-            return poolc_impl_end_walk(walk);
-        }
-        slot = route.next;
-        walk->last_ = route.last;
-        walk->departures_ =
-            route.last == POOLC_IMPL_NO_SLOT ? UINT64_MAX : poolc_impl_departures(pool);
-        walk->has_ended_ = false;
-    } else if (!POOLC_IMPL_LIKELY(walk->current_ != walk->last_)) {
-        return poolc_impl_end_walk(walk);
+    if (!POOLC_IMPL_LIKELY(!walk->has_ended_) && !at->newest_first) {
+        // It goes on to the arrivals with a search. The slot that came next may have moved.
+        at->latest = poolc_impl_core(at->pool)->manager->latest_age;
+        at->departures = at->later_departures = UINT64_MAX;
+        at->ahead = POOLC_IMPL_NO_SLOT;
     }
-    const struct poolc_impl_storage *store = poolc_impl_storage_of(pool);
-    const struct poolc_impl_block *block = store->blocks[slot / POOLC_IMPL_BLOCK_SLOTS];
-    const struct poolc_impl_link *link = &store->links[slot];
-    walk->ahead_ = walk->newest_first_ ? link->prev : link->next;
-    walk->behind_ = walk->newest_first_ ? link->next : link->prev;
-    walk->current_ = (uint32_t)slot;
-    walk->age_ = block->ages[slot % POOLC_IMPL_BLOCK_SLOTS];
-    walk->handle = block->handles[slot % POOLC_IMPL_BLOCK_SLOTS];
-    walk->instance = poolc_impl_instance(block, slot);
-    return true;
+    struct poolc_impl_listed life = {0, NULL};
+    walk->has_ended_ = !poolc_impl_step(at, &life);
+    walk->instance = life.instance;
+    walk->handle = life.handle;
+    return !walk->has_ended_;
 }
 
 #endif

@@ -9,7 +9,9 @@
 #define NO_KEY (UINT64_C(1) << 63)
 
 typedef struct {
-    uint64_t key, player;
+    uint64_t key;
+    uint32_t
+        player; // At the same size as `key`, gcc would use slower vector operations on the two.
 } contender;
 
 typedef struct {
@@ -39,14 +41,14 @@ static inline uint64_t tournament_key(const tournament *of, size_t player) {
 static inline void tournament_set(tournament *of, size_t player, uint64_t key) {
     POOLC_ASSERT(player < of->players && key <= NO_KEY);
     contender *nodes = of->nodes;
-    contender winner = {key, player};
+    contender winner = {key, (uint32_t)player};
     size_t node = of->players + player;
     for (nodes[node] = winner; node > 1; nodes[node /= 2] = winner) {
         contender other = nodes[node ^ 1];
         uint64_t if_beaten =
             0 - (uint64_t)(other.key < winner.key + (other.player < winner.player));
         winner.key ^= (winner.key ^ other.key) & if_beaten;
-        winner.player ^= (winner.player ^ other.player) & if_beaten;
+        winner.player ^= (winner.player ^ other.player) & (uint32_t)if_beaten;
     }
 }
 

@@ -16,6 +16,7 @@ static catalog carve_catalog(region *from, const blob_view *view, uint64_t pools
     carved.caps = carve(from, groups * sizeof *carved.caps, 8);
     carved.members = carve(from, memberships * sizeof *carved.members, 8);
     carved.group_names = carve(from, memberships * sizeof *carved.group_names, 8);
+    carved.groups_of_pools = carve(from, memberships * sizeof *carved.groups_of_pools, 8);
     carved.strings = carve(from, view->strings_size, 8);
     carved.in_key_order = carve(from, pools * sizeof *carved.in_key_order, 8);
     carved.alarms = carve(from, tournament_nodes(pools) * sizeof(contender), 8);
@@ -134,13 +135,16 @@ void poolc_catalog_list_pools(catalog *in, const blob_view *view) {
     for (pool_group *group = in->groups; group < in->groups + in->group_count; group++) {
         group->pools = members;
         group->victims = (tournament){victims, group->count};
+        group->lives = new_life_list(members, group->count);
         members += group->count;
         victims += tournament_nodes(group->count);
         group->count = 0;
     }
+    pool_group **groups = in->groups_of_pools;
     for (uint32_t i = 0; in->group_count > 0 && i < in->declared; i++) {
+        in->entries[i].pool->groups = groups;
         for (uint32_t nth = poolc_blob_pool(view, i).group_count; nth-- > 0;) {
-            pool_group *group = &in->groups[poolc_blob_membership(view, i, nth)];
+            pool_group *group = *groups++ = &in->groups[poolc_blob_membership(view, i, nth)];
             group->pools[group->count++] = in->entries[i].pool;
         }
     }
@@ -177,7 +181,7 @@ catalog *poolc_catalog_create(poolc_manager *manager, const blob_view *view, poo
 void poolc_catalog_free(const poolc_options *options, catalog *freed) {
     if (freed) {
         for (uint32_t i = 0; i < freed->group_count; i++) {
-            free_life_list(options, &freed->groups[i].lives);
+            poolc_free_list(options, &freed->groups[i].lives);
         }
         poolc_table_clear(options, &freed->by_key);
         poolc_deallocate(options, freed, freed->size);

@@ -22,7 +22,8 @@ typedef struct catalog {
     cap_summary *caps;  // One for each group. Without a cap, its name is NULL.
     uint32_t group_count;
     poolc_pool **members;
-    const char **group_names; // One for each membership, for poolc_definition.groups.
+    const char **group_names;     // One for each membership, for poolc_definition.groups.
+    pool_group **groups_of_pools; // The same for poolc_pool.groups.
     char *strings;
     poolc_pool **in_key_order; // Room for the manager's list.
     contender *alarms;         // Room for the clock's tournament,

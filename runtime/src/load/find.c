@@ -3,7 +3,6 @@
 #include "format/checksums.h"
 #include "load/catalog.h"
 #include "pool/life.h"
-#include "pool/updates.h"
 
 #include <string.h>
 
@@ -167,11 +166,9 @@ poolc_result poolc_release_group(poolc_manager *manager, const char *group) {
     return poolc_clear_together(found->pools, found->count);
 }
 
-poolc_result poolc_update_group(poolc_manager *manager, const char *group, unsigned flags,
-                                poolc_visit *visit, void *user) {
+life_list *poolc_impl_group_list(poolc_manager *manager, const char *group) {
     pool_group *found = find_group(manager, group);
-    return found ? poolc_run_update(found->pools, found->count, &found->lives, flags, visit, user)
-                 : POOLC_NOT_FOUND;
+    return found ? &found->lives : NULL;
 }
 
 poolc_stats poolc_group_stats(poolc_manager *manager, const char *group) {

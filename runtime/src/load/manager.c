@@ -79,8 +79,8 @@ void poolc_unload(poolc_manager *manager) {
     }
     poolc_trace_close(manager->recorder);
     manager->recorder = NULL;
-    manager->update = NULL; // The game may have left updates by longjmp.
-    manager->core.guards[POOLC_IMPL_NESTED] = NULL;
+    manager->core.update_depth = 0; // The game may have left updates by longjmp.
+    manager->core.guards[POOLC_IMPL_UPDATES] = manager->core.guards[POOLC_IMPL_EMPLACES] = NULL;
     // Each step covers every pool before the next begins, since hooks reach across pools.
     uint32_t count = manager->catalog ? manager->catalog->count : 0;
     const catalog_entry *entries = manager->catalog ? manager->catalog->entries : NULL;
@@ -93,7 +93,7 @@ void poolc_unload(poolc_manager *manager) {
         poolc_destroy_idle(entries[i].pool, 0, 0);
     }
     for (uint32_t i = 0; i < count; i++) {
-        free_life_list(&manager->options, &entries[i].pool->lives);
+        poolc_free_list(&manager->options, &entries[i].pool->core.lives);
         poolc_memory_free(&entries[i].pool->storage);
     }
 

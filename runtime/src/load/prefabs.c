@@ -69,7 +69,8 @@ static bool check_prefab(const poolc_prefab *prefab, poolc_error *error) {
 static instance_layout layout_of(const poolc_prefab *prefab) {
     size_t align =
         SANITIZER_PRESENT && prefab->align < SANITIZER_UNIT ? SANITIZER_UNIT : prefab->align;
-    size_t with_stamp = prefab->size + (prefab->flags & POOLC_IMPL_STAMPED ? sizeof(uint32_t) : 0);
+    size_t with_stamp =
+        prefab->size + (prefab->flags & POOLC_IMPL_STAMPED ? sizeof(poolc_handle) : 0);
     size_t stride = ((with_stamp ? with_stamp : 1) + align - 1) & ~(align - 1);
     return (instance_layout){prefab->size, align, stride, with_stamp};
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "pool/life.h"
+#include "pool/updates.h"
 #include "pool/victims.h"
 
 #include <string.h>
@@ -190,6 +191,7 @@ static void commit_pool(const load_plan *plan, uint32_t index) {
     poolc_definition definition = definition_at(plan, index);
     definition.name = pool->definition.name;
     pool->removed = index >= plan->catalog->declared;
+    pool->core.lives.changes = OUT_OF_DATE; // It may be removed now, or need a longer list.
     if (must_clear(pool, &definition, entry->bound)) {
         poolc_begin_clear(pool);
     } else {
@@ -250,6 +252,7 @@ static void finish_clear(const catalog_entry *entry) {
     if (pool->limit == 0) {
         poolc_storage_close(&pool->storage);
     }
+    poolc_shrink_lists(pool);
 }
 
 static void apply_limits(poolc_manager *manager) {

@@ -147,6 +147,10 @@ poolc_manager *poolc_manager_of(const poolc_pool *pool) {
     return pool ? pool->manager : NULL;
 }
 
+poolc_handle poolc_impl_handle_around(const poolc_pool *pool, const void *address) {
+    return pool ? poolc_addresses_life(&pool->storage.by_address, address) : 0;
+}
+
 poolc_handle poolc_handle_of(const poolc_pool *pool, const void *instance) {
     poolc_handle around = poolc_impl_handle_around(pool, instance);
     return around && poolc_get(pool->manager, around) == instance ? around : 0;

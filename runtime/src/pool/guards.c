@@ -2,12 +2,6 @@
 
 #include "format/checksums.h"
 
-poolc_handle poolc_impl_handle_around(const poolc_pool *pool, const void *address) {
-    uint32_t slot = pool ? poolc_storage_slot_at(&pool->storage, address) : NO_SLOT;
-    const slot_block *block = slot == NO_SLOT ? NULL : block_of(&pool->storage, slot);
-    return block && is_live(block, slot) ? block->handles[slot % BLOCK_SLOTS] : 0;
-}
-
 // ---- Recording ----
 
 static uint64_t hash_and_record(const poolc_manager *manager, poolc_handle handle,
@@ -26,12 +20,15 @@ static uint64_t list_spared(const poolc_manager *manager, trace_recorder *record
         for (const struct poolc_impl_guard *guard = manager->core.guards[chain]; guard;
              guard = guard->next) {
             hash += hash_and_record(manager, guard->handle, recorder);
-            for (size_t i = 0; i < guard->address_count * manager->pool_count; i++) {
-                poolc_handle around =
-                    poolc_impl_handle_around(manager->pools[i % manager->pool_count],
-                                             guard->addresses[i / manager->pool_count]);
-                hash += hash_and_record(manager, around, recorder);
-            }
+        }
+    }
+    for (const struct poolc_impl_guard *guard = manager->core.guards[POOLC_IMPL_EMPLACES]; guard;
+         guard = guard->next) {
+        const struct poolc_impl_emplace *emplace = (const void *)guard;
+        for (size_t i = 0; i < emplace->address_count; i++) {
+            poolc_handle around =
+                poolc_addresses_life(&manager->handles.by_address, emplace->addresses[i]);
+            hash += hash_and_record(manager, around, recorder);
         }
     }
     return hash;
@@ -63,23 +60,29 @@ static void set_link(struct poolc_impl_guard **link, struct poolc_impl_guard *to
     }
 }
 
-void poolc_impl_move_loop(struct poolc_impl_loop *loop, poolc_manager *to) {
-    if (loop->manager) {
-        lock_loops(loop->manager);
-        set_link(loop->link, loop->guard.next);
-        CLEAR_SHARED(&loop->manager->loops_locked);
-    }
-    loop->manager = to;
-    if (to) {
-        lock_loops(to);
-        set_link(&loop->guard.next, to->core.guards[POOLC_IMPL_LOOPS]);
-        set_link(&to->core.guards[POOLC_IMPL_LOOPS], &loop->guard);
-        CLEAR_SHARED(&to->loops_locked);
-    }
+void poolc_impl_join_locked_chain(struct poolc_impl_loop *loop) {
+    struct poolc_impl_guard **chain = &loop->manager->core.guards[POOLC_IMPL_LOCKED_CHAIN];
+    loop->self = loop;
+    lock_loops(loop->manager);
+    set_link(&loop->guard.next, *chain);
+    set_link(chain, &loop->guard);
+    CLEAR_SHARED(&loop->manager->loops_locked);
+}
+
+void poolc_impl_leave_locked_chain(struct poolc_impl_loop *loop) {
+    lock_loops(loop->manager);
+    set_link(loop->link, loop->guard.next);
+    CLEAR_SHARED(&loop->manager->loops_locked);
+    loop->guard.next = NULL;
 }
 
 void poolc_detach_loops(poolc_manager *manager) {
-    while (manager->core.guards[POOLC_IMPL_LOOPS]) {
-        poolc_impl_move_loop(loop_of(manager->core.guards[POOLC_IMPL_LOOPS]), NULL);
+    for (int chain = POOLC_IMPL_FIRST_CELL; chain < POOLC_IMPL_CHAINS; chain++) {
+        for (struct poolc_impl_guard **link = &manager->core.guards[chain]; *link;) {
+            struct poolc_impl_loop *loop = loop_of(*link);
+            *link = loop->guard.next;
+            loop->guard.next = NULL;
+            loop->manager = NULL;
+        }
     }
 }

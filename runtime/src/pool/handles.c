@@ -26,7 +26,8 @@ void poolc_handles_init(handle_table *handles, struct poolc_impl_manager *table,
 // ---- The table's memory ----
 
 static uint64_t table_size(uint64_t ranges) {
-    return ranges * (sizeof(struct poolc_impl_range) + BLOCK_SLOTS * sizeof(poolc_handle));
+    return ranges * (sizeof(struct poolc_impl_range) + BLOCK_SLOTS * sizeof(poolc_handle) +
+                     sizeof(slot_block *) + sizeof(uint32_t));
 }
 
 static poolc_handle *handles_in(const handle_table *handles, uint32_t range) {
@@ -34,7 +35,8 @@ static poolc_handle *handles_in(const handle_table *handles, uint32_t range) {
 }
 
 static void set_free(handle_table *handles, uint32_t range, uint32_t used_generations) {
-    handles->table->ranges[range] = (struct poolc_impl_range){.first_slot = used_generations};
+    handles->table->ranges[range] = (struct poolc_impl_range){0};
+    handles->used_generations[range] = used_generations;
     memset(handles_in(handles, range), 0, BLOCK_SLOTS * sizeof(poolc_handle));
     handles->first_free = range < handles->first_free ? range : handles->first_free;
 }
@@ -63,13 +65,22 @@ bool poolc_handles_reserve(handle_table *handles, uint64_t ranges) {
         return false;
     }
     poolc_handle *by_id = (poolc_handle *)(void *)(grown + capacity);
+    const slot_block **by_address =
+        (const slot_block **)(void *)(by_id + (size_t)capacity * BLOCK_SLOTS);
+    uint32_t *used_generations = (uint32_t *)(void *)(by_address + capacity);
     if (table->ranges) {
         memcpy(grown, table->ranges, range_count(handles) * sizeof *grown);
         memcpy(by_id, table->handles, table->id_count * sizeof *by_id);
+        memcpy(by_address, handles->by_address.blocks,
+               handles->by_address.count * sizeof *by_address);
+        memcpy(used_generations, handles->used_generations,
+               range_count(handles) * sizeof *used_generations);
         poolc_handles_free(handles);
     }
     table->ranges = grown;
     table->handles = by_id;
+    handles->by_address.blocks = by_address;
+    handles->used_generations = used_generations;
     handles->capacity = capacity;
     for (uint32_t range = 0; range < range_count(handles); range++) {
         if (grown[range].pool) {
@@ -110,7 +121,7 @@ void poolc_handles_assign(handle_table *handles, slot_block *block, poolc_pool *
         set_free(handles, range, 0);
     }
     handles->random = mix_bits(handles->random);
-    uint32_t used = table->ranges[range].first_slot + (uint32_t)handles->random;
+    uint32_t used = handles->used_generations[range] + (uint32_t)handles->random;
     handles->first_free = range + 1;
     set_owner(handles, range, block, pool);
     for (uint32_t place = 0; place < block->capacity; place++) {
@@ -136,9 +147,8 @@ void poolc_handles_unassign(handle_table *handles, slot_block *block) {
 
 void poolc_handles_save(const handle_table *handles, unsigned char *ranges) {
     for (uint32_t i = 1; i < range_count(handles); i++, ranges += SAVED_RANGE_SIZE) {
-        const struct poolc_impl_range *range = &handles->table->ranges[i];
         write_u32(ranges, 0);
-        write_u32(ranges + 4, range->pool ? 0 : range->first_slot);
+        write_u32(ranges + 4, handles->table->ranges[i].pool ? 0 : handles->used_generations[i]);
     }
 }
 
@@ -146,6 +156,7 @@ void poolc_handles_restore(handle_table *handles, const snapshot_view *view) {
     handles->seed = view->seed;
     handles->random = view->seed > UINT32_MAX ? mix_bits(handles->random + default_seed()) : 0;
     handles->table->generation_step = (handles->random | 1) << 32;
+    handles->by_address.count = 0;
     handles->first_free = view->range_count + 1;
     handles->table->id_count = (size_t)handles->first_free * BLOCK_SLOTS;
     for (uint32_t i = 0; i < view->range_count; i++) {

@@ -13,16 +13,17 @@
 
 #include "base/platform.h"
 #include "format/snapshot.h"
+#include "pool/addresses.h"
 
 #define BLOCK_SLOTS POOLC_IMPL_BLOCK_SLOTS
 #define NO_SLOT POOLC_IMPL_NO_SLOT
 
 enum { MOST_BLOCKS = 1 << 25 }; // 2^31 slots.
 
-typedef struct poolc_impl_block slot_block;
-
 typedef struct {
     struct poolc_impl_manager *table;
+    uint32_t *used_generations; // Of each range that is free.
+    address_index by_address;   // storage.c fills it, if a trace is being recorded.
     uint32_t capacity;
     uint32_t first_free; // No range before this one is free.
     uint32_t blocks;     // That the pools have memory for. The table has room for all of them.

@@ -11,6 +11,7 @@
 #include "pool/life.h"
 
 #include "pool/messages.h"
+#include "pool/updates.h"
 #include "pool/victims.h"
 
 #include <string.h>
@@ -133,6 +134,7 @@ static NEVER_INLINE void destroy_instance(poolc_pool *pool, uint32_t slot) {
     poolc_run_destroy(pool, instance_of(slot_at(pool, slot)));
     unhold_slot(pool, true);
     poolc_storage_vacate(&pool->storage, slot);
+    poolc_shrink_lists(pool);
     poolc_choose_path(pool);
 }
 
@@ -290,8 +292,9 @@ static NEVER_INLINE bool defer_release(poolc_pool *pool, const void *instance, b
 
 void poolc_impl_finish_release(poolc_pool *pool, void *instance, enum poolc_impl_life how) {
     unhold_slot(pool, true);
-    poolc_keep_or_destroy(slot_at(pool, poolc_storage_slot_at(&pool->storage, instance)),
-                          how == POOLC_IMPL_DISCARDED);
+    uint32_t slot = NO_SLOT;
+    poolc_addresses_find(&pool->storage.by_address, instance, &slot);
+    poolc_keep_or_destroy(slot_at(pool, slot), how == POOLC_IMPL_DISCARDED);
 }
 
 POOLC_ALWAYS_INLINE void release_life(slot_ref ending, poolc_reason reason, bool discarded,

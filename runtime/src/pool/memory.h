@@ -44,10 +44,9 @@ typedef struct {
     uint32_t occupied;   // Slots that hold an instance, as in each block's `occupied` mask.
     uint32_t open_slots; // The capacities of the open blocks, added up.
     struct poolc_impl_block_set with_vacancy;
-    uint32_t *by_address; // The numbers of the blocks that have instances, by those addresses.
-    uint32_t address_count;
-    slot_marks *marks; // For each block, during a restore.
-    poolc_pool *pool;  // Only to name the owner of its ids.
+    address_index by_address; // The blocks that have instances.
+    slot_marks *marks;        // For each block, during a restore.
+    poolc_pool *pool;         // Only to name the owner of its ids.
 
     // This is for order.c. A pool has it once it has had `eviction: priority`.
     slot_link *priority_links;

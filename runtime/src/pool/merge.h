@@ -52,7 +52,7 @@ static inline bool next_merged(life_merge *merge, slot_ref *next) {
     if (oldest.key == NO_KEY) {
         return false;
     }
-    size_t index = (size_t)oldest.player;
+    size_t index = oldest.player;
     poolc_pool *pool = merge->pools[index];
     *next = slot_at(pool, merge->next_slots[index]);
     set_next_slot(merge, index, newer_slot(&pool->core.order, &pool->storage, next->slot));

@@ -8,6 +8,7 @@ void poolc_init_pool(poolc_pool *pool, poolc_manager *manager) {
     *pool = (poolc_pool){
         .core.manager = &manager->core, .manager = manager, .number = manager->pool_count++};
     poolc_storage_init(&pool->storage, &manager->handles, pool);
+    pool->core.lives = new_life_list(&pool->storage.pool, 1);
     poolc_order_init(&pool->core.order);
     poolc_timers_init(&pool->timers, &manager->clock, &pool->storage);
 }
@@ -33,6 +34,7 @@ void poolc_set_phase(poolc_manager *manager, manager_phase phase) {
     manager->phase = phase;
     for (uint32_t i = 0; i < manager->pool_count; i++) {
         poolc_choose_path(manager->pools[i]);
+        manager->pools[i]->core.lives.changes = OUT_OF_DATE; // Only the library checks the phase.
     }
 }
 

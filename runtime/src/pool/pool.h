@@ -45,20 +45,14 @@ typedef enum {
     PHASE_RESTORING // Every change is POOLC_BUSY.
 } manager_phase;
 
-typedef struct {
-    poolc_handle handle;
-    void *instance;
-} listed_life;
+typedef struct poolc_impl_list life_list;
 
-// What the updates of a pool or a group go through: see updates.c.
-typedef struct {
-    listed_life *lives;
-    size_t count;
-    uint32_t capacity;
-    bool is_short;        // It could not grow, and so lacks some lives.
-    uint64_t listed_age;  // Every life up to this age is in it.
-    uint64_t ordered_age; // Those up to this age are in order, whatever has been touched.
-} life_list;
+// As a list's `changes`, this makes its next update call the library.
+#define OUT_OF_DATE UINT64_MAX
+
+static inline life_list new_life_list(poolc_pool *const *pools, uint32_t count) {
+    return (life_list){.pools = pools, .pool_count = count, .changes = OUT_OF_DATE};
+}
 
 typedef struct {
     const char *name;
@@ -131,17 +125,17 @@ struct poolc_pool {
     bool has_had_prefab, removed;
 
     // These belong to updates.c.
-    life_list lives;
-    uint64_t latest_touch; // The age that a touch or an unpin gave out last.
+    pool_group *const *groups; // As many as its definition has.
+    uint64_t latest_touch;     // The age that a touch or an unpin gave out last.
+    uint32_t listed_slots;     // The most of its slots that a list has room for.
 
     pool_restore restore;
 };
 
 struct poolc_manager {
     struct poolc_impl_manager core;
-    uint32_t acquire_depth;      // Acquires under way that could run a hook.
-    uint32_t hook_depth;         // The other hooks that are running.
-    struct update_frame *update; // The innermost one that is running.
+    uint32_t acquire_depth; // Acquires under way that could run a hook.
+    uint32_t hook_depth;    // The other hooks that are running.
     manager_phase phase;
     trace_recorder *recorder; // NULL without a trace writer.
     game_clock clock;
@@ -184,7 +178,7 @@ static inline bool is_pool_full(const poolc_pool *pool) {
 /// An update's visit counts as a hook, and so does a C++ constructor.
 static inline bool is_in_hook(const poolc_manager *manager) {
     return manager->acquire_depth > 0 || manager->hook_depth > 0 ||
-           manager->core.guards[POOLC_IMPL_NESTED];
+           manager->core.update_depth > 0 || manager->core.guards[POOLC_IMPL_EMPLACES];
 }
 
 /// True if a life starts with what the last one left.

@@ -16,9 +16,10 @@ POOLC_PRIVATE bool poolc_begin_advance(poolc_manager *manager, uint64_t step);
 /// Runs the timers that are due.
 POOLC_PRIVATE void poolc_finish_advance(poolc_manager *manager);
 
-/// Spares the lives of these guards, as if updates were visiting them. NULL spares none.
-static inline void poolc_spare(poolc_manager *manager, struct poolc_impl_guard *guards) {
-    ((struct poolc_impl_manager *)(void *)manager)->guards[POOLC_IMPL_NESTED] = guards;
+/// Spares the lives of these guards, as if the game were using them. NULL spares none.
+static inline void poolc_spare(poolc_manager *manager, struct poolc_impl_emplace *guards) {
+    ((struct poolc_impl_manager *)(void *)manager)->guards[POOLC_IMPL_EMPLACES] =
+        guards ? &guards->guard : NULL;
 }
 
 #endif

@@ -8,19 +8,8 @@ void poolc_storage_init(storage *store, handle_table *handles, poolc_pool *pool)
 
 // ---- The blocks that have instances: a list for loops, and an index by address ----
 
-// How many of them start at or before this address.
-static uint32_t blocks_up_to(const storage *store, const void *address) {
-    uint32_t low = 0;
-    for (uint32_t high = store->address_count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        const slot_block *block = store->core.blocks[store->by_address[middle]];
-        if ((uintptr_t)block->instances <= (uintptr_t)address) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+static bool is_recording(const storage *store) {
+    return store->handles->options->trace.write != NULL;
 }
 
 static void list_block(storage *store, slot_block *block, slot_block *previous) {
@@ -31,10 +20,10 @@ static void list_block(storage *store, slot_block *block, slot_block *previous) 
     if (block->next) {
         block->next->previous = block;
     }
-    uint32_t at = blocks_up_to(store, block->instances);
-    memmove(store->by_address + at + 1, store->by_address + at,
-            (store->address_count++ - at) * sizeof(uint32_t));
-    store->by_address[at] = block->first_slot / BLOCK_SLOTS;
+    poolc_addresses_add(&store->by_address, block);
+    if (is_recording(store)) {
+        poolc_addresses_add(&store->handles->by_address, block);
+    }
     set_accessible(block->instances, (size_t)block->allocated_slots * block->stride, false);
 }
 
@@ -44,21 +33,10 @@ static void unlist_block(storage *store, const slot_block *block) {
     if (block->next) {
         block->next->previous = block->previous;
     }
-    uint32_t at = blocks_up_to(store, block->instances) - 1;
-    memmove(store->by_address + at, store->by_address + at + 1,
-            (--store->address_count - at) * sizeof(uint32_t));
-}
-
-uint32_t poolc_storage_slot_at(const storage *store, const void *address) {
-    uint32_t count = blocks_up_to(store, address);
-    if (count == 0) {
-        return NO_SLOT;
+    poolc_addresses_remove(&store->by_address, block);
+    if (is_recording(store)) {
+        poolc_addresses_remove(&store->handles->by_address, block);
     }
-    const slot_block *block = store->core.blocks[store->by_address[count - 1]];
-    uintptr_t place = ((uintptr_t)address - (uintptr_t)block->instances) / block->stride;
-    return place < BLOCK_SLOTS && (block->occupied >> place & 1)
-               ? block->first_slot + (uint32_t)place
-               : NO_SLOT;
 }
 
 // ---- Occupying slots ----
@@ -125,7 +103,7 @@ void poolc_storage_close(storage *store) {
     }
     store->core.first = NULL;
     store->core.reused = &store->handles->empty;
-    store->core.block_count = store->open_slots = store->occupied = store->address_count = 0;
+    store->core.block_count = store->open_slots = store->occupied = store->by_address.count = 0;
 }
 
 // ---- Saving ----
@@ -268,9 +246,8 @@ static const unsigned char *restore_instances(const storage *store, const slot_b
 static void stamp_instances(const storage *store, const slot_block *block, uint64_t mask) {
     for (; mask; mask &= mask - 1) {
         uint32_t place = poolc_impl_lowest_bit(mask);
-        uint32_t stamp = POOLC_IMPL_STAMP(block->handles[place]);
-        memcpy((char *)poolc_impl_instance(block, place) + store->layout.size, &stamp,
-               sizeof stamp);
+        memcpy((char *)poolc_impl_instance(block, place) + store->layout.size,
+               &block->handles[place], sizeof(poolc_handle));
     }
 }
 

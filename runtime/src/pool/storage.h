@@ -72,10 +72,7 @@ POOLC_PRIVATE void poolc_storage_init(storage *store, handle_table *handles, poo
 POOLC_PRIVATE uint32_t poolc_storage_occupy(storage *store);
 POOLC_PRIVATE void poolc_storage_vacate(storage *store, uint32_t slot);
 
-/// The occupied slot whose instance holds this address, or NO_SLOT.
-POOLC_PRIVATE uint32_t poolc_storage_slot_at(const storage *store, const void *address);
-
-/// Closes every block, and forgets any instances and ids.
+/// Closes every block. Any instances are forgotten, so the table of handles must have been reset.
 POOLC_PRIVATE void poolc_storage_close(storage *store);
 
 // ---- Snapshots ----

@@ -8,178 +8,188 @@
 
 #include <string.h>
 
-enum { DEEPEST_UPDATES = 32, PREFETCH_DISTANCE = 16 };
+typedef struct poolc_impl_listed listed_life;
+typedef struct poolc_impl_update running_update;
 
-// An update that is under way.
-typedef struct update_frame {
-    struct poolc_impl_guard visiting;
-    size_t first, end; // The part of the list that it has still to go through.
-    life_list *list;
-    poolc_manager *manager;
-    poolc_pool *const *pools;
-    uint32_t pool_count;
-    uint32_t depth;
-    struct update_frame *outer;
-} update_frame;
+static poolc_manager *manager_of_list(const life_list *list) {
+    return list->pools[0]->manager;
+}
+
+static size_t list_length(const life_list *list) {
+    return list->lives ? (size_t)(list->end - list->lives) : 0;
+}
+
+static running_update *innermost_update(const poolc_manager *manager) {
+    return (running_update *)(void *)manager->core.guards[POOLC_IMPL_UPDATES];
+}
+
+static running_update *outer_update(const running_update *update) {
+    return (running_update *)(void *)update->guard.next;
+}
+
+// The first update of this list, from `update` outward, or NULL.
+static running_update *update_of(const life_list *list, running_update *update) {
+    while (update && update->list != list) {
+        update = outer_update(update);
+    }
+    return update;
+}
 
 // ---- Dropping lives from a list ----
 
-static bool has_ended(const poolc_manager *manager, listed_life listed) {
-    return manager->core.handles[(uint32_t)listed.handle] != listed.handle;
+static bool has_ended(const poolc_handle *handles, listed_life listed) {
+    return handles[(uint32_t)listed.handle] != listed.handle;
 }
 
-static size_t count_live_before(const update_frame *frame, size_t end) {
-    size_t count = 0;
-    for (size_t i = 0; i < end; i++) {
-        count += !has_ended(frame->manager, frame->list->lives[i]);
+// Where this place in the list will be once the ended lives are dropped.
+static const listed_life *place_without_ended(const life_list *list, const listed_life *place) {
+    const poolc_handle *handles = manager_of_list(list)->core.handles;
+    const listed_life *moved = list->lives;
+    for (const listed_life *before = list->lives; before != place; before++) {
+        moved += !has_ended(handles, *before);
     }
-    return count;
+    return moved;
 }
 
-static void drop_ended(const poolc_manager *manager, life_list *list) {
-    for (update_frame *frame = manager->update; frame; frame = frame->outer) {
-        if (frame->list == list) {
-            frame->first = count_live_before(frame, frame->first);
-            frame->end = count_live_before(frame, frame->end);
-        }
+static void drop_ended(life_list *list) {
+    const poolc_manager *manager = manager_of_list(list);
+    for (running_update *update = innermost_update(manager);
+         (update = update_of(list, update)) != NULL; update = outer_update(update)) {
+        update->first = place_without_ended(list, update->first);
+        update->end = place_without_ended(list, update->end);
     }
+    const poolc_handle *handles = manager->core.handles;
     listed_life *kept = list->lives;
-    for (size_t i = 0, count = list->count; i < count; i++) {
-        listed_life listed = *kept = list->lives[i];
-        kept += !has_ended(manager, listed);
+    for (const listed_life *next = kept, *end = list->end; next != end; next++) {
+        listed_life listed = *kept = *next;
+        kept += !has_ended(handles, listed);
     }
-    list->count = (size_t)(kept - list->lives);
+    list->end = kept;
 }
 
 // A touched life is listed at its old age. This drops every life that is newer than the part of the
 // list that is known to be in order, so that they are all appended again.
-static void drop_touched(const poolc_manager *manager, life_list *list) {
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++) {
+static void drop_touched(life_list *list) {
+    const poolc_manager *manager = manager_of_list(list);
+    listed_life *kept = list->lives;
+    for (const listed_life *next = kept; next != list->end; next++) {
         slot_ref found;
-        list->lives[kept] = list->lives[i];
-        kept += find_life(manager, list->lives[i].handle, &found) &&
+        *kept = *next;
+        kept += find_life(manager, next->handle, &found) &&
                 found.block->ages[found.slot % BLOCK_SLOTS] < list->ordered_age + AGE_STEP;
     }
-    list->count = kept;
+    list->end = kept;
     list->listed_age = list->ordered_age;
 }
 
-// ---- Appending lives ----
+// ---- A list's memory ----
 
-// With room for twice the slots, dropping the ended lives from a full list frees half of it.
-static bool reserve_list(const update_frame *frame) {
-    life_list *list = frame->list;
-    uint64_t slot_count = 0;
-    for (uint32_t i = 0; i < frame->pool_count; i++) {
-        const storage *store = &frame->pools[i]->storage;
-        slot_count += larger(store->open_slots, store->reserved_slots);
+static void free_listed(const poolc_options *options, const life_list *list) {
+    poolc_deallocate(options, list->lives, (uint64_t)list->capacity * sizeof *list->lives);
+}
+
+void poolc_free_list(const poolc_options *options, life_list *list) {
+    free_listed(options, list);
+    *list = new_life_list(list->pools, list->pool_count);
+}
+
+void poolc_shrink_lists(poolc_pool *pool) {
+    const poolc_options *options = &pool->manager->options;
+    if (larger(pool->storage.occupied, pool->storage.reserved_slots) >= pool->listed_slots / 2 ||
+        innermost_update(pool->manager) || !can_deallocate(options)) {
+        return;
     }
-    if (2 * slot_count <= list->capacity) {
-        return true;
+    pool->listed_slots = 0;
+    poolc_free_list(options, &pool->core.lives);
+    for (uint32_t i = 0; i < pool->definition.group_count; i++) {
+        poolc_free_list(options, &pool->groups[i]->lives);
     }
-    uint32_t capacity = grown_capacity(list->capacity, 2 * slot_count);
-    listed_life *grown =
-        poolc_allocate(&frame->manager->options, (uint64_t)capacity * sizeof *grown);
+}
+
+static bool grow_list(life_list *list, uint64_t needed) {
+    const poolc_manager *manager = manager_of_list(list);
+    uint32_t capacity = grown_capacity(list->capacity, needed);
+    listed_life *grown = poolc_allocate(&manager->options, (uint64_t)capacity * sizeof *grown);
     if (!grown) {
         return false;
     }
+    for (running_update *update = innermost_update(manager);
+         (update = update_of(list, update)) != NULL; update = outer_update(update)) {
+        update->first = grown + (update->first - list->lives);
+        update->end = grown + (update->end - list->lives);
+    }
+    size_t length = list_length(list);
     if (list->lives) {
-        memcpy(grown, list->lives, list->count * sizeof *grown);
-        free_life_list(&frame->manager->options, list);
+        memcpy(grown, list->lives, length * sizeof *grown);
+        free_listed(&manager->options, list);
     }
     list->lives = grown;
+    list->end = grown + length;
     list->capacity = capacity;
     return true;
 }
 
-static void append_new_lives(const update_frame *frame) {
-    const poolc_manager *manager = frame->manager;
-    life_list *list = frame->list;
-    if (list->listed_age >= manager->core.latest_age || list->is_short) {
+// With room for twice the lives, dropping the ended ones from a full list frees half of it. The
+// reserved slots count as lives, so that a bounded pool's list never has to grow.
+static bool reserve_list(life_list *list) {
+    uint64_t needed = 0;
+    for (uint32_t i = 0; i < list->pool_count; i++) {
+        poolc_pool *pool = list->pools[i];
+        uint32_t slot_count = larger(live_count(pool), pool->storage.reserved_slots);
+        pool->listed_slots = larger(pool->listed_slots, slot_count);
+        needed += 2 * (uint64_t)slot_count;
+    }
+    list->is_short = list->is_short || (needed > list->capacity && !grow_list(list, needed));
+    return !list->is_short;
+}
+
+// ---- Appending lives ----
+
+static void append_new_lives(life_list *list) {
+    uint64_t latest_age = manager_of_list(list)->core.latest_age;
+    if (list->listed_age >= latest_age || !reserve_list(list)) {
         return;
     }
-    if (!reserve_list(frame)) {
-        list->is_short = true;
-        return;
-    }
-    life_merge merge = begin_merge(frame->pools, frame->pool_count);
-    for (uint32_t i = 0; i < frame->pool_count; i++) {
+    life_merge merge = begin_merge(list->pools, list->pool_count);
+    for (uint32_t i = 0; i < list->pool_count; i++) {
         merge_newer_lives(&merge, i, list->listed_age);
     }
     for (slot_ref newest; next_merged(&merge, &newest);) {
-        if (list->count == list->capacity) {
-            drop_ended(manager, list);
+        if (list->end == list->lives + list->capacity) {
+            drop_ended(list);
         }
-        list->lives[list->count++] = (listed_life){handle_of(newest), instance_of(newest)};
+        *list->end++ = (listed_life){handle_of(newest), instance_of(newest)};
     }
-    list->listed_age = manager->core.latest_age;
+    list->listed_age = latest_age;
 }
 
 // The running lists take in every life first, so that each is listed at its birth, and only there.
 uint64_t poolc_age_for_touch(poolc_pool *pool) {
     poolc_manager *manager = pool->manager;
     pool->latest_touch = manager->core.latest_age + AGE_STEP;
-    for (const update_frame *frame = manager->update; frame; frame = frame->outer) {
-        append_new_lives(frame);
-        frame->list->listed_age = pool->latest_touch;
+    for (const running_update *update = innermost_update(manager); update;
+         update = outer_update(update)) {
+        append_new_lives(update->list);
+        update->list->listed_age = pool->latest_touch;
     }
     return manager->core.latest_age = pool->latest_touch;
 }
 
-// ---- Running an update ----
+// ---- Beginning and extending an update ----
 
-// Only while no update is going through the list may its lives change places.
-static void tidy_list(const update_frame *frame) {
-    life_list *list = frame->list;
-    uint64_t live = 0;
-    bool was_touched = false;
-    for (uint32_t i = 0; i < frame->pool_count; i++) {
-        live += live_count(frame->pools[i]);
-        was_touched |= frame->pools[i]->latest_touch > list->ordered_age;
+static poolc_result check_update(const life_list *list, unsigned flags) {
+    poolc_manager *manager = manager_of_list(list);
+    if (list->pools[0]->removed) {
+        return POOLC_NOT_FOUND;
     }
-    if (list->is_short) {
-        forget_lives(list);
-    } else if (was_touched) {
-        drop_touched(frame->manager, list);
-    }
-    list->is_short = !reserve_list(frame);
-    append_new_lives(frame);
-    if (list->count > live + live / 16) {
-        drop_ended(frame->manager, list);
-    }
-    list->ordered_age = list->listed_age;
-}
-
-// A visit may move the list or the lives in it, so each step reads the frame again.
-POOLC_ALWAYS_INLINE void visit_listed(update_frame *frame, bool newest_first, poolc_visit *visit,
-                                      void *user) {
-    const poolc_manager *manager = frame->manager;
-    const life_list *list = frame->list;
-    while (frame->first < frame->end) {
-        const listed_life *next = &list->lives[newest_first ? --frame->end : frame->first++];
-        if (frame->end - frame->first >= PREFETCH_DISTANCE) {
-            const listed_life *later =
-                newest_first ? next - PREFETCH_DISTANCE : next + PREFETCH_DISTANCE;
-            POOLC_IMPL_PREFETCH(later->instance);
-            POOLC_IMPL_PREFETCH((const char *)later->instance + CACHE_LINE);
-        }
-        if (POOLC_LIKELY(!has_ended(manager, *next))) {
-            frame->visiting.handle = next->handle;
-            visit(next->instance, next->handle, user);
-        }
-    }
-}
-
-static poolc_result check_update(poolc_manager *manager, unsigned flags, poolc_visit *visit) {
-    if (!visit || (flags != 0 && flags != POOLC_NEWEST_FIRST && flags != POOLC_WITH_ARRIVALS)) {
+    if (!poolc_impl_are_update_flags(flags)) {
         log_once(manager, LOGGED_UPDATE_FLAGS,
                  "an update was refused: it needs a function, and at most one of the flags "
                  "POOLC_NEWEST_FIRST and POOLC_WITH_ARRIVALS");
         return POOLC_BAD_ARGUMENT;
     }
     if (manager->phase == PHASE_RESTORING ||
-        (manager->update && manager->update->depth == DEEPEST_UPDATES)) {
+        manager->core.update_depth == POOLC_IMPL_DEEPEST_UPDATES) {
         log_once(manager, LOGGED_UPDATE_BUSY,
                  "an update was refused: it was inside a restore, or inside 32 other updates");
         return POOLC_BUSY;
@@ -187,55 +197,53 @@ static poolc_result check_update(poolc_manager *manager, unsigned flags, poolc_v
     return POOLC_OK;
 }
 
-poolc_result poolc_run_update(poolc_pool *const *pools, uint32_t pool_count, life_list *list,
-                              unsigned flags, poolc_visit *visit, void *user) {
-    poolc_manager *manager = pools[0]->manager;
-    poolc_result refusal = check_update(manager, flags, visit);
+// Logs it if not.
+static bool has_every_life(const life_list *list) {
+    if (list->is_short) {
+        log_once(
+            manager_of_list(list), LOGGED_MEMORY,
+            "an update stopped: out of memory for its list, which needs up to 48 bytes a slot");
+    }
+    return !list->is_short;
+}
+
+poolc_result poolc_impl_prepare_update(life_list *list, unsigned flags) {
+    poolc_result refusal = check_update(list, flags);
     if (refusal != POOLC_OK) {
         return refusal;
     }
-    update_frame *outer = manager->update;
-    update_frame frame = {.visiting.next = manager->core.guards[POOLC_IMPL_NESTED],
-                          .list = list,
-                          .manager = manager,
-                          .pools = pools,
-                          .pool_count = pool_count,
-                          .depth = outer ? outer->depth + 1 : 1,
-                          .outer = outer};
-    while (outer && outer->list != list) {
-        outer = outer->outer;
+    uint64_t live = 0;
+    uint64_t latest_touch = 0;
+    for (uint32_t i = 0; i < list->pool_count; i++) {
+        poolc_pool *pool = list->pools[i];
+        poolc_shrink_lists(pool); // It may have had to wait for an update.
+        live += live_count(pool);
+        latest_touch = pool->latest_touch > latest_touch ? pool->latest_touch : latest_touch;
     }
-    if (outer) {
-        append_new_lives(&frame);
-    } else {
-        tidy_list(&frame);
+    // Only while no update is going through the list may its lives change their order.
+    bool may_reorder = !update_of(list, innermost_update(manager_of_list(list)));
+    if (may_reorder && list->is_short) {
+        forget_lives(list);
+    } else if (may_reorder && latest_touch > list->ordered_age) {
+        drop_touched(list);
     }
-    manager->update = &frame;
-    manager->core.guards[POOLC_IMPL_NESTED] = &frame.visiting;
-    bool is_complete = !list->is_short;
-    for (frame.end = list->count; is_complete && frame.first < frame.end;) {
-        if (flags == POOLC_NEWEST_FIRST) {
-            visit_listed(&frame, true, visit, user);
-        } else {
-            visit_listed(&frame, false, visit, user);
-        }
-        if (flags == POOLC_WITH_ARRIVALS) {
-            append_new_lives(&frame);
-            frame.end = list->count;
-            is_complete = !list->is_short;
-        }
+    if (list->changes == OUT_OF_DATE) {
+        reserve_list(list); // Even for no lives, so that a game can allocate it at start-up.
     }
-    manager->update = frame.outer;
-    manager->core.guards[POOLC_IMPL_NESTED] = frame.visiting.next;
-    if (!is_complete) {
-        log_once(
-            manager, LOGGED_MEMORY,
-            "an update stopped: out of memory for its list, which needs up to 64 bytes a slot");
+    append_new_lives(list);
+    if (list_length(list) > live + live / 16) {
+        drop_ended(list);
     }
-    return is_complete ? POOLC_OK : POOLC_NO_MEMORY;
+    if (may_reorder) {
+        list->ordered_age = list->listed_age;
+    }
+    bool is_up_to_date = !list->is_short && latest_touch <= list->ordered_age;
+    list->changes = is_up_to_date ? poolc_impl_changes(list->pools[0]) : OUT_OF_DATE;
+    return has_every_life(list) ? POOLC_OK : POOLC_NO_MEMORY;
 }
 
-poolc_result poolc_update(poolc_pool *pool, unsigned flags, poolc_visit *visit, void *user) {
-    return pool && !pool->removed ? poolc_run_update(&pool, 1, &pool->lives, flags, visit, user)
-                                  : POOLC_NOT_FOUND;
+bool poolc_impl_take_arrivals(running_update *update) {
+    append_new_lives(update->list);
+    update->end = update->list->end;
+    return has_every_life(update->list) && update->first != update->end;
 }

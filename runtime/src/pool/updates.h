@@ -1,13 +1,8 @@
-// Updates: visiting the lives of a pool or a group by age, while the visits begin and end others.
+// The lists that updates go through. poolc_inline.h has the loop itself.
 #ifndef POOLC_UPDATES_H
 #define POOLC_UPDATES_H
 
 #include "pool/pool.h"
-
-/// Visits the lives of these pools, of which there is at least one. `list` is theirs alone.
-POOLC_PRIVATE poolc_result poolc_run_update(poolc_pool *const *pools, uint32_t pool_count,
-                                            life_list *list, unsigned flags, poolc_visit *visit,
-                                            void *user);
 
 /// The next age, for a life of this pool that is touched or unpinned. Running updates keep that
 /// life where it is.
@@ -15,11 +10,17 @@ POOLC_PRIVATE uint64_t poolc_age_for_touch(poolc_pool *pool);
 
 /// Makes the next update list every life anew.
 static inline void forget_lives(life_list *list) {
-    *list = (life_list){.lives = list->lives, .capacity = list->capacity};
+    list->end = list->lives;
+    list->listed_age = list->ordered_age = 0;
+    list->changes = OUT_OF_DATE;
+    list->is_short = false;
 }
 
-static inline void free_life_list(const poolc_options *options, const life_list *list) {
-    poolc_deallocate(options, list->lives, (uint64_t)list->capacity * sizeof *list->lives);
-}
+/// The same, and frees the list's memory.
+POOLC_PRIVATE void poolc_free_list(const poolc_options *options, life_list *list);
+
+/// Frees the lists of a pool and of its groups, if it has lost most of the instances that they
+/// have room for and no update is running.
+POOLC_PRIVATE void poolc_shrink_lists(poolc_pool *pool);
 
 #endif

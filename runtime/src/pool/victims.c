@@ -16,17 +16,16 @@ static uint64_t key_of_victim(const poolc_pool *pool, uint32_t slot) {
     return slot == NO_SLOT ? NO_KEY : eviction_key(rank_in_group(pool, word), word);
 }
 
-// Guards come and go too often for the tournament to follow them.
-static slot_ref ask_every_pool(const pool_group *cap, uint64_t bound) {
-    slot_ref least = {NULL, NULL, NO_SLOT};
-    for (uint32_t i = 0; i < cap->count; i++) {
-        uint32_t slot = choose_victim(cap->pools[i], POOLC_MAX_PRIORITY);
-        if (key_of_victim(cap->pools[i], slot) < bound) {
-            bound = key_of_victim(cap->pools[i], slot);
-            least = slot_at(cap->pools[i], slot);
-        }
-    }
-    return least;
+// Guards come and go too often for the tournament to follow them. So a winner whose candidate is
+// spared leaves it while the others compete, and then competes with its next victim.
+static slot_ref victim_beside_spared(pool_group *cap, contender winner, uint32_t rank) {
+    tournament_set(&cap->victims, winner.player, NO_KEY);
+    slot_ref other = poolc_group_victim(cap, rank);
+    tournament_set(&cap->victims, winner.player, winner.key);
+    uint64_t bound = other.pool ? key_of_victim(other.pool, other.slot) : eviction_key(rank + 1, 0);
+    poolc_pool *pool = cap->pools[winner.player];
+    uint32_t slot = choose_victim(pool, POOLC_MAX_PRIORITY);
+    return key_of_victim(pool, slot) < bound ? slot_at(pool, slot) : other;
 }
 
 slot_ref poolc_group_victim(pool_group *cap, uint32_t rank) {
@@ -36,10 +35,11 @@ slot_ref poolc_group_victim(pool_group *cap, uint32_t rank) {
         uint32_t slot = first_candidate(pool, POOLC_MAX_PRIORITY);
         uint64_t key = key_of_victim(pool, slot);
         if (key == least.key) {
-            return is_spared(pool, slot) ? ask_every_pool(cap, bound) : slot_at(pool, slot);
+            return is_spared(pool, slot) ? victim_beside_spared(cap, least, rank)
+                                         : slot_at(pool, slot);
         }
         POOLC_ASSERT(key > least.key);
-        tournament_set(&cap->victims, (size_t)least.player, key);
+        tournament_set(&cap->victims, least.player, key);
     }
     return (slot_ref){NULL, NULL, NO_SLOT};
 }
@@ -50,7 +50,7 @@ bool poolc_has_protected_victim(poolc_pool *pool, const pool_group *full_group, 
         const poolc_pool *other = full_group ? full_group->pools[i] : pool;
         const slot_order *order = &other->core.order;
         bool protects = other->definition.eviction != POOLC_EVICT_NONE &&
-                        (order->pins > 0 || poolc_impl_has_guards(&other->manager->core));
+                        (order->pins > 0 || poolc_impl_may_have_guards(&other->core));
         for (uint32_t own = 0; protects && own <= order->priority_mask; own++) {
             if (has_priority(order, own) && rank_in_group(other, own) <= rank) {
                 return true;

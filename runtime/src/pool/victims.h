@@ -24,7 +24,7 @@ POOLC_PRIVATE uint32_t poolc_pass_spared(const poolc_pool *pool, uint32_t slot, 
 
 static inline uint32_t choose_victim(poolc_pool *pool, int priority) {
     uint32_t slot = first_candidate(pool, priority);
-    return POOLC_LIKELY(!poolc_impl_has_guards(&pool->manager->core))
+    return POOLC_LIKELY(!poolc_impl_may_have_guards(&pool->core))
                ? slot
                : poolc_pass_spared(pool, slot, priority, pool->core.order.runs);
 }

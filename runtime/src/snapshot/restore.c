@@ -214,7 +214,8 @@ static void install_pool(poolc_pool *pool) {
     poolc_storage_restore(store, saved, keeps_bytes(&pool->prefab));
     poolc_order_restore(&pool->core.order, store, saved);
     poolc_timers_restore(&pool->timers, saved);
-    forget_lives(&pool->lives);
+    forget_lives(&pool->core.lives);
+    poolc_shrink_lists(pool);
     pool->latest_touch = 0;
 
     // Statistics are not saved, but they must still add up.

@@ -40,7 +40,7 @@ typedef struct {
     recorded_life *lives;
     recorded_life *recent[RECENT_LIVES]; // By the low bits of the id. It saves most lookups.
     poolc_handle ending;                 // The life that the present record ends.
-    struct poolc_impl_guard spared[MOST_SPARED]; // The lives that the game was using.
+    struct poolc_impl_emplace spared[MOST_SPARED]; // The lives that the game was using.
     size_t spared_count;
     bool ending_expires;
     bool advancing;
@@ -266,9 +266,9 @@ static void play_spare(player *p, const recorded_life *life) {
         life->pool->doubts |= DOUBT_SLOT_HOOKS;
         return;
     }
-    struct poolc_impl_guard *added = &p->spared[p->spared_count++];
-    *added = (struct poolc_impl_guard){.next = added > p->spared ? added - 1 : NULL,
-                                       .handle = life->handle};
+    struct poolc_impl_emplace *added = &p->spared[p->spared_count++];
+    *added = (struct poolc_impl_emplace){
+        .guard = {.next = added > p->spared ? &added[-1].guard : NULL, .handle = life->handle}};
     poolc_spare(p->manager, added);
 }
 
