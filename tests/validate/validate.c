@@ -245,15 +245,17 @@ static const char *check_path(const poolc_pool *pool, slot_counts counts) {
     const poolc_prefab *prefab = &pool->prefab;
     EXPECT(pool->is_open ==
            (pool->limit > 0 && pool->clears == 0 && pool->manager->phase == PHASE_OPEN));
-    bool uses_rare =
-        counts.occupied > pool->limit || pool->cap || pool->manager->recorder || SANITIZER_PRESENT;
-    bool uses_common = counts.pinned > 0 || counts.timed > 0 || definition->lifetime_ns > 0 ||
-                       definition->idle_timeout_ns > 0 ||
-                       definition->eviction == POOLC_EVICT_PRIORITY || prefab->initial ||
-                       prefab->on_acquire || prefab->on_release;
-    EXPECT(pool->is_common == (pool->is_open && !uses_rare));
-    EXPECT(pool->core.is_plain == (pool->is_common && !uses_common));
-    bool evicts = definition->eviction == POOLC_EVICT_OLDEST && (pool->logged & LOGGED_EVICTION);
+    EXPECT(pool->is_ordinary == (pool->is_open && counts.occupied <= pool->limit &&
+                                 !pool->manager->recorder && !SANITIZER_PRESENT));
+    bool needs_library = !pool->is_ordinary || pool->cap || counts.timed > 0 ||
+                         definition->lifetime_ns > 0 || definition->idle_timeout_ns > 0 ||
+                         definition->eviction == POOLC_EVICT_PRIORITY || prefab->initial ||
+                         prefab->on_acquire || prefab->on_release;
+    EXPECT(pool->core.path == (needs_library       ? POOLC_IMPL_IN_LIBRARY
+                               : counts.pinned > 0 ? POOLC_IMPL_PLAIN_WITH_PINS
+                                                   : POOLC_IMPL_PLAIN));
+    bool evicts = pool->core.path == POOLC_IMPL_PLAIN &&
+                  definition->eviction == POOLC_EVICT_OLDEST && (pool->logged & LOGGED_EVICTION);
     EXPECT(pool->core.evicts_at == (evicts ? pool->limit : POOLC_UNLIMITED));
     return NULL;
 }

@@ -55,6 +55,7 @@ struct poolc_impl_block {
     struct poolc_impl_block *next; // The pool's next block that has instances.
     poolc_handle *handles;         // Its part of the manager's table, while it has instances.
     uint32_t stride, first_slot;
+    uint64_t bit; // Its bit in a set of blocks.
 
     // Only the library uses the rest: see storage.h, memory.h and handles.h.
     uint64_t occupied;
@@ -152,12 +153,15 @@ struct poolc_impl_frame {
     enum poolc_impl_life life;
 };
 
+// Which code serves a pool. A plain pool uses no feature that the inline calls lack.
+enum poolc_impl_path { POOLC_IMPL_IN_LIBRARY, POOLC_IMPL_PLAIN, POOLC_IMPL_PLAIN_WITH_PINS };
+
 // A poolc_pool starts with this, and its storage follows at once.
 struct poolc_impl_pool {
     struct poolc_impl_list lives;
     struct poolc_impl_order order;
     struct poolc_impl_manager *manager;
-    uint32_t is_plain;  // It uses no feature that the inline calls lack.
+    uint32_t path;      // A poolc_impl_path.
     uint32_t evicts_at; // With this many lives, a plain pool may simply evict its oldest.
     uint64_t peak;
     size_t zeroed;                      // The bytes that are cleared for each life: its size, or 0.
@@ -229,9 +233,12 @@ struct poolc_impl_manager {
 };
 
 // These serve every pool, and the inline calls leave to them all but a plain pool's common cases.
-POOLC_API poolc_acquired poolc_impl_acquire(poolc_pool *pool, int priority, void *arg);
+POOLC_API void poolc_impl_acquire(poolc_pool *pool, int priority, void *arg, poolc_acquired *out);
 POOLC_API poolc_result poolc_impl_release(poolc_pool *pool, struct poolc_impl_block *block,
                                           uint32_t slot);
+
+// True if a guard spares this live slot from eviction.
+POOLC_API POOLC_IMPL_PURE bool poolc_impl_is_spared(const poolc_pool *pool, size_t slot);
 
 // Checks that an update may begin, and brings its list up to date.
 POOLC_API poolc_result poolc_impl_prepare_update(struct poolc_impl_list *list, unsigned flags);
@@ -336,29 +343,8 @@ POOLC_IMPL_FUNCTION bool poolc_impl_locate(const poolc_manager *manager, poolc_h
 // Only a pool with a C++ type can have iterators.
 POOLC_IMPL_FUNCTION bool poolc_impl_may_have_guards(const struct poolc_impl_pool *core) {
     struct poolc_impl_guard *const *guards = core->manager->guards;
-    return guards[POOLC_IMPL_UPDATES] || guards[POOLC_IMPL_EMPLACES] || core->type;
-}
-
-POOLC_IMPL_FUNCTION bool poolc_impl_is_spared(const struct poolc_impl_pool *core,
-                                              const struct poolc_impl_block *block, size_t slot) {
-    struct poolc_impl_guard *const *guards = core->manager->guards;
-    poolc_handle handle = block->handles[slot % POOLC_IMPL_BLOCK_SLOTS];
-    uintptr_t start = (uintptr_t)poolc_impl_instance(block, slot);
-    bool is_spared = false;
-    for (int chain = 0; chain < (core->type ? POOLC_IMPL_CHAINS : POOLC_IMPL_FIRST_CELL); chain++) {
-        for (const struct poolc_impl_guard *guard = guards[chain]; guard; guard = guard->next) {
-            is_spared |= guard->handle == handle;
-        }
-    }
-    for (const struct poolc_impl_guard *guard = guards[POOLC_IMPL_EMPLACES]; guard;
-         guard = guard->next) {
-        const struct poolc_impl_emplace *emplace =
-            (const struct poolc_impl_emplace *)(const void *)guard;
-        for (size_t i = 0; i < emplace->address_count; i++) {
-            is_spared |= (uintptr_t)emplace->addresses[i] - start < block->stride;
-        }
-    }
-    return is_spared;
+    return ((uintptr_t)guards[POOLC_IMPL_UPDATES] | (uintptr_t)guards[POOLC_IMPL_EMPLACES] |
+            (uintptr_t)core->type) != 0;
 }
 
 // ---- The steps of a life, which the library uses too ----
@@ -395,32 +381,32 @@ POOLC_IMPL_FUNCTION void poolc_impl_order_remove(struct poolc_impl_order *order,
     order->removed++;
 }
 
-POOLC_IMPL_FUNCTION void poolc_impl_add_block(struct poolc_impl_block_set *set, size_t slot) {
-    size_t number = slot / POOLC_IMPL_BLOCK_SLOTS;
-    uint32_t word = (uint32_t)(number / 64);
-    set->words[word] |= poolc_impl_bit(number);
-    set->first_word = word < set->first_word ? word : set->first_word;
+POOLC_IMPL_FUNCTION uint32_t poolc_impl_word_of(const struct poolc_impl_block *block) {
+    return block->first_slot / POOLC_IMPL_BLOCK_SLOTS / 64;
 }
 
-POOLC_IMPL_FUNCTION void poolc_impl_remove_block(struct poolc_impl_block_set *set, size_t slot) {
-    size_t number = slot / POOLC_IMPL_BLOCK_SLOTS;
-    set->words[number / 64] &= ~poolc_impl_bit(number);
+POOLC_IMPL_FUNCTION void poolc_impl_add_block(struct poolc_impl_block_set *set,
+                                              const struct poolc_impl_block *block) {
+    uint32_t word = poolc_impl_word_of(block);
+    set->words[word] |= block->bit;
+    if (!POOLC_IMPL_LIKELY(word >= set->first_word)) {
+        set->first_word = word;
+    }
 }
 
 // The block that was used last is the likeliest to be in the cache, so it is reused first.
 POOLC_IMPL_FUNCTION void poolc_impl_add_idle(struct poolc_impl_storage *store,
-                                             struct poolc_impl_block *block, size_t slot) {
-    block->idle |= poolc_impl_bit(slot);
+                                             struct poolc_impl_block *block, uint64_t bit) {
+    block->idle |= bit;
     store->reused = block;
-    poolc_impl_add_block(&store->with_idle, slot);
+    poolc_impl_add_block(&store->with_idle, block);
 }
 
+// Whether this is the block's last idle slot is hard to predict, so there is no branch on it.
 POOLC_IMPL_FUNCTION void poolc_impl_remove_idle(struct poolc_impl_storage *store,
-                                                struct poolc_impl_block *block, size_t slot) {
-    block->idle ^= poolc_impl_bit(slot);
-    if (!block->idle) {
-        poolc_impl_remove_block(&store->with_idle, slot);
-    }
+                                                struct poolc_impl_block *block, uint64_t bit) {
+    uint64_t rest = block->idle ^= bit;
+    store->with_idle.words[poolc_impl_word_of(block)] ^= block->bit & (0 - (uint64_t)(rest == 0));
 }
 
 // Most instances are small, and then a few stores that overlap are quicker than a call.
@@ -453,34 +439,49 @@ POOLC_IMPL_FUNCTION poolc_acquired poolc_impl_start_generation(struct poolc_impl
 
 POOLC_IMPL_FUNCTION poolc_acquired poolc_impl_make_live(poolc_pool *pool,
                                                         struct poolc_impl_block *block, size_t slot,
-                                                        int priority) {
+                                                        size_t place, uint64_t bit, int priority) {
     struct poolc_impl_pool *core = poolc_impl_core(pool);
-    size_t place = slot % POOLC_IMPL_BLOCK_SLOTS;
+    block->live |= bit;
     poolc_impl_ring_append(poolc_impl_storage_of(pool)->links, &core->order.oldest, slot);
     uint64_t live = ++core->order.added - core->order.removed;
     if (!POOLC_IMPL_LIKELY(live <= core->peak)) {
         core->peak = live;
     }
-    block->live |= poolc_impl_bit(place);
     return poolc_impl_start_generation(core, block, place, block->handles[place] ^ POOLC_IMPL_ENDED,
                                        priority);
 }
 
-POOLC_IMPL_FUNCTION void poolc_impl_make_stale(struct poolc_impl_block *block, size_t slot) {
-    block->live ^= poolc_impl_bit(slot);
-    block->handles[slot % POOLC_IMPL_BLOCK_SLOTS] ^= POOLC_IMPL_ENDED;
+// `entry` is the life's entry in the manager's table.
+POOLC_IMPL_FUNCTION void poolc_impl_make_stale(struct poolc_impl_block *block, uint64_t bit,
+                                               poolc_handle *entry) {
+    *entry ^= POOLC_IMPL_ENDED;
+    block->live ^= bit;
+}
+
+// True if the slot is pinned or is the next victim, whose release may move `last_pinned`.
+POOLC_IMPL_FUNCTION bool
+poolc_impl_affects_pins(poolc_pool *pool, const struct poolc_impl_block *block, size_t slot) {
+    const struct poolc_impl_order *order = &poolc_impl_core(pool)->order;
+    return (block->ages[slot % POOLC_IMPL_BLOCK_SLOTS] & POOLC_IMPL_PINNED) ||
+           slot == order->oldest ||
+           poolc_impl_storage_of(pool)->links[slot].prev == order->last_pinned;
 }
 
 POOLC_IMPL_FUNCTION poolc_result poolc_impl_release_slot(poolc_pool *pool,
                                                          struct poolc_impl_block *block,
-                                                         size_t slot) {
+                                                         size_t slot, poolc_handle *entry) {
+    struct poolc_impl_pool *core = poolc_impl_core(pool);
     struct poolc_impl_storage *store = poolc_impl_storage_of(pool);
-    if (!poolc_impl_core(pool)->is_plain || poolc_impl_core(pool)->constructing) {
+    bool is_inline =
+        core->path == POOLC_IMPL_PLAIN ||
+        (core->path == POOLC_IMPL_PLAIN_WITH_PINS && !poolc_impl_affects_pins(pool, block, slot));
+    if (!is_inline || core->constructing) {
         return poolc_impl_release(pool, block, (uint32_t)slot);
     }
-    poolc_impl_make_stale(block, slot);
-    poolc_impl_order_remove(&poolc_impl_core(pool)->order, store->links, slot);
-    poolc_impl_add_idle(store, block, slot);
+    uint64_t bit = poolc_impl_bit(slot);
+    poolc_impl_make_stale(block, bit, entry);
+    poolc_impl_add_idle(store, block, bit);
+    poolc_impl_order_remove(&core->order, store->links, slot);
     return POOLC_OK;
 }
 
@@ -566,7 +567,7 @@ POOLC_IMPL_FUNCTION poolc_result poolc_impl_update_result(const struct poolc_imp
 
 POOLC_IMPL_FUNCTION bool poolc_impl_is_plain(poolc_pool *pool, int priority) {
     return POOLC_IMPL_LIKELY(pool && (unsigned)priority <= POOLC_MAX_PRIORITY) &&
-           poolc_impl_core(pool)->is_plain;
+           poolc_impl_core(pool)->path != POOLC_IMPL_IN_LIBRARY;
 }
 
 POOLC_IMPL_FUNCTION bool poolc_impl_can_reuse(poolc_pool *pool, int priority) {
@@ -575,9 +576,11 @@ POOLC_IMPL_FUNCTION bool poolc_impl_can_reuse(poolc_pool *pool, int priority) {
 
 POOLC_IMPL_FUNCTION poolc_acquired poolc_impl_reuse(poolc_pool *pool, int priority) {
     struct poolc_impl_block *block = poolc_impl_storage_of(pool)->reused;
-    size_t slot = block->first_slot + poolc_impl_lowest_bit(block->idle);
-    poolc_acquired got = poolc_impl_make_live(pool, block, slot, priority);
-    poolc_impl_remove_idle(poolc_impl_storage_of(pool), block, slot);
+    size_t place = poolc_impl_lowest_bit(block->idle);
+    uint64_t bit = block->idle & (0 - block->idle);
+    poolc_impl_remove_idle(poolc_impl_storage_of(pool), block, bit);
+    poolc_acquired got =
+        poolc_impl_make_live(pool, block, block->first_slot + place, place, bit, priority);
     poolc_impl_zero(got.instance, poolc_impl_core(pool)->zeroed);
     return got;
 }
@@ -591,9 +594,9 @@ POOLC_IMPL_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priori
         POOLC_IMPL_LIKELY(core->order.added - core->order.removed == core->evicts_at)) {
         struct poolc_impl_storage *store = poolc_impl_storage_of(pool);
         size_t slot = core->order.oldest;
-        struct poolc_impl_block *block = store->blocks[slot / POOLC_IMPL_BLOCK_SLOTS];
         if (POOLC_IMPL_LIKELY(!poolc_impl_may_have_guards(core)) ||
-            !poolc_impl_is_spared(core, block, slot)) {
+            !poolc_impl_is_spared(pool, slot)) {
+            struct poolc_impl_block *block = store->blocks[slot / POOLC_IMPL_BLOCK_SLOTS];
             core->order.oldest = store->links[slot].next;
             core->order.replaced++;
             size_t place = slot % POOLC_IMPL_BLOCK_SLOTS;
@@ -605,7 +608,8 @@ POOLC_IMPL_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priori
         }
     }
     // Through a second variable, so that the results above have no address and stay in registers.
-    poolc_acquired called = poolc_impl_acquire(pool, priority, arg);
+    poolc_acquired called;
+    poolc_impl_acquire(pool, priority, arg, &called);
     poolc_acquired got = {called.instance, called.handle, called.evicted, called.result};
     return got;
 }
@@ -630,8 +634,9 @@ POOLC_IMPL_INLINE poolc_result poolc_release(poolc_manager *manager, poolc_handl
     if (!poolc_impl_locate(manager, handle, &range)) {
         return POOLC_STALE;
     }
-    return poolc_impl_release_slot(range->pool, range->block,
-                                   range->first_slot + (size_t)(handle % POOLC_IMPL_BLOCK_SLOTS));
+    return poolc_impl_release_slot(
+        range->pool, range->block, range->first_slot + (size_t)(handle % POOLC_IMPL_BLOCK_SLOTS),
+        &((struct poolc_impl_manager *)(void *)manager)->handles[(uint32_t)handle]);
 }
 
 POOLC_IMPL_FUNCTION poolc_result poolc_impl_run_update(struct poolc_impl_manager *manager,
@@ -689,7 +694,7 @@ POOLC_IMPL_INLINE bool poolc_impl_next(struct poolc_impl_each *at, struct poolc_
     struct poolc_impl_block *block = at->block;
     uint64_t remaining = at->remaining;
     if (!POOLC_IMPL_LIKELY(at->live == block->live)) {
-        remaining &= at->live = block->live;
+        remaining &= block->live;
     }
     while (!POOLC_IMPL_LIKELY(remaining)) {
         block = block->next;
@@ -698,12 +703,13 @@ POOLC_IMPL_INLINE bool poolc_impl_next(struct poolc_impl_each *at, struct poolc_
             return false;
         }
         at->block = block;
-        remaining = at->live = block->live;
+        remaining = block->live;
         POOLC_IMPL_PREFETCH(block->next);
     }
     size_t place = poolc_impl_lowest_bit(remaining);
     life->handle = block->handles[place];
     life->instance = block->instances + place * at->stride;
+    at->live = block->live;
     at->remaining = remaining & (remaining - 1);
     return true;
 }
@@ -724,12 +730,14 @@ POOLC_IMPL_INLINE poolc_handle poolc_iter_handle(const poolc_iter *it) {
 
 POOLC_IMPL_INLINE poolc_result poolc_release_current(poolc_iter *it) {
     size_t place = (size_t)(it->handle_ % POOLC_IMPL_BLOCK_SLOTS);
-    if (!POOLC_IMPL_LIKELY(it->handle_ &&
-                           poolc_impl_core(it->pool_)->manager->handles[(uint32_t)it->handle_] ==
-                               it->handle_)) {
+    if (!POOLC_IMPL_LIKELY(it->handle_)) {
         return POOLC_STALE;
     }
-    return poolc_impl_release_slot(it->pool_, it->at_.block, it->at_.block->first_slot + place);
+    poolc_handle *entry = &poolc_impl_core(it->pool_)->manager->handles[(uint32_t)it->handle_];
+    struct poolc_impl_block *block = it->at_.block;
+    return POOLC_IMPL_LIKELY(*entry == it->handle_)
+               ? poolc_impl_release_slot(it->pool_, block, block->first_slot + place, entry)
+               : POOLC_STALE;
 }
 
 POOLC_IMPL_FUNCTION poolc_walk poolc_impl_start_walk(poolc_pool *pool, bool newest_first) {

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "format/checksums.h"
 #include "load/catalog.h"
-#include "pool/life.h"
+#include "pool/clears.h"
 
 #include <string.h>
 

@@ -4,6 +4,8 @@
 #include "load/reload.h"
 
 #include "base/error.h"
+#include "pool/acquire.h"
+#include "pool/clears.h"
 #include "pool/life.h"
 #include "pool/updates.h"
 #include "pool/victims.h"

@@ -1,12 +1,13 @@
 #include "pool/binding.h"
 
+#include "pool/acquire.h"
 #include "pool/life.h"
 
 void poolc_impl_release_unhooked(poolc_manager *manager, const poolc_handle *handles, int count) {
     for (int i = 0; i < count; i++) {
         slot_ref ending;
         if (find_life(manager, handles[i], &ending)) {
-            poolc_end_without_hook(ending);
+            end_without_hook(ending);
             poolc_keep_or_destroy(ending, false);
         }
     }
@@ -15,7 +16,7 @@ void poolc_impl_release_unhooked(poolc_manager *manager, const poolc_handle *han
 void poolc_impl_acquire_unhooked(poolc_pool *pool, int priority, const poolc_handle *released,
                                  int count, poolc_acquired *out) {
     poolc_impl_release_unhooked(pool->manager, released, count);
-    *out = poolc_impl_acquire(pool, priority, without_hook(pool));
+    poolc_acquire_without_hook(pool, priority, out);
 }
 
 bool poolc_impl_releases_may_destroy(const poolc_manager *manager) {
@@ -35,11 +36,11 @@ void poolc_impl_enter_hook(poolc_manager *manager, poolc_handle handle, bool rel
     *hook = (binding_hook){.pool = target.pool, .releases = releases};
     if (releases) {
         hook->frame.life = POOLC_IMPL_RELEASED;
-        poolc_end_without_hook(target);
-        hold_slot(target.pool, true);
+        end_without_hook(target);
+        hold_slot(target.pool);
         manager->hook_depth++;
     } else {
-        enter_frame(target.pool, &hook->frame, true);
+        enter_frame(target.pool, &hook->frame);
         manager->acquire_depth++;
     }
     hook->frame.instance = instance_of(target);
@@ -53,7 +54,7 @@ void poolc_impl_leave_hook(poolc_manager *manager) {
     if (hook->releases) {
         manager->hook_depth--;
     } else {
-        leave_frame(hook->pool, &hook->frame, true);
+        leave_frame(hook->pool, &hook->frame);
         manager->acquire_depth--;
     }
 }

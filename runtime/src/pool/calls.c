@@ -1,6 +1,7 @@
-// The public calls about one life or one pool, and the advance. Each checks its arguments, and
-// leaves the work to the files below.
+// The public calls about one life or one pool. Each checks its arguments, and leaves the work to
+// the files below.
 #include "base/error.h"
+#include "pool/clears.h"
 #include "pool/life.h"
 #include "pool/updates.h"
 #include "pool/victims.h"
@@ -69,6 +70,8 @@ poolc_result poolc_pin(poolc_manager *manager, poolc_handle handle, bool pinned)
     return POOLC_OK;
 }
 
+// ---- Changing one pool ----
+
 void poolc_release_all(poolc_pool *pool) {
     if (pool) {
         (void)poolc_clear_together(&pool, 1);
@@ -117,23 +120,6 @@ double poolc_time_left(const poolc_manager *manager, poolc_handle handle) {
     bool is_timed = has_deadline(target.block, target.slot);
     return poolc_clock_seconds_until(
         &manager->clock, is_timed ? timer_of(&target.pool->storage, target.slot)->time : NEVER);
-}
-
-poolc_result poolc_advance(poolc_manager *manager, double dt) {
-    if (manager && is_in_hook(manager)) {
-        return POOLC_BUSY;
-    }
-    uint64_t step = 0;
-    if (!manager || !poolc_clock_step(&manager->clock, dt, &step)) {
-        log_once(manager, LOGGED_STEP,
-                 "poolc_advance refused a dt that is negative, is not a number, or "
-                 "would take the clock past 146 years");
-        return POOLC_BAD_ARGUMENT;
-    }
-    manager->clock.has_advanced = true;
-    poolc_begin_advance(manager, step);
-    poolc_finish_advance(manager);
-    return POOLC_OK;
 }
 
 // ---- Reading ----

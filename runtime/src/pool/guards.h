@@ -4,10 +4,6 @@
 
 #include "pool/pool.h"
 
-static inline bool is_spared(const poolc_pool *pool, uint32_t slot) {
-    return poolc_impl_is_spared(&pool->core, block_of(&pool->storage, slot), slot);
-}
-
 /// Tells the trace which lives are spared, if those have changed.
 POOLC_PRIVATE void poolc_record_spared(const poolc_manager *manager);
 

@@ -1,45 +1,61 @@
-// The steps of the life cycle that the public calls, loading and restoring need.
+// The life cycle of an instance:
+//
+//     vacant --create--> idle --begin_life--> live --end_life--> idle --destroy--> vacant
+//
+// Hooks run at each of the four steps, and may call back into the manager. While a hook runs for a
+// slot that is neither idle nor live, that slot is held: it counts against the pool's limit.
+//
+// These steps serve every pool. poolc_inline.h has a shorter way through them for a plain pool.
+// The ones that are here are inlined into both a release and an acquire.
 #ifndef POOLC_LIFE_H
 #define POOLC_LIFE_H
 
-#include "pool/pool.h"
-#include "pool/replay.h"
+#include "pool/victims.h"
+
+// ---- Running hooks ----
+
+typedef void life_hook(const poolc_event *);
 
 // A slot is held from one of these to the other, while a hook runs and it is neither live nor idle.
-static inline void hold_slot(poolc_pool *pool, bool general) {
+static inline void hold_slot(poolc_pool *pool) {
     pool->held++;
-    if (general && pool->cap) {
+    if (POOLC_UNLIKELY(pool->cap)) {
         pool->cap->held++;
     }
 }
 
-static inline void unhold_slot(poolc_pool *pool, bool general) {
+static inline void unhold_slot(poolc_pool *pool) {
     POOLC_ASSERT(pool->held > 0);
     pool->held--;
-    if (general && pool->cap) {
+    if (POOLC_UNLIKELY(pool->cap)) {
         pool->cap->held--;
     }
 }
 
-static inline void enter_frame(poolc_pool *pool, acquire_frame *frame, bool general) {
-    *frame = (acquire_frame){pool->acquiring, NULL, POOLC_IMPL_STILL_LIVE};
-    pool->acquiring = frame;
-    if (general && pool->cap) {
-        pool->cap->busy++;
+POOLC_ALWAYS_INLINE poolc_event event_for(poolc_pool *pool, void *instance, poolc_handle handle) {
+    return (poolc_event){.manager = pool->manager,
+                         .pool = pool,
+                         .instance = instance,
+                         .handle = handle,
+                         .user = pool->prefab.user};
+}
+
+/// Runs a hook, and tells the trace which calls are the hook's.
+POOLC_PRIVATE void poolc_run_recorded(life_hook *hook, const poolc_event *event, trace_kind kind);
+
+POOLC_ALWAYS_INLINE void run_hook(life_hook *hook, const poolc_event *event, trace_kind kind) {
+    if (POOLC_LIKELY(!event->manager->recorder)) {
+        hook(event);
+    } else {
+        poolc_run_recorded(hook, event, kind);
     }
 }
 
-static inline void leave_frame(poolc_pool *pool, const acquire_frame *frame, bool general) {
-    POOLC_ASSERT(pool->acquiring == frame);
-    pool->acquiring = frame->outer;
-    if (general && pool->cap) {
-        pool->cap->busy--;
-    }
-}
-
-// As an acquire's `arg`, this skips on_acquire. No game has this address.
-static inline void *without_hook(poolc_pool *pool) {
-    return &pool->prefab;
+POOLC_ALWAYS_INLINE void run_on_acquire(life_hook *hook, poolc_pool *pool, void *instance,
+                                        poolc_handle handle, void *arg) {
+    poolc_event event = event_for(pool, instance, handle);
+    event.arg = arg;
+    run_hook(hook, &event, TRACE_LIFE_HOOK);
 }
 
 /// Runs on_create or on_destroy for memory that may be in no slot yet. False if on_create failed.
@@ -49,24 +65,116 @@ POOLC_PRIVATE void poolc_run_destroy(poolc_pool *pool, void *instance);
 /// Gives its first bytes to a life that a restore has brought back, and runs on_acquire.
 POOLC_PRIVATE void poolc_run_acquire(slot_ref restored);
 
-POOLC_PRIVATE poolc_result poolc_create_idle(poolc_pool *pool);
+// ---- Creating and destroying instances ----
 
-/// Destroys idle instances until the pool is down to `kept` instances, or to `kept_idle` idle ones.
-/// Returns how many it destroyed.
-POOLC_PRIVATE size_t poolc_destroy_idle(poolc_pool *pool, uint32_t kept, size_t kept_idle);
+// The slot that a step has found for a newcomer, or why there is none. It fits in two registers.
+typedef struct {
+    slot_block *block;
+    uint32_t slot;
+    poolc_result result;
+} found_slot;
+
+static inline found_slot no_slot(poolc_result why) {
+    return (found_slot){NULL, NO_SLOT, why};
+}
+
+/// The new instance is neither idle nor live yet.
+POOLC_PRIVATE found_slot poolc_create_instance(poolc_pool *pool);
+
+POOLC_PRIVATE poolc_result poolc_create_idle(poolc_pool *pool);
+POOLC_PRIVATE void poolc_destroy_idle_slot(slot_ref idle);
+
+POOLC_ALWAYS_INLINE void take_idle(slot_ref idle) {
+    POOLC_ASSERT(idle.block->idle & poolc_impl_bit(idle.slot));
+    poolc_impl_remove_idle(&idle.pool->storage.core, idle.block, poolc_impl_bit(idle.slot));
+    if (idle.pool->timers.idle_timeout > 0) {
+        timers_stop_idle(&idle.pool->timers, &idle.pool->storage, idle.slot);
+    }
+}
+
+// ---- Beginning and ending a life ----
+
+POOLC_ALWAYS_INLINE void set_first_bytes(const poolc_pool *pool, void *instance) {
+    if (pool->prefab.initial) {
+        memcpy(instance, pool->prefab.initial, pool->prefab.size);
+    } else {
+        poolc_impl_zero(instance, pool->core.zeroed);
+    }
+}
+
+/// Tells a trace and AddressSanitizer of a new life.
+POOLC_PRIVATE void poolc_watch_acquire(poolc_pool *pool, poolc_handle handle, int priority);
+
+/// Records an acquire, and first the lives that it had to spare.
+POOLC_PRIVATE void poolc_record_acquire(const poolc_pool *pool, int priority, trace_kind kind,
+                                        uint32_t id);
+
+/// Fills all of `out` but `evicted`.
+POOLC_ALWAYS_INLINE void begin_life(slot_ref newest, int priority, poolc_acquired *out) {
+    poolc_pool *pool = newest.pool;
+    poolc_acquired got =
+        poolc_impl_make_live(pool, newest.block, newest.slot, newest.slot % BLOCK_SLOTS,
+                             poolc_impl_bit(newest.slot), priority);
+    out->instance = got.instance;
+    out->result = POOLC_OK;
+    out->handle = got.handle;
+    order_by_priority(&pool->core.order, &pool->storage, newest.slot, (uint64_t)priority);
+    if (pool->timers.lifetime > 0) {
+        timers_enqueue(&pool->timers, &pool->storage, newest.block, newest.slot,
+                       deadline_in(&pool->manager->clock, pool->timers.lifetime));
+    }
+    if (POOLC_UNLIKELY(pool->cap)) {
+        pool->cap->live++;
+        pool->cap->peak = pool->cap->live > pool->cap->peak ? pool->cap->live : pool->cap->peak;
+        offer_victim(pool, newest.block->ages[newest.slot % BLOCK_SLOTS]);
+    }
+    if (POOLC_UNLIKELY(pool->is_watched)) {
+        poolc_watch_acquire(pool, out->handle, priority);
+    }
+    set_first_bytes(pool, out->instance);
+}
+
+POOLC_ALWAYS_INLINE void end_without_hook(slot_ref ending) {
+    poolc_pool *pool = ending.pool;
+    uint32_t pins = pool->core.order.pins;
+    order_remove(&pool->core.order, &pool->storage, ending.block, ending.slot);
+    // Without pins or delays, the inline calls can do more.
+    if (POOLC_UNLIKELY(pins > 0) && pool->core.order.pins == 0) {
+        poolc_choose_path(pool);
+    }
+    if (has_deadline(ending.block, ending.slot)) {
+        timers_cancel(&pool->timers, &pool->storage, ending.block, ending.slot);
+        if (POOLC_UNLIKELY(pool->timers.lifetime == 0) && pool->timers.heap_count == 0) {
+            poolc_choose_path(pool);
+        }
+    }
+    if (POOLC_UNLIKELY(pool->cap)) {
+        pool->cap->live--;
+    }
+    poolc_impl_make_stale(ending.block, poolc_impl_bit(ending.slot),
+                          &ending.block->handles[ending.slot % BLOCK_SLOTS]);
+}
+
+// The handle goes stale before the hook, which may try to release it again.
+POOLC_ALWAYS_INLINE void end_life(slot_ref ending, poolc_reason reason) {
+    poolc_pool *pool = ending.pool;
+    poolc_handle handle = handle_of(ending);
+    end_without_hook(ending);
+    if (pool->prefab.on_release) {
+        poolc_event event = event_for(pool, instance_of(ending), handle);
+        event.reason = reason;
+        hold_slot(pool);
+        pool->manager->hook_depth++;
+        run_hook(pool->prefab.on_release, &event, TRACE_LIFE_HOOK);
+        pool->manager->hook_depth--;
+        unhold_slot(pool);
+    }
+}
 
 /// Ends a life, and then keeps its instance idle or destroys it.
 POOLC_PRIVATE void poolc_release_life(slot_ref ending, poolc_reason reason, bool discarded);
 
-/// Two parts of that, for the C# binding, which runs on_release itself between them.
-POOLC_PRIVATE void poolc_end_without_hook(slot_ref ending);
+/// The second part of that, for a slot that is neither idle, live nor held.
 POOLC_PRIVATE void poolc_keep_or_destroy(slot_ref ended, bool discarded);
-
-/// Evict down to a lowered limit, as far as policies and pins allow.
-POOLC_PRIVATE void poolc_shrink_pool(poolc_pool *pool);
-POOLC_PRIVATE void poolc_shrink_group(pool_group *cap);
-
-/// Clears pools as one, so that the hooks of each cannot refill another.
-POOLC_PRIVATE poolc_result poolc_clear_together(poolc_pool *const *pools, uint32_t count);
 
 #endif

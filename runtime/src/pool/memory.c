@@ -188,7 +188,9 @@ static bool make_blocks(storage *store, uint32_t count) {
         if (!block) {
             return false;
         }
-        *block = (slot_block){.stride = (uint32_t)store->layout.stride, .first_slot = first_slot};
+        *block = (slot_block){.stride = (uint32_t)store->layout.stride,
+                              .first_slot = first_slot,
+                              .bit = poolc_impl_bit(store->made_blocks)};
         reset_memory(store, block);
         store->core.blocks[store->made_blocks] = block;
     }

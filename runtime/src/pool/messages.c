@@ -86,7 +86,7 @@ void poolc_log_failure(poolc_pool *pool, poolc_result result) {
 }
 
 void poolc_log_priority(poolc_pool *pool, int priority) {
-    if (pool && first_time(&pool->logged, LOGGED_PRIORITY)) {
+    if (first_time(&pool->logged, LOGGED_PRIORITY)) {
         poolc_log(&pool->manager->options,
                   "pool '%s' refused an acquire with priority %d; priorities are 0 to 7",
                   pool->definition.name, priority);

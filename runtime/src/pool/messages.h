@@ -14,7 +14,7 @@ POOLC_PRIVATE void poolc_log_failure(poolc_pool *pool, poolc_result result);
 /// True, and logged, if the pool's lives cannot expire because the clock has never been advanced.
 POOLC_PRIVATE bool poolc_log_missing_advance(poolc_pool *pool);
 
-/// For a priority that is out of range. `pool` may be NULL.
+/// For a priority that is out of range.
 POOLC_PRIVATE void poolc_log_priority(poolc_pool *pool, int priority);
 
 #endif

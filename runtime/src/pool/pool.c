@@ -18,15 +18,18 @@ void poolc_choose_path(poolc_pool *pool) {
     const pool_timers *timers = &pool->timers;
     bool has_work_for_a_life = prefab->initial || prefab->on_acquire || prefab->on_release;
     bool has_timers = timers->lifetime > 0 || timers->idle_timeout > 0 || timers->heap_count > 0;
-    bool is_in_one_order = pool->core.order.priority_mask == 0 && pool->core.order.pins == 0;
-    bool is_watched = pool->manager->recorder || SANITIZER_PRESENT;
+    pool->is_watched = pool->manager->recorder || SANITIZER_PRESENT;
     pool->is_open = pool->limit > 0 && pool->clears == 0 && pool->manager->phase == PHASE_OPEN;
-    pool->is_common =
-        pool->is_open && pool->storage.occupied <= pool->limit && !pool->cap && !is_watched;
-    pool->core.is_plain = pool->is_common && is_in_one_order && !has_work_for_a_life && !has_timers;
+    pool->is_ordinary = pool->is_open && !pool->is_watched && pool->storage.occupied <= pool->limit;
+    bool is_plain = pool->is_ordinary && !pool->cap && !pool->core.order.priority_mask &&
+                    !has_work_for_a_life && !has_timers;
+    pool->core.path = !is_plain                   ? POOLC_IMPL_IN_LIBRARY
+                      : pool->core.order.pins > 0 ? POOLC_IMPL_PLAIN_WITH_PINS
+                                                  : POOLC_IMPL_PLAIN;
     // The first eviction is logged, which the inline calls cannot do.
-    bool evicts =
-        pool->definition.eviction == POOLC_EVICT_OLDEST && (pool->logged & LOGGED_EVICTION);
+    bool evicts = pool->core.path == POOLC_IMPL_PLAIN &&
+                  pool->definition.eviction == POOLC_EVICT_OLDEST &&
+                  (pool->logged & LOGGED_EVICTION);
     pool->core.evicts_at = evicts ? pool->limit : POOLC_UNLIMITED;
 }
 

@@ -108,9 +108,10 @@ struct poolc_pool {
     uint32_t number_in_cap;
     uint32_t limit; // maxCount as it applies: POOLC_LIFT_LIMITS makes it unlimited.
     uint32_t held;
-    uint32_t clears; // Clears under way.
-    bool is_open;    // It is enabled, and nothing makes every acquire POOLC_BUSY.
-    bool is_common;  // It is open, and has none of the features that only the general path serves.
+    uint32_t clears;     // Clears under way.
+    bool is_open;        // It is enabled, and nothing makes every acquire POOLC_BUSY.
+    bool is_watched;     // By a trace or by AddressSanitizer.
+    bool is_ordinary;    // It is open, is not watched, and is within its limit.
     poolc_prefab prefab; // All zero while the pool is disabled and has none.
     poolc_definition definition;
     uint32_t logged;
@@ -232,8 +233,10 @@ static inline poolc_handle handle_of(slot_ref of) {
 }
 
 POOLC_ALWAYS_INLINE void trace_life(slot_ref of, trace_kind kind) {
-    trace(of.pool->manager->recorder, kind, of.block->range * BLOCK_SLOTS + of.slot % BLOCK_SLOTS,
-          0);
+    if (POOLC_UNLIKELY(of.pool->is_watched)) {
+        trace(of.pool->manager->recorder, kind,
+              of.block->range * BLOCK_SLOTS + of.slot % BLOCK_SLOTS, 0);
+    }
 }
 
 /// False if the handle is stale.

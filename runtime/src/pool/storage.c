@@ -55,9 +55,9 @@ static slot_block *open_block(storage *store, uint32_t capacity) {
 static void set_occupied(storage *store, slot_block *block, uint64_t occupied) {
     block->occupied = occupied;
     if (occupied == slots_mask(block->capacity)) {
-        poolc_impl_remove_block(&store->with_vacancy, block->first_slot);
+        store->with_vacancy.words[poolc_impl_word_of(block)] &= ~block->bit;
     } else {
-        poolc_impl_add_block(&store->with_vacancy, block->first_slot);
+        poolc_impl_add_block(&store->with_vacancy, block);
     }
 }
 

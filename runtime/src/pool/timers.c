@@ -11,7 +11,7 @@ void poolc_timers_init(pool_timers *timers, game_clock *clock, storage *store) {
     forget_timers(timers);
 }
 
-void poolc_timers_set_alarm(pool_timers *timers, uint64_t time) {
+NEVER_INLINE void poolc_timers_set_alarm(pool_timers *timers, uint64_t time) {
     timers->alarm = time;
     tournament_set(&timers->clock->alarms, timers->number, time);
 }
@@ -293,7 +293,7 @@ void poolc_timers_restore(pool_timers *timers, const saved_pool *saved) {
         uint32_t slot = read_u32(at);
         slot_block *block = block_of(store, slot);
         if (block->occupied & poolc_impl_bit(slot)) {
-            poolc_impl_add_idle(&store->core, block, slot);
+            poolc_impl_add_idle(&store->core, block, poolc_impl_bit(slot));
         }
         if (timers->idle_timeout > 0 && (block->idle & poolc_impl_bit(slot))) {
             timers_start_idle(timers, store, block, slot,

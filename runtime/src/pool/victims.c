@@ -2,7 +2,7 @@
 
 uint32_t poolc_pass_spared(const poolc_pool *pool, uint32_t slot, int priority,
                            pinned_run runs[PINNED_RUNS]) {
-    for (size_t passed = 0; slot != NO_SLOT && is_spared(pool, slot);) {
+    for (size_t passed = 0; slot != NO_SLOT && poolc_impl_is_spared(pool, slot);) {
         slot = poolc_order_next_victim(&pool->core.order, &pool->storage, slot, priority, runs,
                                        &passed);
     }
@@ -14,6 +14,10 @@ uint32_t poolc_pass_spared(const poolc_pool *pool, uint32_t slot, int priority,
 static uint64_t key_of_victim(const poolc_pool *pool, uint32_t slot) {
     uint64_t word = slot == NO_SLOT ? 0 : age_word(&pool->storage, slot);
     return slot == NO_SLOT ? NO_KEY : eviction_key(rank_in_group(pool, word), word);
+}
+
+NEVER_INLINE void poolc_lower_victim_key(const poolc_pool *pool, uint64_t key) {
+    tournament_set(&pool->cap->victims, pool->number_in_cap, key);
 }
 
 // Guards come and go too often for the tournament to follow them. So a winner whose candidate is
@@ -35,8 +39,8 @@ slot_ref poolc_group_victim(pool_group *cap, uint32_t rank) {
         uint32_t slot = first_candidate(pool, POOLC_MAX_PRIORITY);
         uint64_t key = key_of_victim(pool, slot);
         if (key == least.key) {
-            return is_spared(pool, slot) ? victim_beside_spared(cap, least, rank)
-                                         : slot_at(pool, slot);
+            return poolc_impl_is_spared(pool, slot) ? victim_beside_spared(cap, least, rank)
+                                                    : slot_at(pool, slot);
         }
         POOLC_ASSERT(key > least.key);
         tournament_set(&cap->victims, least.player, key);

@@ -55,11 +55,13 @@ static inline bool is_group_full(const pool_group *cap) {
     return cap && places_in_group(cap) >= cap->limit;
 }
 
+POOLC_PRIVATE void poolc_lower_victim_key(const poolc_pool *pool, uint64_t key);
+
 /// Call this when a life of a capped pool has begun or been unpinned.
 static inline void offer_victim(const poolc_pool *pool, uint64_t word) {
     uint64_t key = eviction_key(rank_in_group(pool, word), word);
     if (key < tournament_key(&pool->cap->victims, pool->number_in_cap)) {
-        tournament_set(&pool->cap->victims, pool->number_in_cap, key);
+        poolc_lower_victim_key(pool, key);
     }
 }
 

@@ -7,6 +7,7 @@
 // timers also take the list of idle slots, since that may have times in it.
 #include "base/error.h"
 #include "load/reload.h"
+#include "pool/clears.h"
 #include "pool/life.h"
 #include "pool/merge.h"
 #include "pool/updates.h"

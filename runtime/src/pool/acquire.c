@@ -1,0 +1,257 @@
+#include "pool/acquire.h"
+
+#include "pool/clears.h"
+#include "pool/life.h"
+#include "pool/messages.h"
+
+// ---- Evicting ----
+
+// `full_group` is the group that has no room, or NULL if it is the victim's own pool.
+POOLC_ALWAYS_INLINE void count_eviction(poolc_pool *pool, pool_group *full_group) {
+    pool->evicted++;
+    if (!POOLC_LIKELY((full_group ? full_group->logged : pool->logged) & LOGGED_EVICTION)) {
+        poolc_log_eviction(pool, full_group);
+        poolc_choose_path(pool);
+    }
+}
+
+// For a victim whose slot no newcomer takes.
+static void evict(slot_ref victim, pool_group *full_group) {
+    count_eviction(victim.pool, full_group);
+    trace_life(victim, TRACE_VICTIM);
+    poolc_release_life(victim, POOLC_EVICTED, false);
+}
+
+// These two evict what is over a lowered limit, but nothing that ranks above a newcomer.
+static NEVER_INLINE void shrink_pool(poolc_pool *pool, int priority) {
+    poolc_destroy_idle(pool, pool->limit, 0);
+    for (uint32_t slot;
+         live_count(pool) > pool->limit && (slot = choose_victim(pool, priority)) != NO_SLOT;) {
+        evict(slot_at(pool, slot), NULL);
+    }
+}
+
+static NEVER_INLINE void shrink_group(pool_group *cap, uint32_t rank) {
+    for (slot_ref victim;
+         cap->live > cap->limit && (victim = poolc_group_victim(cap, rank)).pool;) {
+        evict(victim, cap);
+    }
+}
+
+void poolc_shrink_pool(poolc_pool *pool) {
+    acquire_frame frame;
+    enter_frame(pool, &frame);
+    shrink_pool(pool, POOLC_MAX_PRIORITY);
+    leave_frame(pool, &frame);
+}
+
+void poolc_shrink_group(pool_group *cap) {
+    cap->busy++;
+    shrink_group(cap, ANY_RANK);
+    cap->busy--;
+}
+
+// ---- Finding a slot ----
+
+// The block whose lowest idle slot is to be reused, or NULL if an instance is to be created.
+//
+// A pool with an idleTimeout reuses its lowest block, and creates an instance although one is idle
+// if the new one would be in a lower block still. That lets the high blocks empty after a spike. A
+// bounded pool does this only to empty the blocks beyond its limit.
+POOLC_ALWAYS_INLINE slot_block *block_to_reuse(poolc_pool *pool) {
+    storage *store = &pool->storage;
+    if (pool->timers.idle_timeout == 0) {
+        POOLC_ASSERT(store->core.reused);
+        return store->core.reused->idle ? store->core.reused : reuse_lowest_block(store);
+    }
+    slot_block *block = reuse_lowest_block(store);
+    uint32_t number = block ? block->first_slot / BLOCK_SLOTS : 0;
+    bool creates = (store->grows || number >= store->reserved_blocks) &&
+                   store->occupied < pool->limit &&
+                   seek_lowest_block(store, &store->with_vacancy) < number;
+    return creates ? NULL : block;
+}
+
+POOLC_ALWAYS_INLINE found_slot take_lowest_idle(poolc_pool *pool, slot_block *block) {
+    uint32_t slot = lowest_slot(block, block->idle);
+    take_idle((slot_ref){pool, block, slot});
+    return (found_slot){block, slot, POOLC_OK};
+}
+
+// If on_create fails, there may still be an idle one.
+static NEVER_INLINE found_slot create_or_find_idle(poolc_pool *pool) {
+    found_slot created = poolc_create_instance(pool);
+    poolc_log_failure(pool, created.result);
+    slot_block *block = created.result == POOLC_OK ? NULL : reuse_lowest_block(&pool->storage);
+    return block ? take_lowest_idle(pool, block) : created;
+}
+
+POOLC_ALWAYS_INLINE found_slot take_free_slot(poolc_pool *pool) {
+    slot_block *block = block_to_reuse(pool);
+    return block ? take_lowest_idle(pool, block) : create_or_find_idle(pool);
+}
+
+POOLC_ALWAYS_INLINE found_slot take_victims_slot(slot_ref victim, pool_group *full_group,
+                                                 poolc_handle *evicted) {
+    *evicted = handle_of(victim);
+    count_eviction(victim.pool, full_group);
+    trace_life(victim, TRACE_VICTIM);
+    end_life(victim, POOLC_EVICTED);
+    return (found_slot){victim.block, victim.slot, POOLC_OK};
+}
+
+// It is POOLC_BUSY if waiting for the running hooks would give the newcomer a place.
+static NEVER_INLINE found_slot refuse(poolc_pool *pool, pool_group *full_group, int priority,
+                                      bool has_victim) {
+    bool has_held_places =
+        full_group ? full_group->live < full_group->limit : live_count(pool) < pool->limit;
+    poolc_result result = has_victim || has_held_places ? POOLC_BUSY : POOLC_FULL;
+    pool->refused++;
+    if (result == POOLC_FULL) {
+        poolc_log_refusal(pool, full_group, priority);
+    } else {
+        poolc_log_failure(pool, result);
+    }
+    return no_slot(result);
+}
+
+// A victim in another pool ends only once the newcomer has an instance, so a failed create costs
+// nothing. on_create may pin or release the victim, so the choice is then made again.
+static NEVER_INLINE found_slot evict_in_group(poolc_pool *pool, int priority,
+                                              poolc_handle *evicted) {
+    pool_group *cap = pool->cap;
+    uint32_t rank = rank_in_group(pool, (uint64_t)priority);
+    slot_ref victim = poolc_group_victim(cap, rank);
+    if (!victim.pool || cap->busy > 1) {
+        return refuse(pool, cap, priority, victim.pool != NULL);
+    }
+    if (victim.pool == pool) {
+        return take_victims_slot(victim, cap, evicted);
+    }
+    found_slot found = take_free_slot(pool);
+    if (found.result != POOLC_OK || !is_group_full(cap)) {
+        return found;
+    }
+    victim = pool->prefab.on_create ? poolc_group_victim(cap, rank) : victim;
+    if (!victim.pool) {
+        poolc_keep_or_destroy((slot_ref){pool, found.block, found.slot}, false);
+        return refuse(pool, cap, priority, false);
+    }
+    *evicted = handle_of(victim);
+    hold_slot(pool);
+    evict(victim, cap);
+    unhold_slot(pool);
+    return found;
+}
+
+// The acquire has entered its own frame, so the pool is busy only if it has another.
+static inline bool is_nested_acquire(const poolc_pool *pool) {
+    return pool->acquiring->outer != NULL;
+}
+
+// What pins kept above a lowered limit goes as soon as it may.
+static NEVER_INLINE void evict_surplus(poolc_pool *pool, int priority) {
+    if (live_count(pool) > pool->limit && !is_nested_acquire(pool)) {
+        shrink_pool(pool, priority);
+    }
+    if (pool->cap && pool->cap->live > pool->cap->limit && pool->cap->busy == 1) {
+        shrink_group(pool->cap, rank_in_group(pool, (uint64_t)priority));
+    }
+}
+
+POOLC_ALWAYS_INLINE found_slot find_slot(poolc_pool *pool, int priority, poolc_handle *evicted) {
+    const pool_group *cap = pool->cap;
+    if (POOLC_UNLIKELY(pool->storage.occupied > pool->limit || (cap && cap->live > cap->limit))) {
+        evict_surplus(pool, priority);
+    }
+    if (!is_pool_full(pool)) {
+        return is_group_full(cap) ? evict_in_group(pool, priority, evicted) : take_free_slot(pool);
+    }
+    uint32_t slot = choose_victim(pool, priority);
+    if (!POOLC_LIKELY(slot != NO_SLOT && !is_nested_acquire(pool))) {
+        return refuse(pool, NULL, priority, slot != NO_SLOT);
+    }
+    return take_victims_slot(slot_at(pool, slot), NULL, evicted);
+}
+
+// ---- Acquiring ----
+
+// For an acquire that may not look for a slot at all.
+static NEVER_INLINE void reject_acquire(poolc_pool *pool, int priority, poolc_acquired *out) {
+    *out = (poolc_acquired){.result = POOLC_BUSY};
+    if (priority < 0 || priority > POOLC_MAX_PRIORITY) {
+        poolc_log_priority(pool, priority);
+        out->result = POOLC_BAD_ARGUMENT;
+    } else if (pool->limit == 0 && pool->storage.occupied == 0) {
+        poolc_record_acquire(pool, priority, TRACE_REFUSE, 0);
+        out->result = pool->removed ? POOLC_NOT_FOUND : POOLC_DISABLED;
+    } else {
+        poolc_record_acquire(pool, priority, TRACE_BUSY, 0);
+        pool->refused++;
+        poolc_log_failure(pool, POOLC_BUSY);
+    }
+}
+
+// Keep this function's stack frame small: nested hooks repeat it up to DEEPEST_ACQUIRES times.
+static NEVER_INLINE void acquire_in_frame(poolc_pool *pool, int priority, void *arg,
+                                          poolc_acquired *out, life_hook *on_acquire) {
+    if (!POOLC_LIKELY(++pool->manager->acquire_depth < DEEPEST_ACQUIRES)) {
+        poolc_set_phase(pool->manager, PHASE_CLOSED);
+    }
+    acquire_frame frame;
+    enter_frame(pool, &frame);
+    out->evicted = 0;
+    found_slot found = find_slot(pool, priority, &out->evicted);
+    if (POOLC_LIKELY(found.result == POOLC_OK)) {
+        begin_life((slot_ref){pool, found.block, found.slot}, priority, out);
+        frame.instance = out->instance;
+        if (on_acquire) {
+            run_on_acquire(on_acquire, pool, out->instance, out->handle, arg);
+        }
+    } else {
+        *out = (poolc_acquired){.result = found.result};
+        poolc_record_acquire(pool, priority, TRACE_REFUSE, 0);
+    }
+    if (!POOLC_LIKELY(frame.life == POOLC_IMPL_STILL_LIVE)) {
+        poolc_impl_finish_release(pool, frame.instance, frame.life);
+        *out = (poolc_acquired){.evicted = out->evicted, .result = POOLC_STALE};
+    }
+    leave_frame(pool, &frame);
+    if (!POOLC_LIKELY(pool->manager->acquire_depth-- < DEEPEST_ACQUIRES)) {
+        poolc_set_phase(pool->manager, PHASE_OPEN);
+    }
+}
+
+// Reusing an idle instance runs no hook but on_acquire, so without that it needs no frame.
+static NEVER_INLINE void acquire_with_room(poolc_pool *pool, int priority, poolc_acquired *out) {
+    slot_block *block = block_to_reuse(pool);
+    if (!POOLC_LIKELY(block)) {
+        acquire_in_frame(pool, priority, NULL, out, NULL);
+        return;
+    }
+    out->evicted = 0;
+    begin_life((slot_ref){pool, block, take_lowest_idle(pool, block).slot}, priority, out);
+}
+
+POOLC_ALWAYS_INLINE void acquire(poolc_pool *pool, int priority, void *arg, poolc_acquired *out,
+                                 life_hook *on_acquire) {
+    if (!POOLC_LIKELY((unsigned)priority <= POOLC_MAX_PRIORITY && pool->is_open)) {
+        reject_acquire(pool, priority, out);
+    } else if (on_acquire || is_pool_full(pool) || is_group_full(pool->cap)) {
+        acquire_in_frame(pool, priority, arg, out, on_acquire);
+    } else {
+        acquire_with_room(pool, priority, out);
+    }
+}
+
+void poolc_acquire_without_hook(poolc_pool *pool, int priority, poolc_acquired *out) {
+    acquire(pool, priority, NULL, out, NULL);
+}
+
+void poolc_impl_acquire(poolc_pool *pool, int priority, void *arg, poolc_acquired *out) {
+    if (POOLC_LIKELY(pool)) {
+        acquire(pool, priority, arg, out, pool->prefab.on_acquire);
+    } else {
+        *out = (poolc_acquired){.result = POOLC_NOT_FOUND};
+    }
+}
