@@ -467,9 +467,9 @@ class LoopGuard : public poolc_impl_loop {
 class Update {
   public:
     POOLC_IMPL_FORCE_INLINE Update(poolc_impl_manager *manager, poolc_impl_update &update,
-                                   poolc_impl_list &list)
+                                   poolc_impl_list &list, unsigned flags)
         : manager_(manager), update_(update) {
-        poolc_impl_begin_update(manager, &update, &list);
+        poolc_impl_begin_update(manager, &update, &list, flags);
     }
     Update(const Update &) = delete;
     Update &operator=(const Update &) = delete;
@@ -491,7 +491,7 @@ POOLC_IMPL_FORCE_INLINE poolc_result update(poolc_pool *pool, Visit &visit, unsi
     }
     poolc_impl_manager *manager = core->manager;
     poolc_impl_update state;
-    Update running(manager, state, core->lives);
+    Update running(manager, state, core->lives, flags);
     while (const poolc_impl_listed *next = poolc_impl_next_visit(manager, &state, flags)) {
         if (auto *object = object_in<Stored>(next->instance, next->handle)) {
             visit(*object);

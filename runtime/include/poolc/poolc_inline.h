@@ -187,8 +187,9 @@ struct poolc_impl_guard {
 struct poolc_impl_update {
     struct poolc_impl_guard guard;
     struct poolc_impl_list *list;
-    const struct poolc_impl_listed *first, *end; // What it has still to go through.
-    bool prefetches;
+    // Places between the list's entries. It goes from `next` to `last`, in either direction, and
+    // has more to do than step only at `stop`.
+    const struct poolc_impl_listed *next, *stop, *last;
 };
 
 // An emplace that is under way. It also spares the lives that hold these addresses.
@@ -514,16 +515,32 @@ POOLC_IMPL_FUNCTION poolc_result poolc_impl_prepare_pool(poolc_pool *pool, unsig
 
 POOLC_IMPL_FUNCTION void poolc_impl_begin_update(struct poolc_impl_manager *manager,
                                                  struct poolc_impl_update *update,
-                                                 struct poolc_impl_list *list) {
+                                                 struct poolc_impl_list *list, unsigned flags) {
+    // A shorter list's lives are likely to be in the cache, and then a prefetch only costs time.
+    bool prefetches = list->end - list->lives > 1024;
     update->guard.next = manager->guards[POOLC_IMPL_UPDATES];
-    update->first = list->lives;
     update->guard.handle = 0;
-    update->end = list->end;
     update->list = list;
-    // Fewer lives are likely to be in the cache, and then a prefetch only costs time.
-    update->prefetches = list->end - list->lives > 1024;
+    update->next = flags == POOLC_NEWEST_FIRST ? list->end : list->lives;
+    update->last = flags == POOLC_NEWEST_FIRST ? list->lives : list->end;
+    update->stop = prefetches ? update->next : update->last;
     manager->guards[POOLC_IMPL_UPDATES] = &update->guard;
     manager->update_depth++;
+}
+
+// Fetches a few instances ahead of their turn, and stops again after as many steps.
+POOLC_IMPL_FUNCTION void poolc_impl_prefetch(struct poolc_impl_update *update, ptrdiff_t step) {
+    const ptrdiff_t distance = 16, batch = 4, cache_line = 64;
+    if ((update->last - update->next) * step <= distance + batch) {
+        update->stop = update->last;
+        return;
+    }
+    for (ptrdiff_t ahead = distance; ahead < distance + batch; ahead++) {
+        const char *instance = (const char *)update->next[ahead * step].instance;
+        POOLC_IMPL_PREFETCH(instance);
+        POOLC_IMPL_PREFETCH(instance + cache_line);
+    }
+    update->stop = update->next + batch * step;
 }
 
 // The next life to visit, or NULL. A visit may move the list or the lives in it, so each step reads
@@ -531,23 +548,21 @@ POOLC_IMPL_FUNCTION void poolc_impl_begin_update(struct poolc_impl_manager *mana
 POOLC_IMPL_FUNCTION const struct poolc_impl_listed *
 poolc_impl_next_visit(const struct poolc_impl_manager *manager, struct poolc_impl_update *update,
                       unsigned flags) {
-    const ptrdiff_t prefetch_distance = 16, cache_line = 64;
-    while (POOLC_IMPL_LIKELY(update->first != update->end) ||
-           (flags == POOLC_WITH_ARRIVALS && poolc_impl_take_arrivals(update))) {
-        bool is_backward = flags == POOLC_NEWEST_FIRST;
-        const struct poolc_impl_listed *next = is_backward ? --update->end : update->first++;
-        if (!POOLC_IMPL_LIKELY(!update->prefetches) &&
-            update->end - update->first >= prefetch_distance) {
-            const void *later = next[is_backward ? -prefetch_distance : prefetch_distance].instance;
-            POOLC_IMPL_PREFETCH(later);
-            POOLC_IMPL_PREFETCH((const char *)later + cache_line);
+    bool is_backward = flags == POOLC_NEWEST_FIRST;
+    for (;;) {
+        if (!POOLC_IMPL_LIKELY(update->next != update->stop)) {
+            if (update->next == update->last &&
+                !(flags == POOLC_WITH_ARRIVALS && poolc_impl_take_arrivals(update))) {
+                return NULL;
+            }
+            poolc_impl_prefetch(update, is_backward ? -1 : 1);
         }
-        if (POOLC_IMPL_LIKELY(manager->handles[(uint32_t)next->handle] == next->handle)) {
-            update->guard.handle = next->handle;
-            return next;
+        const struct poolc_impl_listed *life = is_backward ? --update->next : update->next++;
+        if (POOLC_IMPL_LIKELY(manager->handles[(uint32_t)life->handle] == life->handle)) {
+            update->guard.handle = life->handle;
+            return life;
         }
     }
-    return NULL;
 }
 
 POOLC_IMPL_FUNCTION void poolc_impl_end_update(struct poolc_impl_manager *manager,
@@ -646,7 +661,7 @@ POOLC_IMPL_FUNCTION poolc_result poolc_impl_run_update(struct poolc_impl_manager
         return POOLC_OK;
     }
     struct poolc_impl_update update;
-    poolc_impl_begin_update(manager, &update, list);
+    poolc_impl_begin_update(manager, &update, list, flags);
     for (const struct poolc_impl_listed *next;
          (next = poolc_impl_next_visit(manager, &update, flags)) != NULL;) {
         visit(next->instance, next->handle, user);

@@ -55,8 +55,9 @@ static void drop_ended(life_list *list) {
     const poolc_manager *manager = manager_of_list(list);
     for (running_update *update = innermost_update(manager);
          (update = update_of(list, update)) != NULL; update = outer_update(update)) {
-        update->first = place_without_ended(list, update->first);
-        update->end = place_without_ended(list, update->end);
+        update->next = place_without_ended(list, update->next);
+        update->stop = place_without_ended(list, update->stop);
+        update->last = place_without_ended(list, update->last);
     }
     const poolc_handle *handles = manager->core.handles;
     listed_life *kept = list->lives;
@@ -115,8 +116,9 @@ static bool grow_list(life_list *list, uint64_t needed) {
     }
     for (running_update *update = innermost_update(manager);
          (update = update_of(list, update)) != NULL; update = outer_update(update)) {
-        update->first = grown + (update->first - list->lives);
-        update->end = grown + (update->end - list->lives);
+        update->next = grown + (update->next - list->lives);
+        update->stop = grown + (update->stop - list->lives);
+        update->last = grown + (update->last - list->lives);
     }
     size_t length = list_length(list);
     if (list->lives) {
@@ -244,6 +246,6 @@ poolc_result poolc_impl_prepare_update(life_list *list, unsigned flags) {
 
 bool poolc_impl_take_arrivals(running_update *update) {
     append_new_lives(update->list);
-    update->end = update->list->end;
-    return has_every_life(update->list) && update->first != update->end;
+    update->last = update->list->end;
+    return has_every_life(update->list) && update->next != update->last;
 }
