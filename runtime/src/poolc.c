@@ -42,6 +42,8 @@
 #include "load/prefabs.c"
 #include "load/catalog.c"
 #include "load/find.c"
+#include "load/groups.c"
+#include "load/prewarm.c"
 #include "load/reload.c"
 #include "load/manager.c"
 #include "load/rebind.c"

@@ -1,5 +1,6 @@
 // Loading and unloading a manager.
 #include "base/error.h"
+#include "load/prewarm.h"
 #include "load/reload.h"
 #include "pool/clears.h"
 #include "pool/guards.h"

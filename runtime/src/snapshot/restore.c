@@ -6,6 +6,7 @@
 // The storage, the order and the timers each check and restore a part of a pool's record. The
 // timers also take the list of idle slots, since that may have times in it.
 #include "base/error.h"
+#include "load/prewarm.h"
 #include "load/reload.h"
 #include "pool/clears.h"
 #include "pool/life.h"

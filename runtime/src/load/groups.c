@@ -1,0 +1,70 @@
+// The public calls that name a group.
+#include "base/error.h"
+#include "load/catalog.h"
+#include "pool/clears.h"
+
+// Threads that read statistics may come here together, so the count of failures is atomic.
+static pool_group *find_group(poolc_manager *manager, const char *name) {
+    pool_group *found = manager && name ? poolc_catalog_group(manager->catalog, name) : NULL;
+    if (manager && !found && INCREMENT_SHARED(&manager->unknown_groups) == 1) {
+        poolc_log(&manager->options, "no pool is in a group named '%.255s'; check the pool file",
+                  name ? name : "");
+    }
+    return found;
+}
+
+poolc_pool *poolc_pool_at(poolc_manager *manager, const char *group, size_t index) {
+    if (manager && !group) {
+        return index < manager->catalog->declared ? manager->catalog->entries[index].pool : NULL;
+    }
+    const pool_group *found = find_group(manager, group);
+    return found && index < found->count ? found->pools[index] : NULL;
+}
+
+size_t poolc_group_pools(poolc_manager *manager, const char *group, poolc_pool **out,
+                         size_t capacity) {
+    const pool_group *found = find_group(manager, group);
+    size_t count = found ? found->count : 0;
+    for (size_t i = 0; out && i < count && i < capacity; i++) {
+        out[i] = found->pools[i];
+    }
+    return count;
+}
+
+poolc_result poolc_release_group(poolc_manager *manager, const char *group) {
+    const pool_group *found = find_group(manager, group);
+    if (!found) {
+        return manager && group ? POOLC_NOT_FOUND : POOLC_BAD_ARGUMENT;
+    }
+    return poolc_clear_together(found->pools, found->count);
+}
+
+life_list *poolc_impl_group_list(poolc_manager *manager, const char *group) {
+    pool_group *found = find_group(manager, group);
+    return found ? &found->lives : NULL;
+}
+
+poolc_stats poolc_group_stats(poolc_manager *manager, const char *group) {
+    const pool_group *found = find_group(manager, group);
+    poolc_stats sum = {.peak = found ? found->peak : 0};
+    for (uint32_t i = 0; found && i < found->count; i++) {
+        poolc_stats stats = poolc_pool_stats(found->pools[i]);
+        sum.live += stats.live;
+        sum.idle += stats.idle;
+        sum.acquired += stats.acquired;
+        sum.evicted += stats.evicted;
+        sum.refused += stats.refused;
+        sum.expired += stats.expired;
+        sum.created += stats.created;
+        sum.destroyed += stats.destroyed;
+    }
+    return sum;
+}
+
+uint32_t poolc_group_max_count(poolc_manager *manager, const char *group) {
+    const pool_group *found = find_group(manager, group);
+    if (!found) {
+        return 0;
+    }
+    return found->limit > 0 ? found->limit : POOLC_UNLIMITED;
+}
