@@ -219,7 +219,18 @@ TEST(pins_survive_a_change_of_policy) {
     assert_true(alive(handles[3]) && !alive(handles[4]));
 }
 
-RUN(CASE(survivors_keep_their_handles_addresses_and_deadlines),
+TEST(a_reload_may_disable_a_pool_and_give_it_priorities_at_once) {
+    fill(load("{name: a, maxCount: 3}"), NULL, 3);
+    assert_ok(reload("{name: a, maxCount: disabled, eviction: priority, prefab: unbound}"));
+    assert_stat(find("a"), live, 0);
+    assert_ok(reload("{name: a, maxCount: 2, eviction: priority}"));
+    take_with(find("a"), 5);
+    poolc_handle lowest = take_with(find("a"), 1);
+    assert_int_equal(poolc_acquire_with(find("a"), 1, NULL).evicted, lowest);
+}
+
+RUN(CASE(a_reload_may_disable_a_pool_and_give_it_priorities_at_once),
+    CASE(survivors_keep_their_handles_addresses_and_deadlines),
     CASE(raising_max_count_in_odd_steps_keeps_every_slot_usable),
     CASE(a_lower_max_count_destroys_idle_then_evicts_the_oldest),
     CASE(a_pool_that_may_not_evict_drains), CASE(what_pins_kept_above_max_count_goes_once_unpinned),

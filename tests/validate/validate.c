@@ -184,7 +184,7 @@ static const char *check_order(const poolc_pool *pool, slot_counts counts) {
 }
 
 static const char *check_queue(const storage *store, uint32_t head, bool live, uint32_t *count) {
-    const slot_link *links = store->timer_links;
+    const slot_link *links = timer_links(store);
     const char *fault = check_ring(store, links, head, store->occupied, count);
     for (uint32_t slot = head, next; !fault && slot != NO_SLOT; slot = next) {
         const slot_block *block = block_of(store, slot);
@@ -204,12 +204,12 @@ static const char *check_deadlines(const pool_timers *timers, uint64_t lifetime,
         return fault;
     }
     EXPECT(queued == 0 ||
-           (lifetime > 0 && timer_of(store, store->timer_links[timers->lifetimes].prev)->time <=
+           (lifetime > 0 && timer_of(store, timer_links(store)[timers->lifetimes].prev)->time <=
                                 timers->clock->now + lifetime));
     for (uint32_t at = 0; at < timers->heap_count; at++) {
         uint32_t slot = store->timer_heap[at];
         EXPECT(is_slot(store, slot) && has_deadline(block_of(store, slot), slot));
-        EXPECT(is_in_heap(store, slot) && store->timer_links[slot].next == at);
+        EXPECT(is_in_heap(store, slot) && store->timer_places[slot].heap.position == at);
         EXPECT(at == 0 || !timer_before(timer_of(store, slot),
                                         timer_of(store, store->timer_heap[(at - 1) / 2])));
     }

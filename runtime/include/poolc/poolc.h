@@ -12,7 +12,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define POOLC_VERSION "0.3.0"
+#define POOLC_VERSION "0.4.0"
 
 // clang-cl has gcc's extensions, but does not define __GNUC__.
 #if defined(__GNUC__) || defined(__clang__)

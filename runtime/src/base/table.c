@@ -19,6 +19,7 @@ static unsigned bucket_hash(poolc_key key) {
 
 bool poolc_table_add(const poolc_options *options, table_entry **table, table_entry *entry,
                      size_t expected, poolc_error *error) {
+    POOLC_ASSERT(!poolc_table_find(*table, entry->key));
     unsigned bucket_bits = 3;
     while (!*table && bucket_bits < 20 && (size_t)1 << bucket_bits < expected) {
         bucket_bits++;

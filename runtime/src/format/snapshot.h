@@ -85,6 +85,11 @@ static inline saved_life saved_life_at(const saved_pool *pool, size_t index) {
     return (saved_life){read_u32(at), read_u64(at + 4)};
 }
 
+/// An entry of the list of idle slots, which starts with the one that is reused first.
+static inline const unsigned char *saved_idle_at(const saved_pool *pool, size_t index) {
+    return pool->record + pool->idle + index * saved_idle_size(pool);
+}
+
 /// The slots of a block whose bytes are in the record.
 static inline uint64_t slots_with_bytes(const saved_pool *pool, uint64_t live, uint64_t idle) {
     return pool->bytes == SAVED_ALL_BYTES    ? live | idle

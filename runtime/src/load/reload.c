@@ -113,6 +113,16 @@ static uint64_t batch_size(const load_plan *plan) {
     return plan->records.used > 0 ? sizeof(batch) + plan->records.used + plan->slabs.used : 0;
 }
 
+// A pool that loses its prefab still takes the new policy, while its lives are cleared.
+static bool reserve_pool(const load_plan *plan, const catalog_entry *entry,
+                         const poolc_definition *definition) {
+    storage *store = &entry->pool->storage;
+    return (definition->eviction != POOLC_EVICT_PRIORITY ||
+            poolc_memory_reserve_priorities(store)) &&
+           (!entry->bound ||
+            poolc_memory_reserve(store, entry->bound->layout, planned_slots(plan, definition)));
+}
+
 static bool reserve(load_plan *plan, poolc_error *error) {
     poolc_manager *manager = plan->manager;
     if (batch_size(plan) > 0) {
@@ -123,14 +133,11 @@ static bool reserve(load_plan *plan, poolc_error *error) {
     }
     for (uint32_t i = 0; i < plan->catalog->declared; i++) {
         const catalog_entry *entry = &plan->catalog->entries[i];
-        if (!entry->pool || !entry->bound) {
+        if (!entry->pool) {
             continue;
         }
         poolc_definition definition = definition_at(plan, i);
-        storage *store = &entry->pool->storage;
-        if ((definition.eviction == POOLC_EVICT_PRIORITY &&
-             !poolc_memory_reserve_priorities(store)) ||
-            !poolc_memory_reserve(store, entry->bound->layout, planned_slots(plan, &definition))) {
+        if (!reserve_pool(plan, entry, &definition)) {
             return poolc_fail(error, POOLC_NO_MEMORY,
                               "out of memory: pool '%s' could not be enlarged; lower its maxCount "
                               "or prewarm",

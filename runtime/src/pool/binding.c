@@ -32,6 +32,7 @@ void poolc_impl_enter_hook(poolc_manager *manager, poolc_handle handle, bool rel
     if (!find_life(manager, handle, &target)) {
         return;
     }
+    POOLC_ASSERT(!manager->recorder);
     binding_hook *hook = &manager->binding_hook;
     *hook = (binding_hook){.pool = target.pool, .releases = releases};
     if (releases) {

@@ -166,6 +166,7 @@ void poolc_handles_restore(handle_table *handles, const snapshot_view *view) {
 
 void poolc_handles_restore_block(handle_table *handles, slot_block *block, poolc_pool *pool,
                                  uint32_t range, const unsigned char *generations) {
+    POOLC_ASSERT(range > 0 && range < range_count(handles) && !handles->table->ranges[range].pool);
     set_owner(handles, range, block, pool);
     uint64_t ended = ~block->live;
     for (uint32_t place = 0, capacity = block->capacity; place < capacity; place++, ended >>= 1) {

@@ -23,7 +23,7 @@ static uint64_t point_at_arrays(storage *store, void *start, uint32_t capacity,
     store->core.links = carve(&from, (uint64_t)capacity * sizeof(slot_link), 8);
     store->priority_links =
         carve(&from, with_priorities * (uint64_t)capacity * sizeof(slot_link), 8);
-    store->timer_links = carve(&from, (uint64_t)capacity * sizeof(slot_link), 8);
+    store->timer_places = carve(&from, (uint64_t)capacity * sizeof(timer_place), 8);
     store->timer_heap = carve(&from, (uint64_t)capacity * sizeof(uint32_t), 8);
     store->marks = carve(&from, blocks * sizeof(slot_marks), 8);
     return from.used;
@@ -58,7 +58,7 @@ static bool move_arrays(storage *store, uint32_t capacity, bool with_priorities)
         memcpy(store->core.links, old.core.links, used * sizeof(slot_link));
         memcpy(store->priority_links, old.priority_links,
                old.has_priorities * used * sizeof(slot_link));
-        memcpy(store->timer_links, old.timer_links, old.has_timers * used * sizeof(slot_link));
+        memcpy(store->timer_places, old.timer_places, old.has_timers * used * sizeof(timer_place));
         memcpy(store->timer_heap, old.timer_heap, old.has_timers * used * sizeof(uint32_t));
     }
     free_arrays(&old);
@@ -250,6 +250,7 @@ void poolc_memory_carve(storage *store, region *from, instance_layout layout, ui
     slot_block *blocks = carve(from, (uint64_t)blocks_for(slot_count) * sizeof *blocks, CACHE_LINE);
     slot_memory memory = carve_memory(from, aligned, slot_count);
     if (store) {
+        POOLC_ASSERT(store->handles->blocks + blocks_for(slot_count) < store->handles->capacity);
         point_at_arrays(store, arrays, slot_count, with_priorities);
         store->layout = layout;
         store->slab.blocks = blocks;

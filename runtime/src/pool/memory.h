@@ -20,6 +20,14 @@ typedef struct poolc_impl_timer {
     uint64_t time, sequence;
 } slot_timer;
 
+// Where a slot's timer waits: in a queue, or in the heap. Then `no_link` is NO_SLOT.
+typedef union {
+    slot_link link;
+    struct {
+        uint32_t position, no_link;
+    } heap;
+} timer_place;
+
 typedef struct {
     size_t size, align, stride;
     size_t with_stamp; // The size, and the stamp that some C++ types have after it.
@@ -53,7 +61,7 @@ typedef struct {
     bool has_priorities;
 
     // These are for timers.c. A pool that has never had a timer does not copy them as it grows.
-    slot_link *timer_links;
+    timer_place *timer_places;
     uint32_t *timer_heap;
     bool has_timers;
 
@@ -103,7 +111,6 @@ static inline uint32_t blocks_for(uint64_t slot_count) {
 POOLC_PRIVATE void poolc_memory_carve(storage *store, region *from, instance_layout layout,
                                       uint32_t slot_count, bool with_priorities);
 
-/// Every slot must be vacant.
 POOLC_PRIVATE void poolc_memory_free(storage *store);
 
 /// The capacity of the block that opens next.

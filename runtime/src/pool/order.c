@@ -128,6 +128,7 @@ void poolc_order_set_policy(slot_order *order, const storage *store, poolc_evict
     if (order->priority_mask == mask) {
         return;
     }
+    POOLC_ASSERT(mask == 0 || store->has_priorities || order->oldest == NO_SLOT);
     order->priority_mask = mask;
     clear_indexes(order);
     for (uint32_t slot = order->oldest; slot != NO_SLOT; slot = newer_slot(order, store, slot)) {

@@ -125,7 +125,6 @@ POOLC_PRIVATE void poolc_order_renew(slot_order *order, const storage *store, ui
 /// Pins a slot that is not pinned. It keeps its age.
 POOLC_PRIVATE void poolc_order_pin(slot_order *order, const storage *store, uint32_t slot);
 
-/// For `eviction: priority`, the storage must have its `priority_links`.
 POOLC_PRIVATE void poolc_order_set_policy(slot_order *order, const storage *store,
                                           poolc_eviction policy);
 

@@ -206,6 +206,13 @@ bool poolc_storage_begin_check(storage *store, const saved_pool *saved) {
 
 // A slot that is listed twice, or lies beyond its block's capacity, leaves a count short.
 bool poolc_storage_check(const storage *store, const saved_pool *saved) {
+    for (size_t i = 0; i < saved->idle_count; i++) {
+        uint32_t slot = read_u32(saved_idle_at(saved, i));
+        if (slot / BLOCK_SLOTS >= saved->block_count) {
+            return false;
+        }
+        marks_of(store, slot)->idle |= poolc_impl_bit(slot);
+    }
     uint64_t occupied = 0;
     uint64_t timed = 0;
     for (uint32_t number = 0; number < saved->block_count; number++) {
@@ -258,6 +265,17 @@ static void zero_instances(const storage *store, const slot_block *block, uint64
     }
 }
 
+// The slot that is reused first is added last.
+static void restore_idle(storage *store, const saved_pool *saved) {
+    for (size_t i = saved->idle_count; i-- > 0;) {
+        uint32_t slot = read_u32(saved_idle_at(saved, i));
+        slot_block *block = block_of(store, slot);
+        if (block->occupied & poolc_impl_bit(slot)) {
+            poolc_impl_add_idle(&store->core, block, poolc_impl_bit(slot));
+        }
+    }
+}
+
 void poolc_storage_restore(storage *store, const saved_pool *saved, bool zeroes_idle) {
     poolc_storage_close(store);
     for (uint32_t number = 0; number < store->made_blocks; number++) {
@@ -295,6 +313,7 @@ void poolc_storage_restore(storage *store, const saved_pool *saved, bool zeroes_
         }
         expose_block(store, block, false);
     }
+    restore_idle(store, saved);
     // The limits are the same, but this counts the reserved blocks again and frees unused memory.
     poolc_memory_set_limits(store, store->reserved_slots, store->grows);
 }

@@ -104,7 +104,8 @@ POOLC_PRIVATE void poolc_storage_save(const storage *store, const saved_pool *sa
 /// Makes the saved blocks, and clears their marks. False if out of memory.
 POOLC_PRIVATE bool poolc_storage_begin_check(storage *store, const saved_pool *saved);
 
-/// True if the marks have each listed slot once, and only slots that exist.
+/// Marks the idle slots. True if the marks then have each listed slot once, and only slots that
+/// exist.
 POOLC_PRIVATE bool poolc_storage_check(const storage *store, const saved_pool *saved);
 
 /// Gives memory to the saved blocks that need it. False if out of memory.

@@ -23,9 +23,9 @@ static bool is_sooner(const storage *store, uint32_t slot, uint32_t other) {
 }
 
 static uint32_t put_in_heap(const storage *store, uint32_t at, uint32_t slot) {
-    uint32_t was_at = store->timer_links[slot].next;
+    uint32_t was_at = store->timer_places[slot].heap.position;
     store->timer_heap[at] = slot;
-    store->timer_links[slot] = (slot_link){at, NO_SLOT};
+    store->timer_places[slot] = (timer_place){.heap = {at, NO_SLOT}};
     return was_at;
 }
 
@@ -48,6 +48,8 @@ static void sift(const pool_timers *timers, uint32_t at, uint32_t slot) {
 
 void poolc_timers_schedule(pool_timers *timers, uint32_t slot, slot_timer deadline) {
     storage *store = timers->store;
+    POOLC_ASSERT(is_live(block_of(store, slot), slot) &&
+                 !has_deadline(block_of(store, slot), slot));
     store->has_timers = true;
     *timer_of(store, slot) = deadline;
     block_of(store, slot)->timed |= poolc_impl_bit(slot);
@@ -56,9 +58,10 @@ void poolc_timers_schedule(pool_timers *timers, uint32_t slot, slot_timer deadli
 }
 
 void poolc_timers_unschedule(pool_timers *timers, uint32_t slot) {
+    POOLC_ASSERT(timers->heap_count > 0 && is_in_heap(timers->store, slot));
     uint32_t last = timers->store->timer_heap[--timers->heap_count];
     if (last != slot) {
-        sift(timers, timers->store->timer_links[slot].next, last);
+        sift(timers, timers->store->timer_places[slot].heap.position, last);
     }
 }
 
@@ -162,7 +165,7 @@ static uint32_t take_first_idle(const storage *store, const uint32_t queues[IDLE
     int queue = is_extra ? IDLE_EXTRA : IDLE_PREWARMED;
     uint32_t slot = rest[queue];
     if (slot != NO_SLOT) {
-        rest[queue] = next_in_ring(store->timer_links, queues[queue], slot);
+        rest[queue] = next_in_ring(timer_links(store), queues[queue], slot);
     }
     return slot;
 }
@@ -196,7 +199,7 @@ void poolc_timers_redefine(pool_timers *timers, const poolc_definition *definiti
         reuse_lowest_block(store); // A snapshot of a timed pool does not say which block is next.
     }
     while (timers->lifetimes != NO_SLOT) {
-        uint32_t last = store->timer_links[timers->lifetimes].prev;
+        uint32_t last = timer_links(store)[timers->lifetimes].prev;
         if (fits_queue(timers, *timer_of(store, last))) {
             break;
         }
@@ -239,7 +242,7 @@ void poolc_timers_save(const pool_timers *timers, const saved_pool *saved, unsig
     at = record + saved->deadlines;
     for (uint32_t left = saved->queued_count, slot = timers->lifetimes; left > 0; left--) {
         at = save_deadline(store, slot, at);
-        slot = store->timer_links[slot].next;
+        slot = timer_links(store)[slot].next;
     }
     // The heap goes by slot, since its own order depends on its history.
     for (const slot_block *block = store->core.first; block && saved->heap_count > 0;
@@ -257,17 +260,15 @@ static slot_timer saved_deadline(const unsigned char *at) {
 
 bool poolc_timers_check(const pool_timers *timers, const saved_pool *saved,
                         const snapshot_view *view) {
-    const unsigned char *at = saved->record + saved->idle;
-    for (uint64_t later = view->now; at < saved->record + saved->deadlines;) {
-        uint32_t slot = read_u32(at);
-        uint64_t since = saved->timed_idle ? read_u64(at + 4) : later;
-        if (slot / BLOCK_SLOTS >= saved->block_count || since > later) {
+    uint64_t later = view->now;
+    for (size_t i = 0; saved->timed_idle && i < saved->idle_count; i++) {
+        uint64_t since = read_u64(saved_idle_at(saved, i) + 4);
+        if (since > later) {
             return false;
         }
-        marks_of(timers->store, slot)->idle |= poolc_impl_bit(slot);
         later = since;
-        at += saved_idle_size(saved);
     }
+    const unsigned char *at = saved->record + saved->deadlines;
     slot_timer previous = {0, 0};
     for (uint64_t i = 0; at < saved->record + saved->instances; i++, at += SAVED_DEADLINE_SIZE) {
         uint32_t slot = read_u32(at);
@@ -286,16 +287,11 @@ bool poolc_timers_check(const pool_timers *timers, const saved_pool *saved,
 void poolc_timers_restore(pool_timers *timers, const saved_pool *saved) {
     storage *store = timers->store;
     forget_timers(timers);
-    // The list starts with the slot that is reused first, so that one is added last.
-    for (uint64_t offset = saved->deadlines; offset > saved->idle;) {
-        offset -= saved_idle_size(saved);
-        const unsigned char *at = saved->record + offset;
+    for (size_t i = saved->idle_count; timers->idle_timeout > 0 && i-- > 0;) {
+        const unsigned char *at = saved_idle_at(saved, i);
         uint32_t slot = read_u32(at);
         slot_block *block = block_of(store, slot);
-        if (block->occupied & poolc_impl_bit(slot)) {
-            poolc_impl_add_idle(&store->core, block, poolc_impl_bit(slot));
-        }
-        if (timers->idle_timeout > 0 && (block->idle & poolc_impl_bit(slot))) {
+        if (block->idle & poolc_impl_bit(slot)) {
             timers_start_idle(timers, store, block, slot,
                               saved->timed_idle ? read_u64(at + 4) : timers->clock->now);
         }

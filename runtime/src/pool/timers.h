@@ -50,6 +50,10 @@ static inline slot_timer *timer_of(const storage *store, uint32_t slot) {
     return &block_of(store, slot)->timers[slot % BLOCK_SLOTS];
 }
 
+static inline slot_link *timer_links(const storage *store) {
+    return (slot_link *)(void *)store->timer_places;
+}
+
 static inline bool timer_before(const slot_timer *a, const slot_timer *b) {
     return a->time != b->time ? a->time < b->time : a->sequence < b->sequence;
 }
@@ -60,9 +64,8 @@ static inline bool has_deadline(const slot_block *block, uint32_t slot) {
     return (block->timed & poolc_impl_bit(slot)) != 0;
 }
 
-/// A deadline in the heap has no `prev` link, and its `next` is its position there.
 static inline bool is_in_heap(const storage *store, uint32_t slot) {
-    return store->timer_links[slot].prev == NO_SLOT;
+    return store->timer_places[slot].heap.no_link == NO_SLOT;
 }
 
 static inline slot_timer deadline_in(game_clock *clock, uint64_t delay) {
@@ -78,7 +81,7 @@ POOLC_ALWAYS_INLINE void timers_enqueue(pool_timers *timers, const storage *stor
                                         slot_block *block, uint32_t slot, slot_timer deadline) {
     block->timers[slot % BLOCK_SLOTS] = deadline;
     block->timed |= poolc_impl_bit(slot);
-    poolc_impl_ring_append(store->timer_links, &timers->lifetimes, slot);
+    poolc_impl_ring_append(timer_links(store), &timers->lifetimes, slot);
     wake_by(timers, deadline.time);
 }
 
@@ -87,29 +90,33 @@ POOLC_ALWAYS_INLINE void timers_cancel(pool_timers *timers, const storage *store
     POOLC_ASSERT(has_deadline(block, slot));
     block->timed ^= poolc_impl_bit(slot);
     if (POOLC_LIKELY(!is_in_heap(store, slot))) {
-        poolc_impl_ring_remove(store->timer_links, &timers->lifetimes, slot);
+        poolc_impl_ring_remove(timer_links(store), &timers->lifetimes, slot);
     } else {
         poolc_timers_unschedule(timers, slot);
     }
 }
 
-// ---- Idle timeouts. The first two are for a pool that has one. ----
+// ---- Idle timeouts ----
 
 static inline uint32_t *idle_queue_of(pool_timers *timers, const storage *store, uint32_t slot) {
     bool prewarmed = store->grows && slot / BLOCK_SLOTS < store->reserved_blocks;
     return &timers->idle[prewarmed ? IDLE_PREWARMED : IDLE_EXTRA];
 }
 
-/// `since` is not before that of any slot that is already idle.
 static inline void timers_start_idle(pool_timers *timers, const storage *store, slot_block *block,
                                      uint32_t slot, uint64_t since) {
+    uint32_t *queue = idle_queue_of(timers, store, slot);
+    POOLC_ASSERT(timers->idle_timeout > 0);
+    POOLC_ASSERT(*queue == NO_SLOT ||
+                 timer_of(store, timer_links(store)[*queue].prev)->time <= since);
     block->timers[slot % BLOCK_SLOTS] = (slot_timer){since, timers->idle_sequence++};
-    poolc_impl_ring_append(store->timer_links, idle_queue_of(timers, store, slot), slot);
+    poolc_impl_ring_append(timer_links(store), queue, slot);
     wake_by(timers, since + timers->idle_timeout);
 }
 
 static inline void timers_stop_idle(pool_timers *timers, const storage *store, uint32_t slot) {
-    poolc_impl_ring_remove(store->timer_links, idle_queue_of(timers, store, slot), slot);
+    POOLC_ASSERT(timers->idle_timeout > 0);
+    poolc_impl_ring_remove(timer_links(store), idle_queue_of(timers, store, slot), slot);
 }
 
 // ---- Advancing ----
@@ -134,11 +141,11 @@ POOLC_PRIVATE void poolc_timers_describe(const pool_timers *timers, saved_pool *
 POOLC_PRIVATE void poolc_timers_save(const pool_timers *timers, const saved_pool *saved,
                                      unsigned char *record);
 
-/// Checks the lists of idle slots and of deadlines, and marks their slots.
+/// Checks the times of the idle slots and the list of deadlines, and marks the slots of those.
 POOLC_PRIVATE bool poolc_timers_check(const pool_timers *timers, const saved_pool *saved,
                                       const snapshot_view *view);
 
-/// Follows poolc_storage_restore, and also makes the idle slots idle.
+/// Follows poolc_storage_restore.
 POOLC_PRIVATE void poolc_timers_restore(pool_timers *timers, const saved_pool *saved);
 
 #endif

@@ -3,8 +3,7 @@
 //   match, check, reserve, migrate, create    can fail, and then leave every life as it was
 //   end, install, begin                       cannot fail
 //
-// The storage, the order and the timers each check and restore a part of a pool's record. The
-// timers also take the list of idle slots, since that may have times in it.
+// The storage, the order and the timers each check and restore a part of a pool's record.
 #include "base/error.h"
 #include "load/prewarm.h"
 #include "load/reload.h"
