@@ -40,7 +40,7 @@ class ScriptRandom {
 // ---- Timing ----
 
 /// A `must` is the most that a figure may be. For a peer, that figure is poolc's time divided by
-/// the peer's.
+/// the peer's. The musts are set for the processor that docs/performance.md names.
 constexpr double no_must = 0;
 
 struct Side {

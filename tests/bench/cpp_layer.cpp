@@ -55,7 +55,7 @@ void race_virtual_churn() {
         return pointers.back()->serial;
     };
     Comparison("One pool of poolc::Any", "ns", {"new"})
-        .print(row, race({{"poolc", in_pool}, {"new", on_heap, [] {}, 2.4}}, steps.size()));
+        .print(row, race({{"poolc", in_pool}, {"new", on_heap, [] {}, 2.34}}, steps.size()));
 }
 
 // ---- The compiler ----
@@ -80,7 +80,7 @@ void race_header() {
     };
     Comparison("Including the header", "milliseconds", {"vector"})
         .print(row,
-               race({{"poolc", side("poolc/poolc.hpp")}, {"vector", side("vector"), [] {}, 2.8}},
+               race({{"poolc", side("poolc/poolc.hpp")}, {"vector", side("vector"), [] {}, 1.8}},
                     1000000, 9));
 }
 

@@ -100,6 +100,29 @@ double create(std::size_t count) {
     return time_each(count, work, work);
 }
 
+// Each call has to tell the trace which life its argument is in, among `count` pools.
+double create_recorded(std::size_t count) {
+    const std::vector<char> &blob = blob_of(pools_with("expectFull: true, maxCount: 2", count));
+    poolc_options options{};
+    options.trace.write = [](void *, const void *, std::size_t) { return true; };
+    auto pools = poolc::Manager::load(blob.data(), blob.size(),
+                                      {poolc::prefab<Instance>("instance")}, options);
+    poolc::Pool<Instance> pool;
+    const Instance *argument = nullptr;
+    for (std::size_t i = 0; i < count; i++) {
+        pool = pools.find<Instance>("Pool" + std::to_string(i));
+        argument = pool.create();
+    }
+    constexpr std::size_t calls = 10000;
+    return time_each(calls, [&] {
+        std::size_t made = 0;
+        while (made < calls && pool.create(*argument)) {
+            made++;
+        }
+        return made == calls;
+    });
+}
+
 double import_each(std::size_t count) {
     std::string scene;
     for (std::size_t i = 1; i <= count; i++) {
@@ -133,5 +156,6 @@ void bench_jobs() {
     print_job("Trim by 100", 100000, [](std::size_t count) { return trim_by(100, count); });
     print_job("Rebind", 1000, rebind);
     print_job("Create", 10000, create);
+    print_job("Create while recording, among this many pools", 1000, create_recorded);
     print_job("Import with --each", 5000, import_each);
 }

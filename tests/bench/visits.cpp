@@ -74,7 +74,7 @@ void race_visits(const Comparison &table, std::uint32_t capacity, std::uint32_t 
                                visitor("dense array", dense, frames, must),
                                visitor("plf::colony", thinned<Listed<ColonyStore>>(kept), frames)};
 #ifdef HAVE_ENTT
-    sides.push_back(visitor("EnTT", thinned<Listed<EnttStore>>(kept), frames, 0.9));
+    sides.push_back(visitor("EnTT", thinned<Listed<EnttStore>>(kept), frames, 0.95));
 #endif
     table.print(row, race(sides, frames * live));
 }

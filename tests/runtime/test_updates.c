@@ -359,7 +359,7 @@ static void spawn_behind_pins(void *instance, poolc_handle handle, void *depth) 
     (void)instance;
     int run = LARGE / 4;
     int level = *(int *)depth;
-    if (handle != handles[level * run]) {
+    if (handle != handles[(size_t)level * (size_t)run]) {
         return;
     }
     if (level < 2) {

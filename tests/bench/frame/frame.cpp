@@ -34,10 +34,10 @@ struct Workload {
 };
 
 constexpr Workload workloads[] = {
-    {"frame", 60, 2000, 1.4, 1.0, 0.8},
-    {"frame", 60, 100000, 1.3, 1.0, 0.5},
-    {"frame_busy", 10, 2000, 1.5, 1.0, 0.75},
-    {"frame_busy", 10, 100000, 1.35, 1.0, 0.3},
+    {"frame", 60, 2000, 1.59, 1.14, 0.9},
+    {"frame", 60, 100000, 1.36, 1.17, 0.5},
+    {"frame_busy", 10, 2000, 1.78, 1.24, 0.84},
+    {"frame_busy", 10, 100000, 1.51, 1.16, 0.38},
 };
 
 // Each round starts from new pools, to vary where they are in memory.
