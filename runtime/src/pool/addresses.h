@@ -9,7 +9,8 @@
 typedef struct poolc_impl_block slot_block;
 
 typedef struct {
-    const slot_block **blocks; // Its owner provides the memory.
+    const struct poolc_impl_manager *table;
+    uint32_t *ranges; // The range of ids that each block has there. The owner provides the memory.
     uint32_t count;
 } address_index;
 

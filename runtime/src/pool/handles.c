@@ -18,7 +18,7 @@ static uint64_t default_seed(void) {
 
 void poolc_handles_init(handle_table *handles, struct poolc_impl_manager *table,
                         const poolc_options *options) {
-    *handles = (handle_table){.table = table, .options = options};
+    *handles = (handle_table){.table = table, .by_address.table = table, .options = options};
     handles->seed = options->handle_seed ? options->handle_seed : default_seed();
     table->generation_step = (poolc_handle)1 << 32;
 }
@@ -27,7 +27,7 @@ void poolc_handles_init(handle_table *handles, struct poolc_impl_manager *table,
 
 static uint64_t table_size(uint64_t ranges) {
     return ranges * (sizeof(struct poolc_impl_range) + BLOCK_SLOTS * sizeof(poolc_handle) +
-                     sizeof(slot_block *) + sizeof(uint32_t));
+                     2 * sizeof(uint32_t));
 }
 
 static poolc_handle *handles_in(const handle_table *handles, uint32_t range) {
@@ -65,13 +65,12 @@ bool poolc_handles_reserve(handle_table *handles, uint64_t ranges) {
         return false;
     }
     poolc_handle *by_id = (poolc_handle *)(void *)(grown + capacity);
-    const slot_block **by_address =
-        (const slot_block **)(void *)(by_id + (size_t)capacity * BLOCK_SLOTS);
-    uint32_t *used_generations = (uint32_t *)(void *)(by_address + capacity);
+    uint32_t *by_address = (uint32_t *)(void *)(by_id + (size_t)capacity * BLOCK_SLOTS);
+    uint32_t *used_generations = by_address + capacity;
     if (table->ranges) {
         memcpy(grown, table->ranges, range_count(handles) * sizeof *grown);
         memcpy(by_id, table->handles, table->id_count * sizeof *by_id);
-        memcpy(by_address, handles->by_address.blocks,
+        memcpy(by_address, handles->by_address.ranges,
                handles->by_address.count * sizeof *by_address);
         memcpy(used_generations, handles->used_generations,
                range_count(handles) * sizeof *used_generations);
@@ -79,7 +78,7 @@ bool poolc_handles_reserve(handle_table *handles, uint64_t ranges) {
     }
     table->ranges = grown;
     table->handles = by_id;
-    handles->by_address.blocks = by_address;
+    handles->by_address.ranges = by_address;
     handles->used_generations = used_generations;
     handles->capacity = capacity;
     for (uint32_t range = 0; range < range_count(handles); range++) {

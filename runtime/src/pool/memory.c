@@ -17,7 +17,7 @@ static uint64_t point_at_arrays(storage *store, void *start, uint32_t capacity,
     store->array_capacity = capacity;
     store->has_priorities = with_priorities;
     store->core.blocks = carve(&from, blocks * sizeof(slot_block *), 8);
-    store->by_address.blocks = carve(&from, blocks * sizeof(slot_block *), 8);
+    store->by_address.ranges = carve(&from, blocks * sizeof(uint32_t), 8);
     store->with_vacancy.words = carve(&from, blocks_for(blocks) * sizeof(uint64_t), 8);
     store->core.with_idle.words = carve(&from, blocks_for(blocks) * sizeof(uint64_t), 8);
     store->core.links = carve(&from, (uint64_t)capacity * sizeof(slot_link), 8);
@@ -51,8 +51,8 @@ static bool move_arrays(storage *store, uint32_t capacity, bool with_priorities)
         size_t used = smaller(old.core.block_count * BLOCK_SLOTS, old.array_capacity);
         size_t set_size = blocks_for(old.core.block_count) * sizeof(uint64_t);
         memcpy(store->core.blocks, old.core.blocks, old.made_blocks * sizeof(slot_block *));
-        memcpy(store->by_address.blocks, old.by_address.blocks,
-               old.by_address.count * sizeof(slot_block *));
+        memcpy(store->by_address.ranges, old.by_address.ranges,
+               old.by_address.count * sizeof(uint32_t));
         memcpy(store->with_vacancy.words, old.with_vacancy.words, set_size);
         memcpy(store->core.with_idle.words, old.core.with_idle.words, set_size);
         memcpy(store->core.links, old.core.links, used * sizeof(slot_link));

@@ -70,21 +70,25 @@ uint32_t poolc_order_next_victim(const slot_order *order, const storage *store, 
 // For a slot that is in the ring by age.
 static inline void index_slot(slot_order *order, const storage *store, uint32_t slot,
                               uint64_t word) {
-    if (word & PINNED) {
+    if (POOLC_UNLIKELY(word & PINNED)) {
         add_pin(order, store, word);
     } else {
         order_by_priority(order, store, slot, word);
     }
 }
 
-static inline void add_again(slot_order *order, const storage *store, uint32_t slot,
-                             uint64_t word) {
+// The caller counts it.
+static inline void add_newest(slot_order *order, const storage *store, uint32_t slot,
+                              uint64_t word) {
     POOLC_ASSERT(order->oldest == NO_SLOT || age_word(store, newest_slot(order, store)) < word);
     block_of(store, slot)->ages[slot % BLOCK_SLOTS] = word;
     poolc_impl_ring_append(store->core.links, &order->oldest, slot);
-    order->added++;
-    order->added_again++;
     index_slot(order, store, slot, word);
+}
+
+static void count_added_again(slot_order *order, uint64_t count) {
+    order->added += count;
+    order->added_again += count;
 }
 
 void poolc_order_remove(slot_order *order, const storage *store, uint32_t slot) {
@@ -101,7 +105,8 @@ void poolc_order_renew(slot_order *order, const storage *store, uint32_t slot, u
                        bool pinned) {
     uint64_t priority = age_word(store, slot) & POOLC_MAX_PRIORITY;
     order_remove(order, store, block_of(store, slot), slot);
-    add_again(order, store, slot, age | (pinned ? PINNED : 0) | priority);
+    add_newest(order, store, slot, age | (pinned ? PINNED : 0) | priority);
+    count_added_again(order, 1);
 }
 
 // ---- Whole pools ----
@@ -178,10 +183,13 @@ void poolc_order_restore(slot_order *order, const storage *store, const saved_po
     order->oldest = NO_SLOT;
     order->removed = order->added;
     clear_indexes(order);
+    uint64_t kept = 0;
     for (size_t i = 0, count = saved->live_count; i < count; i++) {
         saved_life life = saved_life_at(saved, i);
         if (is_live(block_of(store, life.slot), life.slot)) {
-            add_again(order, store, life.slot, life.word);
+            add_newest(order, store, life.slot, life.word);
+            kept++;
         }
     }
+    count_added_again(order, kept);
 }

@@ -3,7 +3,10 @@
 #include <string.h>
 
 void poolc_storage_init(storage *store, handle_table *handles, poolc_pool *pool) {
-    *store = (storage){.core.reused = &handles->empty, .handles = handles, .pool = pool};
+    *store = (storage){.core.reused = &handles->empty,
+                       .by_address.table = handles->table,
+                       .handles = handles,
+                       .pool = pool};
 }
 
 // ---- The blocks that have instances: a list for loops, and an index by address ----
@@ -73,9 +76,9 @@ uint32_t poolc_storage_occupy(storage *store) {
     }
     slot_block *block = opens ? open_block(store, capacity) : store->core.blocks[number];
     if (!block->occupied) {
+        poolc_handles_assign(store->handles, block, store->pool);
         // Every block before this one is full, and so is in the list.
         list_block(store, block, number > 0 ? store->core.blocks[number - 1] : NULL);
-        poolc_handles_assign(store->handles, block, store->pool);
     }
     uint32_t slot = lowest_slot(block, ~block->occupied);
     set_occupied(store, block, block->occupied | poolc_impl_bit(slot));
