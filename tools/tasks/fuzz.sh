@@ -19,7 +19,7 @@ fuzz() (
     echo "$2, $1: $(tail -n 1 "$2.log")"
 )
 
-# Under AddressSanitizer every pool takes the general path, so the other build has UBSan alone.
+# Under AddressSanitizer every pool takes the library's path, so the other build has UBSan alone.
 build fuzz "${targets[@]/#/fuzz_}"
 build fuzz-fast-paths "${targets[@]/#/fuzz_}"
 for target in "${targets[@]}"; do

@@ -365,7 +365,7 @@ POOLC_API poolc_result poolc_release_group(poolc_manager *manager, const char *g
 /// Visits each live instance once, by age, across all the pools of a group. No acquire evicts the
 /// instance that is being visited. `visit` may do what a hook may, and may start other updates.
 /// After a longjmp out of it, only poolc_unload is allowed. The first update of a pool or a group
-/// allocates a list, and so may one after growth or a reload: POOLC_NO_MEMORY if that fails.
+/// allocates a list, and so may one after a pool's size has changed: POOLC_NO_MEMORY if that fails.
 POOLC_IMPL_INLINE poolc_result poolc_update(poolc_pool *pool, unsigned flags, poolc_visit *visit,
                                             void *user);
 POOLC_IMPL_INLINE poolc_result poolc_update_group(poolc_manager *manager, const char *group,
