@@ -87,11 +87,26 @@ TEST(both_flags_together_need_an_unlimited_pool_outside_any_cap) {
         {NULL, "{name: a, maxCount: unlimited}", NULL},
         {NULL, "{name: a, maxCount: 3}", "maxCount: unlimited"},
         {NULL, "{name: a, maxCount: 3, eviction: none}", "maxCount: unlimited"},
+        {NULL, "{name: a, maxCount: disabled}", "maxCount: unlimited"},
+        {NULL, "{name: a, maxCount: 3, lifetime: 1s}", "'maxCount: unlimited', and no lifetime"},
         {CAP, "{name: a, maxCount: unlimited, groups: g}", "group"},
         {CAP, "{name: a, maxCount: unlimited, groups: g, eviction: none}", "group"},
     };
     prefab_named("thing")->flags = POOLC_NEVER_EVICT | POOLC_NEVER_REFUSE;
-    try_files(files, COUNT(files), "POOLC_NEVER_");
+    try_files(files, COUNT(files), "both POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE");
+}
+
+TEST(pools_with_different_flags_are_told_not_to_share_a_cap) {
+    const pool_file files[] = {
+        {CAP, "{name: a, maxCount: 3, groups: g}," MEMBER("maxCount: 3"), "out of group 'g'"},
+        {CAP, MEMBER("maxCount: 3, eviction: none") ", {name: a, maxCount: 3, groups: g}",
+         "out of group 'g'"},
+        {CAP, "{name: a, maxCount: 3}," MEMBER("maxCount: 3, eviction: none"), NULL},
+        {CAP, "{name: a, maxCount: 3, groups: g}," MEMBER("maxCount: disabled"), NULL},
+    };
+    prefab_named("thing")->flags = POOLC_NEVER_REFUSE;
+    prefab_named("twin")->flags = POOLC_NEVER_EVICT;
+    try_files(files, COUNT(files), "pool 'b' has POOLC_NEVER_EVICT");
 }
 
 TEST(no_reload_clears_a_never_evict_pool_while_it_has_live_instances) {
@@ -149,6 +164,7 @@ TEST(an_unknown_flag_fails_the_load) {
 RUN(CASE(never_evict_allows_only_pools_that_cannot_end_a_life),
     CASE(never_refuse_allows_only_pools_that_always_make_room),
     CASE(both_flags_together_need_an_unlimited_pool_outside_any_cap),
+    CASE(pools_with_different_flags_are_told_not_to_share_a_cap),
     CASE(no_reload_clears_a_never_evict_pool_while_it_has_live_instances),
     CASE(a_lower_limit_or_cap_takes_nothing_from_a_never_evict_pool),
     CASE(a_never_refuse_pool_cannot_be_removed), CASE(a_pool_keeps_its_flags_under_another_prefab),

@@ -114,9 +114,9 @@ static void index_groups(const poolc_manager *manager, catalog *to, const blob_v
     }
 }
 
-const cap_summary *poolc_catalog_cap(const catalog *in, const blob_view *view, uint32_t pool) {
+cap_summary *poolc_catalog_cap(const catalog *in, const blob_view *view, uint32_t pool) {
     for (uint32_t nth = poolc_blob_pool(view, pool).group_count; nth-- > 0;) {
-        const cap_summary *cap = &in->caps[poolc_blob_membership(view, pool, nth)];
+        cap_summary *cap = &in->caps[poolc_blob_membership(view, pool, nth)];
         if (cap->name) {
             return cap;
         }

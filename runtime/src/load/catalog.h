@@ -42,8 +42,8 @@ POOLC_PRIVATE poolc_definition poolc_catalog_definition(const catalog *in, const
                                                         uint32_t pool);
 
 /// The capped group of a declared pool, or NULL.
-POOLC_PRIVATE const cap_summary *poolc_catalog_cap(const catalog *in, const blob_view *view,
-                                                   uint32_t pool);
+POOLC_PRIVATE cap_summary *poolc_catalog_cap(const catalog *in, const blob_view *view,
+                                             uint32_t pool);
 
 /// Lists the pools by key and by group, once every entry has its pool.
 POOLC_PRIVATE void poolc_catalog_list_pools(catalog *in, const blob_view *view);

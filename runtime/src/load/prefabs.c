@@ -206,16 +206,14 @@ static bool breaks_flag(const poolc_definition *definition, const char *flag, co
                       definition->name, flag, advice);
 }
 
-static bool check_never_evicts(const poolc_pool *pool, const poolc_definition *definition,
-                               const bound_prefab *to, const cap_summary *cap, poolc_error *error) {
+static bool check_never_evicts(const poolc_definition *definition, const cap_summary *cap,
+                               poolc_error *error) {
     const char *advice = NULL;
     bool evicts = definition->eviction != POOLC_EVICT_NONE;
-    if (pool && live_count(pool) > 0 && must_clear(pool, definition, to)) {
-        advice = "a reload cannot remove it, or change its prefab or set 'maxCount: disabled', "
-                 "while it has live instances; restart the game";
-    } else if (definition->max_count == 0) {
+    if (definition->max_count == 0) {
         return true;
-    } else if (definition->lifetime_ns > 0) {
+    }
+    if (definition->lifetime_ns > 0) {
         advice = "its instances cannot expire; remove its lifetime";
     } else if (evicts && definition->max_count != POOLC_UNLIMITED) {
         advice = "it cannot evict; set 'eviction: none' or 'maxCount: unlimited'";
@@ -251,10 +249,50 @@ static bool check_never_refuses(const poolc_definition *definition, const cap_su
     return true;
 }
 
+// The advice for either flag alone could break the other.
+static bool check_both_flags(const poolc_definition *definition, const cap_summary *cap,
+                             poolc_error *error) {
+    return (definition->max_count == POOLC_UNLIMITED && definition->lifetime_ns == 0 && !cap) ||
+           poolc_fail(error, POOLC_BAD_PREFAB,
+                      "pool '%s' has both POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE in the game's "
+                      "code, so it must always grow; it needs 'maxCount: unlimited'%s%s",
+                      definition->name, definition->lifetime_ns > 0 ? ", and no lifetime" : "",
+                      cap ? ", and no capped group" : "");
+}
+
+static uint32_t never_flags_of(const poolc_pool *pool, const bound_prefab *to) {
+    return (pool ? pool->never_flags : 0) | (to ? to->prefab.flags & NEVER_FLAGS : 0);
+}
+
+void poolc_add_never_flags(cap_summary *cap, const poolc_pool *pool,
+                           const poolc_definition *definition, const bound_prefab *to) {
+    uint32_t flags = cap && definition->max_count > 0 ? never_flags_of(pool, to) : 0;
+    if (flags == POOLC_NEVER_EVICT) {
+        cap->never_evicts = definition->name;
+    } else if (flags == POOLC_NEVER_REFUSE) {
+        cap->never_refuses = definition->name;
+    }
+}
+
 bool poolc_check_never_flags(const poolc_pool *pool, const poolc_definition *definition,
                              const bound_prefab *to, const cap_summary *cap, poolc_error *error) {
-    uint32_t never_flags = (pool ? pool->never_flags : 0) | (to ? to->prefab.flags : 0);
-    return (!(never_flags & POOLC_NEVER_EVICT) ||
-            check_never_evicts(pool, definition, to, cap, error)) &&
-           (!(never_flags & POOLC_NEVER_REFUSE) || check_never_refuses(definition, cap, error));
+    uint32_t flags = never_flags_of(pool, to);
+    if (cap && cap->never_evicts && cap->never_refuses) {
+        return poolc_fail(error, POOLC_BAD_PREFAB,
+                          "in the game's code, pool '%.100s' has POOLC_NEVER_REFUSE and pool "
+                          "'%.100s' has POOLC_NEVER_EVICT, so they cannot share a cap; take one of "
+                          "them out of group '%.100s'",
+                          cap->never_refuses, cap->never_evicts, cap->name);
+    }
+    if ((flags & POOLC_NEVER_EVICT) && pool && live_count(pool) > 0 &&
+        must_clear(pool, definition, to)) {
+        return breaks_flag(definition, "POOLC_NEVER_EVICT",
+                           "a reload cannot remove it, or change its prefab or set 'maxCount: "
+                           "disabled', while it has live instances; restart the game",
+                           error);
+    }
+    return flags == NEVER_FLAGS          ? check_both_flags(definition, cap, error)
+           : flags == POOLC_NEVER_EVICT  ? check_never_evicts(definition, cap, error)
+           : flags == POOLC_NEVER_REFUSE ? check_never_refuses(definition, cap, error)
+                                         : true;
 }

@@ -16,6 +16,7 @@ typedef struct bound_prefab {
 // What the other pools of a capped group mean for POOLC_NEVER_REFUSE.
 typedef struct {
     const char *name;
+    const char *never_evicts, *never_refuses; // An enabled pool with each flag, or NULL.
     const char *not_oldest; // An enabled pool without `eviction: oldest`, or NULL.
     const char *highest;    // The enabled pool with the highest priority.
     uint32_t highest_priority;
@@ -41,6 +42,11 @@ POOLC_PRIVATE void poolc_unbind(const poolc_options *options, table_entry **pref
 /// code, a C++ type is known only by its name.
 POOLC_PRIVATE bool poolc_check_same_type(const poolc_pool *pool, const bound_prefab *to,
                                          bool is_new_code, poolc_error *error);
+
+/// Call this for every pool of a capped group, before the next function checks any of them.
+POOLC_PRIVATE void poolc_add_never_flags(cap_summary *cap, const poolc_pool *pool,
+                                         const poolc_definition *definition,
+                                         const bound_prefab *to);
 
 /// Fails if a definition breaks POOLC_NEVER_EVICT or POOLC_NEVER_REFUSE. `pool` is NULL for a new
 /// pool, `to` if it is unbound, and `cap` outside a capped group. A removed pool has prefab "".

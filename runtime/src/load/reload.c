@@ -60,10 +60,9 @@ static poolc_pool *carve_pool(load_plan *plan, const poolc_definition *definitio
 
 static bool plan_pool(load_plan *plan, uint32_t index, poolc_error *error) {
     poolc_definition definition = definition_at(plan, index);
-    catalog_entry *entry = &plan->catalog->entries[index];
+    const catalog_entry *entry = &plan->catalog->entries[index];
     const poolc_pool *old = entry->pool;
     bool declared = index < plan->catalog->declared;
-    entry->bound = declared ? poolc_find_prefab(plan->manager, definition.prefab) : NULL;
     const cap_summary *cap = declared ? poolc_catalog_cap(plan->catalog, &plan->view, index) : NULL;
     if ((old && entry->bound && !poolc_check_same_type(old, entry->bound, false, error)) ||
         !poolc_check_never_flags(old, &definition, entry->bound, cap, error)) {
@@ -102,6 +101,13 @@ static bool make_plan(load_plan *plan, poolc_manager *manager, const void *blob,
     for (uint32_t i = 0; planned && i < plan->catalog->declared; i++) {
         poolc_definition definition = definition_at(plan, i);
         planned = poolc_bind_pool(manager, &definition, error);
+    }
+    for (uint32_t i = 0; planned && i < plan->catalog->declared; i++) {
+        catalog_entry *entry = &plan->catalog->entries[i];
+        poolc_definition definition = definition_at(plan, i);
+        entry->bound = poolc_find_prefab(manager, definition.prefab);
+        poolc_add_never_flags(poolc_catalog_cap(plan->catalog, &plan->view, i), entry->pool,
+                              &definition, entry->bound);
     }
     for (uint32_t i = 0; planned && i < plan->catalog->count; i++) {
         planned = plan_pool(plan, i, error);
