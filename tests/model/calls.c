@@ -47,13 +47,18 @@ static bool is_in_callback(void) {
     return game.hooks > 0 || game.updates > 0;
 }
 
-// The pools of a group, as bits. The hooks of a reload already see its file.
-static unsigned pools_in_group(unsigned group) {
+// The hooks of a reload already see its file.
+static const pool_file *present_file(void) {
     const call *outermost = game.call;
     while (outermost && outermost->outer) {
         outermost = outermost->outer;
     }
-    const pool_file *file = outermost && outermost->file ? outermost->file : &game.file;
+    return outermost && outermost->file ? outermost->file : &game.file;
+}
+
+// The pools of a group, as bits.
+static unsigned pools_in_group(unsigned group) {
+    const pool_file *file = present_file();
     unsigned pools = 0;
     for (int i = 0; i < POOLS; i++) {
         pools |= (file->pools[i].groups >> group & 1) << i;
@@ -215,9 +220,9 @@ static void update(int list) {
     static const unsigned flags[] = {0, POOLC_NEWEST_FIRST, POOLC_WITH_ARRIVALS,
                                      POOLC_WITH_ARRIVALS};
     call made = {.kind = UPDATE, .list = list, .flags = flags[choose(4)]};
-    made.updated = list >= POOLS ? pools_in_group((unsigned)(list - POOLS))
-                   : *poolc_pool_definition(game.pools[list]).prefab ? 1u << list
-                                                                     : 0;
+    made.updated = list >= POOLS                        ? pools_in_group((unsigned)(list - POOLS))
+                   : present_file()->pools[list].prefab ? 1u << list
+                                                        : 0;
     size_t failed_before = game.failed_allocations;
     begin_call(&made);
     game.updates++;

@@ -181,7 +181,7 @@ static bool run_hook(const poolc_event *event, hook_kind hook) {
         game.manager = game.manager ? game.manager : event->manager;
         find_pools(game.call->file);
     }
-    REQUIRE(event->manager == game.manager);
+    REQUIRE(event->manager == game.manager && prefab_of(event->pool) == prefab);
     REQUIRE(hook != ON_ACQUIRE || event->arg == (is_restoring() ? NULL : game.call));
     instance_model *about = game.watched ? model_enter_hook(event, hook, is_restoring()) : NULL;
     bool is_own =

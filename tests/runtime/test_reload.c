@@ -60,6 +60,7 @@ TEST(what_pins_kept_above_max_count_goes_once_unpinned) {
 
 static void expect_old_prefab(const poolc_event *event) {
     assert_string_equal(event->user, "thing");
+    assert_string_equal(poolc_pool_definition(event->pool).prefab, "thing");
     assert_int_equal(poolc_acquire(event->pool).result, POOLC_BUSY);
 }
 

@@ -432,6 +432,7 @@ POOLC_API uint32_t poolc_group_max_count(poolc_manager *manager, const char *gro
 POOLC_API bool poolc_is_full(const poolc_pool *pool);
 
 /// Its strings last until the next reload. A removed pool reads as disabled, with prefab "".
+/// While a reload ends a pool's old instances, `prefab` is the one that they were made from.
 POOLC_API poolc_definition poolc_pool_definition(const poolc_pool *pool);
 
 /// The instance that the pool would evict at its own maxCount, full or not. 0 if it may evict none.

@@ -158,7 +158,14 @@ bool poolc_is_full(const poolc_pool *pool) {
 }
 
 poolc_definition poolc_pool_definition(const poolc_pool *pool) {
-    return pool ? pool->definition : (poolc_definition){.name = "", .prefab = ""};
+    if (!pool) {
+        return (poolc_definition){.name = "", .prefab = ""};
+    }
+    poolc_definition definition = pool->definition;
+    if (pool->clears > 0 && pool->prefab.id) { // A reload may be ending the old prefab's instances.
+        definition.prefab = pool->prefab.id;
+    }
+    return definition;
 }
 
 poolc_stats poolc_pool_stats(const poolc_pool *pool) {
