@@ -12,7 +12,8 @@ struct Ship {
     unsigned char health = 100;
 };
 
-struct ShipWithoutDefault {
+// It has no stamp, so its saved size can only mean that it has lost a field.
+struct PlainShip {
     char name[4];
     unsigned char health;
 };
@@ -31,25 +32,47 @@ template <class T> void check_objects(poolc::Manager &pools) {
     assert_null(pools.get(poolc::Handle<T>(0x811C745600000041)));
 }
 
-template <class T> void it_restores_and_is_saved_again(void **) {
+std::vector<char> read_frozen() {
     std::vector<char> frozen(4096);
     FILE *file = std::fopen(FROZEN_SNAPSHOT, "rb");
     frozen.resize(std::fread(frozen.data(), 1, frozen.size(), file));
     std::fclose(file);
-    poolc::Manager pools =
-        poolc::Manager::load(cpp_frozen_blob, cpp_frozen_blob_size,
-                             {poolc::prefab<T>("ship"), poolc::prefab<Tag>("tag")});
-    restore(pools, frozen);
-    check_objects<T>(pools);
+    return frozen;
+}
+
+poolc::Manager load_with(poolc_prefab ship) {
+    return poolc::Manager::load(cpp_frozen_blob, cpp_frozen_blob_size,
+                                {ship, poolc::prefab<Tag>("tag")});
+}
+
+void it_restores_and_is_saved_again(void **) {
+    poolc::Manager pools = load_with(poolc::prefab<Ship>("ship"));
+    restore(pools, read_frozen());
+    check_objects<Ship>(pools);
     restore(pools, save(pools));
-    check_objects<T>(pools);
+    check_objects<Ship>(pools);
+}
+
+void a_type_without_a_stamp_needs_migrate_for_the_four_more_bytes(void **) {
+    const std::vector<char> frozen = read_frozen();
+    poolc_prefab ship = poolc::prefab<PlainShip>("ship");
+    poolc_error error;
+    assert_int_equal(poolc_restore(load_with(ship).raw(), frozen.data(), frozen.size(), &error),
+                     POOLC_BAD_PREFAB);
+    ship.migrate = [](void *instance, const void *saved, size_t size, uint32_t, void *) {
+        memcpy(instance, saved, sizeof(PlainShip));
+        return size == 12;
+    };
+    poolc::Manager pools = load_with(ship);
+    restore(pools, frozen);
+    check_objects<PlainShip>(pools);
 }
 
 } // namespace
 
 int main() {
     const CMUnitTest tests[] = {
-        cmocka_unit_test(it_restores_and_is_saved_again<Ship>),
-        cmocka_unit_test(it_restores_and_is_saved_again<ShipWithoutDefault>)};
+        cmocka_unit_test(it_restores_and_is_saved_again),
+        cmocka_unit_test(a_type_without_a_stamp_needs_migrate_for_the_four_more_bytes)};
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -117,7 +117,7 @@ static bool resolve_old(void *user, const char *id, poolc_prefab *out) {
     return strcmp(id, "plain") == 0;
 }
 
-TEST(another_prefab_must_have_the_same_type_unless_the_saved_one_was_renamed) {
+TEST(another_prefab_must_be_bound_to_the_same_type_as_the_saved_one) {
     const char *const coins = "{name: a, maxCount: 200, prefab: coin}";
     blob saved = save_old_game(0);
     f.prefabs[3] = (poolc_prefab){.id = "coin", POOLC_TYPE(Old), .version = 1};
@@ -127,7 +127,7 @@ TEST(another_prefab_must_have_the_same_type_unless_the_saved_one_was_renamed) {
     f.prefabs[3].version = 2;
     load(coins);
     assert_int_equal(restore_snapshot(saved), POOLC_BAD_PREFAB);
-    assert_contains(f.error.message, "stop binding the old id");
+    assert_contains(f.error.message, "give the prefab a migrate function");
 
     f.prefabs[3].type = "Coin";
     f.prefabs[3].migrate = migrate;
@@ -139,12 +139,22 @@ TEST(another_prefab_must_have_the_same_type_unless_the_saved_one_was_renamed) {
         assert_contains(f.error.message, "different types");
     }
 
-    f.options.resolver.resolve = NULL;
     patch(0);
-    f.prefabs[2].id = "renamed";
-    load("{name: a, maxCount: 200, prefab: renamed}");
+    f.prefabs[3] = f.prefabs[2];
+    f.prefabs[3].id = "coin";
+    load(coins);
     assert_ok(restore_snapshot(saved));
     assert_int_equal(migrations, 100);
+}
+
+TEST(a_prefab_that_is_no_longer_bound_is_not_restored_into_another_of_the_same_size) {
+    blob saved = save_old_game(0);
+    f.prefabs[2] = (poolc_prefab){.id = "sign", .type = "Sign", .size = sizeof(Old), .version = 1};
+    poolc_pool *pool = load("{name: a, maxCount: 200, prefab: sign}");
+    assert_int_equal(restore_snapshot(saved), POOLC_BAD_PREFAB);
+    assert_contains(f.error.message, "prefab 'plain'");
+    assert_contains(f.error.message, "bind the old id");
+    assert_stat(pool, live, 0);
 }
 
 RUN(CASE(each_live_instance_is_migrated_from_zeros_or_initial),
@@ -152,4 +162,5 @@ RUN(CASE(each_live_instance_is_migrated_from_zeros_or_initial),
     CASE(a_life_that_a_lower_limit_drops_is_not_migrated),
     CASE(another_version_needs_migrate_even_at_the_same_size_and_a_later_one_is_refused),
     CASE(nothing_is_out_of_date_without_saved_lives_or_without_saved_bytes),
-    CASE(another_prefab_must_have_the_same_type_unless_the_saved_one_was_renamed))
+    CASE(a_prefab_that_is_no_longer_bound_is_not_restored_into_another_of_the_same_size),
+    CASE(another_prefab_must_be_bound_to_the_same_type_as_the_saved_one))

@@ -13,12 +13,13 @@ static bool look_up_prefab(const poolc_manager *manager, const char *id, poolc_p
                      options->resolver.resolve(options->resolver.user, id, out));
 }
 
-// In version 1, many C++ types were saved with a 4-byte stamp after them.
+// In version 1, a C++ type that has a stamp was saved with one of 4 bytes after it.
 static bool has_saved_size(const poolc_prefab *prefab, const saved_pool *saved) {
     size_t align = prefab->align > 4 ? prefab->align : 4;
     size_t with_stamp = ((prefab->size + 3) / 4 * 4 + 4 + align - 1) / align * align;
     return saved->instance_size == prefab->size ||
-           (!saved->prefab && cpp_type_of(prefab) && saved->instance_size == with_stamp);
+           (!saved->prefab && (prefab->flags & POOLC_IMPL_STAMPED) &&
+            saved->instance_size == with_stamp);
 }
 
 static bool fail_out_of_date(const poolc_pool *pool, poolc_result code, const char *advice,
@@ -37,11 +38,10 @@ bool poolc_check_saved_bytes(poolc_pool *pool, poolc_error *error) {
     saved_pool *saved = &pool->restore.saved;
     const poolc_prefab *now = &pool->prefab;
     poolc_prefab was = *now;
-    // An id that is no longer bound has been renamed.
-    bool is_same_prefab = !saved->prefab || strcmp(saved->prefab, now->id) == 0 ||
-                          !look_up_prefab(pool->manager, saved->prefab, &was);
+    bool is_bound = !saved->prefab || strcmp(saved->prefab, now->id) == 0 ||
+                    look_up_prefab(pool->manager, saved->prefab, &was);
     bool is_same_type =
-        is_same_prefab || (was.size == now->size && strcmp(type_name(&was), type_name(now)) == 0);
+        is_bound && was.size == now->size && strcmp(type_name(&was), type_name(now)) == 0;
     if (is_same_type && has_saved_size(now, saved) && saved->version == now->version) {
         return true;
     }
@@ -49,14 +49,13 @@ bool poolc_check_saved_bytes(poolc_pool *pool, poolc_error *error) {
         saved->bytes = SAVED_LIVE_BYTES; // So that the idle instances start as zeros.
         return true;
     }
-    if (!is_same_prefab) {
-        return fail_out_of_date(
-            pool, POOLC_BAD_PREFAB,
-            is_same_type
-                ? "another prefab's instances are not migrated; if it was only renamed, stop "
-                  "binding the old id"
-                : "the game binds them to different types, so give the pool its old prefab back",
-            error);
+    if (!is_same_type) {
+        return fail_out_of_date(pool, POOLC_BAD_PREFAB,
+                                is_bound ? "the game binds them to different types, so give the "
+                                           "pool its old prefab back"
+                                         : "if the prefab was only renamed, bind the old id to the "
+                                           "same type as the new one",
+                                error);
     }
     if (saved->version > now->version) {
         return fail_out_of_date(pool, POOLC_BAD_VERSION, "a later build of the game saved it",
