@@ -361,7 +361,7 @@ public sealed partial class PoolManager : IDisposable {
     void FinishReplacing(Result result) {
         if (result == Result.Ok) {
             Version++;
-            releasesMayWait = Native.poolc_impl_releases_may_destroy(pointer) == 0;
+            releasesMayWait = false;
         }
         FinishWithError();
     }
@@ -679,7 +679,7 @@ public sealed partial class PoolManager {
     readonly ulong[] released = new ulong[64];
     readonly IntPtr releasedAddress;
     int releasedCount;
-    bool releasesMayWait = true;
+    bool releasesMayWait; // False while a pool may be above its limit, where a release destroys.
 
     bool RunsHooksItself {
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -844,6 +844,7 @@ public sealed partial class PoolManager {
             released[releasedCount++] = handle.Value;
             if (releasedCount == released.Length || !releasesMayWait) {
                 SendReleases();
+                releasesMayWait = Native.poolc_impl_releases_may_destroy(pointer) == 0;
             }
         }
         if (failures != null) {
@@ -888,6 +889,7 @@ public sealed partial class PoolManager {
 
     [MonoPInvokeCallback(typeof(Native.Create))]
     static byte OnCreate(ref Native.Event about) => RunHook(ref about, (manager, prefab, e) => {
+        manager.releasesMayWait = false;
         var item = prefab.Create();
         if (item != null) {
             manager.Items.Add(e.Instance, item);

@@ -337,6 +337,19 @@ sealed class Tests : Testing {
         Happened("acquire 1, acquire 2, Released 1, destroy 1");
     }
 
+    public void AReleaseAboveTheLimitOfANeverRefusePoolDestroysAtOnce() {
+        prefab.Flags = PrefabFlags.NeverRefuse;
+        pools.Dispose();
+        pools = new PoolManager(File.ReadAllBytes("sure.bin"), id => id == "弾" ? prefab : null, logged.Add);
+        two = pools.Find<Bullet>("총알");
+        events.Clear();
+        pools.Release(two.Acquire().Handle);
+        Array.ForEach(Fill(two, 2), handle => pools.Pin(handle));
+        events.Clear();
+        pools.Release(two.Acquire().Handle);
+        Happened("acquire 4, Released 4, destroy 4");
+    }
+
     public void FindTakesABaseClassOrAnInterface() {
         var shot = pools.Find<IShot>("Many").Acquire();
         Equal<object>(shot.Instance, pools.Get<Entity>(shot.Handle));

@@ -9,4 +9,5 @@ pools:
   - {name: Later, prefab: later, maxCount: disabled}
 profiles:
   tight: {pools: [{name: 총알, maxCount: 1}]}
+  sure: {pools: [{name: Ranked, eviction: oldest}]}
   swapped: {pools: [{name: Many, maxCount: disabled}, {name: Later, maxCount: 9}]}

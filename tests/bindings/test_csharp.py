@@ -24,7 +24,7 @@ class CSharp(ProjectTest):
         (cls.folder / "poolc").symlink_to(ROOT)
         cls.manual_output = cls.call("sh", "-ec", example("A first program", "sh", page))
         cls.call(POOLC, "compile", HERE / "pools.yaml", "-o", "base.bin")
-        for profile in ("tight", "swapped"):
+        for profile in ("tight", "sure", "swapped"):
             cls.call(POOLC, "compile", HERE / "pools.yaml", "-o", f"{profile}.bin",
                      "--profile", profile)
         cls.call(POOLC, "compile", HERE / "unity/pools.yaml", "-o", "unity.bin")

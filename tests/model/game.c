@@ -11,9 +11,7 @@ struct game game;
 const char *const pool_names[POOLS] = {"a", "b", "c", "d"};
 const char *const group_names[GROUPS] = {"effects", "voices", "level"};
 
-// A pool keeps to one half of these, so that its snapshots outlive a change of prefab.
-enum { PREFABS = 8 };
-static prefab_kind prefabs[PREFABS] = {
+static prefab_kind prefabs[] = {
     {"bare", .saves_lives = false},
     {"initial", .has_initial = true},
     {"scripted", .has_life_hooks = true, .keeps_bytes = true},
@@ -21,19 +19,37 @@ static prefab_kind prefabs[PREFABS] = {
     {"hooked", .has_create_hooks = true, .has_life_hooks = true, .saves_lives = true},
     {"initial-lives", .has_life_hooks = true, .has_initial = true, .saves_lives = true},
     {"resource", .has_create_hooks = true, .saves_lives = true},
-    {"bare-lives", .saves_lives = true}};
+    {"bare-lives", .saves_lives = true},
+    {"sure", .never_refuses = true},
+    {"sure-scripted", .has_life_hooks = true, .never_refuses = true},
+    {"sure-hooked", .has_create_hooks = true, .has_life_hooks = true, .saves_lives = true,
+     .never_refuses = true},
+    {"sure-lives", .has_life_hooks = true, .saves_lives = true, .never_refuses = true}};
 
 static const thing initial_thing = {.life = 42};
 
 // ---- Pool files ----
+
+// A pool keeps its flags and its way of saving, so that its snapshots outlive a change of prefab.
+static const prefab_kind *choose_prefab(int index) {
+    bool saves_lives = game.lives_pools >> index & 1;
+    const prefab_kind *suitable[sizeof prefabs / sizeof *prefabs];
+    unsigned count = 0;
+    for (size_t i = 0; i < sizeof prefabs / sizeof *prefabs; i++) {
+        suitable[count] = &prefabs[i];
+        count += prefabs[i].saves_lives == saves_lives &&
+                 prefabs[i].never_refuses == is_never_refusing(index);
+    }
+    REQUIRE(count > 0);
+    return suitable[choose(count)];
+}
 
 static struct declared_pool choose_pool(int index) {
     static const uint32_t counts[] = {2, 1, 3, 5, 4, 9, 70, 0, POOLC_UNLIMITED, POOLC_UNLIMITED};
     static const uint32_t prewarms[] = {0, 0, 0, 1, 2, 3, 10, 66};
     struct declared_pool next = {.prefab = game.file.pools[index].prefab};
     if (!next.prefab || one_in(6)) {
-        unsigned half = game.lives_pools >> index & 1;
-        next.prefab = &prefabs[half * (PREFABS / 2) + choose(PREFABS / 2)];
+        next.prefab = choose_prefab(index);
     }
     poolc_definition *settings = &next.settings;
     settings->max_count = counts[choose(game.only_bounded ? 8 : 10)];
@@ -49,6 +65,18 @@ static struct declared_pool choose_pool(int index) {
     return next;
 }
 
+// Changes what a load would refuse for a pool with POOLC_NEVER_REFUSE.
+static void make_way_for(pool_file *file, int index) {
+    struct declared_pool *flagged = &file->pools[index];
+    flagged->settings.max_count += flagged->settings.max_count == 0;
+    flagged->settings.priority = POOLC_MAX_PRIORITY;
+    for (int i = 0; i < POOLS; i++) {
+        if (i == index || (file->pools[i].groups & flagged->groups & ~(1u << LEVEL))) {
+            file->pools[i].settings.eviction = POOLC_EVICT_OLDEST;
+        }
+    }
+}
+
 // Half of the edits leave most of the file as it was.
 pool_file choose_file(void) {
     static const uint32_t caps[] = {0, 0, 0, 0, 1, 2, 3, 4, 6, 12, 75, POOLC_UNLIMITED};
@@ -56,7 +84,13 @@ pool_file choose_file(void) {
     bool is_small_edit = game.manager && one_in(2);
     for (int i = 0; i < POOLS; i++) {
         if (!is_small_edit || one_in(4)) {
-            next.pools[i] = one_in(12) ? (struct declared_pool){0} : choose_pool(i);
+            bool is_removed = one_in(12) && !is_never_refusing(i);
+            next.pools[i] = is_removed ? (struct declared_pool){0} : choose_pool(i);
+        }
+    }
+    for (int i = 0; i < POOLS; i++) {
+        if (is_never_refusing(i)) {
+            make_way_for(&next, i);
         }
     }
     for (int group = 0; group < LEVEL; group++) {
@@ -241,6 +275,7 @@ static bool resolve(void *user, const char *id, poolc_prefab *out) {
                  : prefab->has_life_hooks            ? POOLC_SAVE_BYTES
                                                      : 0;
     out->flags |= prefab->keeps_bytes ? POOLC_KEEP_BYTES : 0;
+    out->flags |= prefab->never_refuses ? POOLC_NEVER_REFUSE : 0;
     return true;
 }
 
@@ -258,7 +293,7 @@ static header *arena;
 
 static void *allocate(void *user, size_t size) {
     (void)user;
-    REQUIRE(!game.call || game.call->kind != ACQUIRE ||
+    REQUIRE(!game.call || game.call->kind != ACQUIRE || is_never_refusing(game.call->pool) ||
             lifted(poolc_pool_definition(game.pools[game.call->pool]).max_count) ==
                 POOLC_UNLIMITED);
     game.allocations++;

@@ -37,7 +37,7 @@ typedef struct {
 // too, but those only tell the model of the step.
 typedef struct {
     const char *id;
-    bool has_create_hooks, has_life_hooks, has_initial, saves_lives, keeps_bytes;
+    bool has_create_hooks, has_life_hooks, has_initial, saves_lives, keeps_bytes, never_refuses;
 } prefab_kind;
 
 typedef struct {
@@ -113,8 +113,9 @@ extern struct game {
 
     // What the script chose for the whole play.
     bool defers, lifts, has_arena, has_gaps, never_reloads, only_bounded;
-    bool is_peaceful;     // Pins and caps are rare, so pools stay on their fast paths.
-    unsigned lives_pools; // A bit for each pool whose prefabs have POOLC_SAVE_LIVES.
+    bool is_peaceful;        // Pins and caps are rare, so pools stay on their fast paths.
+    unsigned never_refusing; // A bit for each pool whose prefabs have POOLC_NEVER_REFUSE.
+    unsigned lives_pools;    // A bit for each pool whose prefabs have POOLC_SAVE_LIVES.
 
     poolc_manager *manager;
     poolc_pool *pools[POOLS];
@@ -143,6 +144,10 @@ static inline bool one_in(unsigned options) {
 /// A maxCount as it applies.
 static inline uint32_t lifted(uint32_t max_count) {
     return game.lifts && max_count > 0 ? POOLC_UNLIMITED : max_count;
+}
+
+static inline bool is_never_refusing(int pool) {
+    return game.never_refusing >> pool & 1;
 }
 
 /// Adds to the transcript something that must be the same in both plays.

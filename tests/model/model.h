@@ -80,7 +80,11 @@ typedef struct {
     poolc_result expected;            // For an acquire, POOLC_OK until it must fail.
     bool pool_is_busy, group_is_busy; // As an acquire began.
     bool displaces;                   // It is creating an instance in a full group.
-    bool has_reserved;
+    bool has_reserved, replaces;
+    // The model's `above_limits` as the call began, and at its latest eviction of a surplus, if
+    // that was from a pool with POOLC_NEVER_REFUSE.
+    uint64_t above_at_start, above_at_drain;
+    bool drained_never_refusing;
     instance_model *place; // The instance that it must use, if the rules say.
     poolc_handle begun, evicted;
     instance_model *last_ended;
@@ -95,6 +99,7 @@ extern struct model {
     pool_file file;
     uint64_t peaks[GROUPS];
     uint64_t advance_began; // A tick.
+    uint64_t above_limits;  // The lives that took a pool or a group above its limit.
     progress calls[2 * DEEPEST];
     int depth;
 } model;
@@ -178,6 +183,13 @@ instance_model *surplus_in_pool(pool_model *pool);
 instance_model *surplus_in_group(world *in, int group);
 
 bool is_full(pool_model *pool);
+
+/// Call this when a life has begun, with the acquire that began it.
+void count_life_above_limit(pool_model *pool, const progress *so_far);
+
+/// Call this when a life is evicted from above a limit.
+void note_drained(const instance_model *victim, progress *so_far);
+
 bool gives_memory_back(const pool_model *pool);
 
 /// The life that the advance must end next, or NULL.

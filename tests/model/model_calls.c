@@ -30,7 +30,7 @@ void model_begin_call(void) {
     const call *made = game.call;
     REQUIRE(model.depth < (int)(sizeof model.calls / sizeof *model.calls));
     progress *so_far = &model.calls[model.depth++];
-    *so_far = (progress){0};
+    *so_far = (progress){.above_at_start = model.above_limits};
     if (made->kind == ACQUIRE) {
         plan_acquire(made, so_far);
         model.now.pools[made->pool].acquires++;

@@ -47,14 +47,16 @@ instance_model *add_instance(pool_model *pool, thing *address) {
 static instance_model *observe_create(pool_model *pool, thing *address) {
     progress *so_far = current_progress();
     call_kind kind = game.call->kind;
-    REQUIRE(count_instances(pool) < pool->limit);
+    bool may_go_above = kind == ACQUIRE && is_never_refusing(index_of(pool));
+    REQUIRE(count_instances(pool) < pool->limit || (may_go_above && count_idle(pool) == 0));
     if (kind == ACQUIRE) {
         acquire_step step = next_acquire_step(game.call, so_far);
         REQUIRE(index_of(pool) == game.call->pool && so_far->stage == CHOOSING);
         REQUIRE(step.kind == TAKE || step.kind == DISPLACE);
-        // A pool that a reload has bounded may still have thin blocks to empty.
-        REQUIRE(count_idle(pool) == 0 || gives_memory_back(pool) ||
-                (game.has_reloaded && pool->declared.settings.idle_timeout_ns > 0));
+        // A pool that has been above its limit may still have thin blocks to empty.
+        REQUIRE(
+            count_idle(pool) == 0 || gives_memory_back(pool) ||
+            ((game.has_reloaded || may_go_above) && pool->declared.settings.idle_timeout_ns > 0));
         so_far->displaces = step.kind == DISPLACE;
     } else {
         REQUIRE(game.hooks == 0 && count_instances(pool) < pool->declared.settings.prewarm);
@@ -120,11 +122,12 @@ static instance_model *observe_acquire(pool_model *pool, thing *address, poolc_h
     uint64_t live = count_live(pool);
     pool->stats.acquired++;
     pool->stats.peak = live > pool->stats.peak ? live : pool->stats.peak;
-    // Only a life that takes over from another may leave a pool or a group above its limit.
-    REQUIRE(live <= pool->limit || so_far->evicted);
+    count_life_above_limit(pool, so_far);
+    bool may_be_above = so_far->evicted || model.above_limits != so_far->above_at_start;
+    REQUIRE(live <= pool->limit || may_be_above);
     if (pool->cap != NO_CAP) {
         live = live_in_group(&model.now, pool->cap);
-        REQUIRE(live <= lifted(model.file.caps[pool->cap]) || so_far->evicted);
+        REQUIRE(live <= lifted(model.file.caps[pool->cap]) || may_be_above);
         model.peaks[pool->cap] = live > model.peaks[pool->cap] ? live : model.peaks[pool->cap];
     }
     return it;
@@ -137,10 +140,13 @@ static void observe_eviction_by_acquire(instance_model *it, progress *so_far) {
     REQUIRE(step.victim == it);
     if (step.kind == REPLACE) {
         so_far->place = it;
+        so_far->replaces = true;
     } else if (step.kind == DISPLACE) {
         reserve(&model.now.pools[game.call->pool], so_far);
     }
-    if (step.kind != DRAIN) {
+    if (step.kind == DRAIN) {
+        note_drained(it, so_far);
+    } else {
         so_far->stage = HAS_PLACE;
         so_far->evicted = it->handle;
     }
@@ -178,6 +184,9 @@ static poolc_reason reason_to_end(instance_model *it) {
         observe_eviction_by_acquire(it, current_progress());
         return POOLC_EVICTED;
     case RELOAD:
+        if (!it->retiring) {
+            note_drained(it, current_progress());
+        }
         return reason_in_reload(it, current_progress()->stage);
     default:
         REQUIRE((game.call->cleared >> index_of(it->pool) & 1) || game.call->kind == UNLOAD);

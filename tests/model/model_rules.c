@@ -132,6 +132,28 @@ instance_model *surplus_in_group(world *in, int group) {
                : NULL;
 }
 
+// ---- Going above a limit ----
+
+void count_life_above_limit(pool_model *pool, const progress *so_far) {
+    bool is_above_own = !so_far->replaces && places_in_pool(pool) > pool->limit;
+    bool is_above_cap = !so_far->evicted && places_in_group(pool->cap) > cap_of(pool->cap);
+    model.above_limits += is_never_refusing(index_of(pool)) && (is_above_own || is_above_cap);
+}
+
+void note_drained(const instance_model *victim, progress *so_far) {
+    so_far->drained_never_refusing = is_never_refusing(index_of(victim->pool));
+    so_far->above_at_drain = model.above_limits;
+}
+
+static bool has_stopped_draining(const progress *so_far) {
+    return so_far->drained_never_refusing && so_far->above_at_drain != model.above_limits;
+}
+
+static void next_stage(progress *so_far) {
+    so_far->stage++;
+    so_far->drained_never_refusing = false;
+}
+
 // ---- Deadlines ----
 
 static bool expires_before(const instance_model *a, const instance_model *b) {
@@ -220,7 +242,7 @@ void continue_reload(const call *reload, progress *so_far) {
         so_far->has_effect = true;
         take_file(reload->file);
     }
-    for (; !stage_has_work(so_far->stage); so_far->stage++) {
+    for (; has_stopped_draining(so_far) || !stage_has_work(so_far->stage); next_stage(so_far)) {
         if (so_far->stage < CLEARING_REMOVED) {
             pool_in_stage(so_far->stage)->retiring = false;
         }
@@ -261,19 +283,18 @@ static acquire_step evict_or_refuse(acquire_step step, bool is_busy, bool has_he
 }
 
 static instance_model *next_to_drain(pool_model *pool, int priority, progress *so_far) {
-    instance_model *victim = NULL;
-    if (so_far->stage == DRAINING_POOL) {
-        bool drains = !so_far->pool_is_busy && count_live(pool) > pool->limit;
-        victim = drains ? victim_in_pool(pool, priority) : NULL;
-        so_far->stage += !victim;
+    for (; so_far->stage < CHOOSING; next_stage(so_far)) {
+        bool is_own = so_far->stage == DRAINING_POOL;
+        bool drains = is_own ? !so_far->pool_is_busy && count_live(pool) > pool->limit
+                             : !so_far->group_is_busy &&
+                                   live_in_group(&model.now, pool->cap) > cap_of(pool->cap);
+        instance_model *victim =
+            is_own ? victim_in_pool(pool, priority) : victim_in_group(pool, priority);
+        if (drains && victim && !has_stopped_draining(so_far)) {
+            return victim;
+        }
     }
-    if (so_far->stage == DRAINING_GROUP) {
-        bool drains =
-            !so_far->group_is_busy && live_in_group(&model.now, pool->cap) > cap_of(pool->cap);
-        victim = drains ? victim_in_group(pool, priority) : NULL;
-        so_far->stage += !victim;
-    }
-    return victim;
+    return NULL;
 }
 
 acquire_step next_acquire_step(const call *acquire, progress *so_far) {
@@ -286,9 +307,14 @@ acquire_step next_acquire_step(const call *acquire, progress *so_far) {
     if (victim) {
         return (acquire_step){DRAIN, victim, POOLC_OK};
     }
+    bool may_refuse = !is_never_refusing(acquire->pool);
     if (so_far->stage == CHOOSING && places_in_pool(pool) >= pool->limit) {
-        return evict_or_refuse((acquire_step){REPLACE, victim_in_pool(pool, priority), POOLC_OK},
-                               so_far->pool_is_busy, count_live(pool) < pool->limit);
+        acquire_step step =
+            evict_or_refuse((acquire_step){REPLACE, victim_in_pool(pool, priority), POOLC_OK},
+                            so_far->pool_is_busy, count_live(pool) < pool->limit);
+        if (step.kind == REPLACE || may_refuse) {
+            return step;
+        }
     }
     // on_create may have pinned or released the victim, so the choice is made again after it.
     bool lacks_room = so_far->stage == CHOOSING
@@ -300,7 +326,8 @@ acquire_step next_acquire_step(const call *acquire, progress *so_far) {
     }
     victim = victim_in_group(pool, priority);
     bool replaces = so_far->stage == CHOOSING && victim && victim->pool == pool;
-    return evict_or_refuse((acquire_step){replaces ? REPLACE : DISPLACE, victim, POOLC_OK},
-                           so_far->group_is_busy,
-                           live_in_group(&model.now, pool->cap) < cap_of(pool->cap));
+    acquire_step step = evict_or_refuse(
+        (acquire_step){replaces ? REPLACE : DISPLACE, victim, POOLC_OK}, so_far->group_is_busy,
+        live_in_group(&model.now, pool->cap) < cap_of(pool->cap));
+    return step.kind != REFUSE || may_refuse ? step : (acquire_step){TAKE, NULL, POOLC_OK};
 }

@@ -64,7 +64,7 @@ void require_changes_refused(void) {
 }
 
 static bool may_allocate_to_restore(const snapshot *from) {
-    bool grows = false;
+    bool grows = game.never_refusing != 0;
     for (int i = 0; i < POOLS; i++) {
         grows |= lifted(game.file.pools[i].settings.max_count) == POOLC_UNLIMITED;
     }

@@ -47,6 +47,7 @@ static size_t play(const uint8_t *bytes, size_t size, comparison compared, bool 
     game.only_bounded = one_in(4);
     game.is_peaceful = one_in(3);
     game.lives_pools = choose(1 << POOLS);
+    game.never_refusing = one_in(2) ? choose(1 << POOLS) : 0;
     bool recorded = choose(8) == (is_second ? 7 : 6);
     game.file = choose_file();
     load_manager(1 + choose(255), recorded);

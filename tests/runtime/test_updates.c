@@ -171,7 +171,6 @@ static void spawn_with_no_other_victim(int64_t number, poolc_handle handle) {
 }
 
 TEST(with_no_other_victim_the_acquire_is_refused_but_the_game_may_evict) {
-    prefab_named("plain")->flags = POOLC_NEVER_REFUSE;
     a = load("{name: a, maxCount: 1, prefab: plain}");
     add(a, 0);
     assert_update(a, 0, spawn_with_no_other_victim, "0");

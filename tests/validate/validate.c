@@ -245,6 +245,8 @@ static const char *check_path(const poolc_pool *pool, slot_counts counts) {
     const poolc_prefab *prefab = &pool->prefab;
     EXPECT(pool->is_open ==
            (pool->limit > 0 && pool->clears == 0 && pool->manager->phase == PHASE_OPEN));
+    EXPECT(pool->has_surplus == (counts.occupied > pool->limit) ||
+           pool->manager->phase == PHASE_RESTORING);
     EXPECT(pool->is_ordinary == (pool->is_open && counts.occupied <= pool->limit &&
                                  !pool->manager->recorder && !SANITIZER_PRESENT));
     bool needs_library = !pool->is_ordinary || pool->cap || counts.timed > 0 ||

@@ -143,7 +143,7 @@ typedef struct {
 /// For poolc_prefab.flags. A load or reload that would break one of the first two fails.
 enum {
     POOLC_NEVER_EVICT = 1,  ///< The game keeps pointers to instances, so only it may end a life.
-    POOLC_NEVER_REFUSE = 2, ///< The game does not check acquires, so a full pool must make room.
+    POOLC_NEVER_REFUSE = 2, ///< A full pool must make room, or else goes above its limit.
     POOLC_SAVE_BYTES = 4,   ///< A snapshot holds the instances' bytes, and a restore runs no hook.
     POOLC_SAVE_LIVES = 8,   ///< A snapshot holds only the lives, and a restore runs the hooks.
     POOLC_KEEP_BYTES = 16 ///< A life starts with what the last one left, which saves the clearing.

@@ -22,19 +22,27 @@ static void evict(slot_ref victim, pool_group *full_group) {
     poolc_release_life(victim, POOLC_EVICTED, false);
 }
 
-// These two evict what is over a lowered limit, but nothing that ranks above a newcomer.
+// False if evicting more could go on without end, because the victim's hook has taken a pool above
+// its limit. Only a pool with POOLC_NEVER_REFUSE can gain such victims as fast as it loses them.
+static bool evict_from_surplus(slot_ref victim, pool_group *full_group) {
+    uint32_t before = victim.pool->manager->acquires_above_limits;
+    evict(victim, full_group);
+    return !never_refuses(victim.pool) || victim.pool->manager->acquires_above_limits == before;
+}
+
+// These two evict what is above a limit, but nothing that ranks above a newcomer.
 static NEVER_INLINE void shrink_pool(poolc_pool *pool, int priority) {
     poolc_destroy_idle(pool, pool->limit, 0);
-    for (uint32_t slot;
-         live_count(pool) > pool->limit && (slot = choose_victim(pool, priority)) != NO_SLOT;) {
-        evict(slot_at(pool, slot), NULL);
+    for (bool goes_on = true; goes_on && live_count(pool) > pool->limit;) {
+        uint32_t slot = choose_victim(pool, priority);
+        goes_on = slot != NO_SLOT && evict_from_surplus(slot_at(pool, slot), NULL);
     }
 }
 
 static NEVER_INLINE void shrink_group(pool_group *cap, uint32_t rank) {
-    for (slot_ref victim;
-         cap->live > cap->limit && (victim = poolc_group_victim(cap, rank)).pool;) {
-        evict(victim, cap);
+    for (bool goes_on = true; goes_on && cap->live > cap->limit;) {
+        slot_ref victim = poolc_group_victim(cap, rank);
+        goes_on = victim.pool && evict_from_surplus(victim, cap);
     }
 }
 
@@ -115,6 +123,11 @@ static NEVER_INLINE found_slot refuse(poolc_pool *pool, pool_group *full_group, 
     return no_slot(result);
 }
 
+static void note_above_limit(poolc_pool *pool, const pool_group *full_group) {
+    pool->manager->acquires_above_limits++;
+    poolc_log_above_limit(pool, full_group);
+}
+
 // A victim in another pool ends only once the newcomer has an instance, so a failed create costs
 // nothing. on_create may pin or release the victim, so the choice is then made again.
 static NEVER_INLINE found_slot evict_in_group(poolc_pool *pool, int priority,
@@ -122,10 +135,11 @@ static NEVER_INLINE found_slot evict_in_group(poolc_pool *pool, int priority,
     pool_group *cap = pool->cap;
     uint32_t rank = rank_in_group(pool, (uint64_t)priority);
     slot_ref victim = poolc_group_victim(cap, rank);
-    if (!victim.pool || cap->busy > 1) {
+    bool may_evict = victim.pool && cap->busy == 1;
+    if (!may_evict && !never_refuses(pool)) {
         return refuse(pool, cap, priority, victim.pool != NULL);
     }
-    if (victim.pool == pool) {
+    if (may_evict && victim.pool == pool) {
         return take_victims_slot(victim, cap, evicted);
     }
     found_slot found = take_free_slot(pool);
@@ -133,6 +147,10 @@ static NEVER_INLINE found_slot evict_in_group(poolc_pool *pool, int priority,
         return found;
     }
     victim = pool->prefab.on_create ? poolc_group_victim(cap, rank) : victim;
+    if (never_refuses(pool) && (!may_evict || !victim.pool)) {
+        note_above_limit(pool, cap);
+        return found;
+    }
     if (!victim.pool) {
         poolc_keep_or_destroy((slot_ref){pool, found.block, found.slot}, false);
         return refuse(pool, cap, priority, false);
@@ -149,7 +167,7 @@ static inline bool is_nested_acquire(const poolc_pool *pool) {
     return pool->acquiring->outer != NULL;
 }
 
-// What pins kept above a lowered limit goes as soon as it may.
+// What is above a limit goes as soon as it may.
 static NEVER_INLINE void evict_surplus(poolc_pool *pool, int priority) {
     if (live_count(pool) > pool->limit && !is_nested_acquire(pool)) {
         shrink_pool(pool, priority);
@@ -159,17 +177,34 @@ static NEVER_INLINE void evict_surplus(poolc_pool *pool, int priority) {
     }
 }
 
+// For a pool that is within its own maxCount, or may go above it.
+POOLC_ALWAYS_INLINE found_slot find_slot_under_cap(poolc_pool *pool, int priority,
+                                                   poolc_handle *evicted) {
+    return is_group_full(pool->cap) ? evict_in_group(pool, priority, evicted)
+                                    : take_free_slot(pool);
+}
+
+static NEVER_INLINE found_slot go_above_limit(poolc_pool *pool, int priority,
+                                              poolc_handle *evicted) {
+    found_slot found = find_slot_under_cap(pool, priority, evicted);
+    if (found.result == POOLC_OK && is_pool_full(pool)) {
+        note_above_limit(pool, NULL);
+    }
+    return found;
+}
+
 POOLC_ALWAYS_INLINE found_slot find_slot(poolc_pool *pool, int priority, poolc_handle *evicted) {
     const pool_group *cap = pool->cap;
     if (POOLC_UNLIKELY(pool->storage.occupied > pool->limit || (cap && cap->live > cap->limit))) {
         evict_surplus(pool, priority);
     }
     if (!is_pool_full(pool)) {
-        return is_group_full(cap) ? evict_in_group(pool, priority, evicted) : take_free_slot(pool);
+        return find_slot_under_cap(pool, priority, evicted);
     }
     uint32_t slot = choose_victim(pool, priority);
     if (!POOLC_LIKELY(slot != NO_SLOT && !is_nested_acquire(pool))) {
-        return refuse(pool, NULL, priority, slot != NO_SLOT);
+        return never_refuses(pool) ? go_above_limit(pool, priority, evicted)
+                                   : refuse(pool, NULL, priority, slot != NO_SLOT);
     }
     return take_victims_slot(slot_at(pool, slot), NULL, evicted);
 }

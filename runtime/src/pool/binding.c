@@ -20,11 +20,7 @@ void poolc_impl_acquire_unhooked(poolc_pool *pool, int priority, const poolc_han
 }
 
 bool poolc_impl_releases_may_destroy(const poolc_manager *manager) {
-    bool is_over = false;
-    for (uint32_t i = 0; i < manager->pool_count; i++) {
-        is_over |= manager->pools[i]->storage.occupied > manager->pools[i]->limit;
-    }
-    return is_over;
+    return manager->pools_with_surplus > 0;
 }
 
 void poolc_impl_enter_hook(poolc_manager *manager, poolc_handle handle, bool releases) {

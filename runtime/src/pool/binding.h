@@ -21,8 +21,8 @@ POOLC_API void poolc_impl_acquire_unhooked(poolc_pool *pool, int priority,
                                            const poolc_handle *released, int count,
                                            poolc_acquired *out);
 
-/// True if a pool is over a lowered limit. A release may then run on_destroy, so it cannot wait.
-/// Only a reload or a restore makes this true.
+/// True if a pool is above its limit. A release may then run on_destroy, so it cannot wait. Only a
+/// reload, a restore or a new instance makes this true.
 POOLC_API bool poolc_impl_releases_may_destroy(const poolc_manager *manager);
 
 /// `handle` must be live. With `releases`, these two also take the place of the release.

@@ -63,12 +63,16 @@ found_slot poolc_create_instance(poolc_pool *pool) {
     if (pool->timers.idle_timeout > 0) { // One more instance may let an idle one time out.
         wake_by(&pool->timers, poolc_timers_next_time(&pool->timers));
     }
+    if (pool->storage.occupied > pool->limit) {
+        poolc_choose_path(pool);
+    }
     slot_ref created = slot_at(pool, slot);
     hold_slot(pool);
     bool succeeded = poolc_run_create(pool, instance_of(created));
     unhold_slot(pool);
     if (!succeeded) {
         poolc_storage_vacate(&pool->storage, slot);
+        poolc_choose_path(pool);
         return no_slot(POOLC_CREATE_FAILED);
     }
     if (pool->prewarm_owed > 0) {

@@ -55,6 +55,17 @@ void poolc_log_refusal(poolc_pool *pool, pool_group *full_group, int priority) {
     }
 }
 
+void poolc_log_above_limit(poolc_pool *pool, const pool_group *full_group) {
+    if (first_time(&pool->logged, LOGGED_ABOVE_LIMIT)) {
+        poolc_log(&pool->manager->options,
+                  "pool '%.150s' has POOLC_NEVER_REFUSE and nothing could be evicted, so %s "
+                  "'%.150s' went above maxCount %lu; raise the maxCount",
+                  pool->definition.name, full_group ? "group" : "pool",
+                  full_group ? full_group->name : pool->definition.name,
+                  (unsigned long)(full_group ? full_group->limit : pool->limit));
+    }
+}
+
 static const char *reason_for_busy(const poolc_pool *pool) {
     const poolc_manager *manager = pool->manager;
     if (manager->acquire_depth >= DEEPEST_ACQUIRES) {

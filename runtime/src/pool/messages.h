@@ -4,9 +4,10 @@
 
 #include "pool/pool.h"
 
-// In these two, `full_group` is the group that had no room, or NULL if it was the pool itself.
+// In these three, `full_group` is the group that had no room, or NULL if it was the pool itself.
 POOLC_PRIVATE void poolc_log_eviction(poolc_pool *pool, pool_group *full_group);
 POOLC_PRIVATE void poolc_log_refusal(poolc_pool *pool, pool_group *full_group, int priority);
+POOLC_PRIVATE void poolc_log_above_limit(poolc_pool *pool, const pool_group *full_group);
 
 /// For any other result of an acquire or a create.
 POOLC_PRIVATE void poolc_log_failure(poolc_pool *pool, poolc_result result);

@@ -20,7 +20,10 @@ void poolc_choose_path(poolc_pool *pool) {
     bool has_timers = timers->lifetime > 0 || timers->idle_timeout > 0 || timers->heap_count > 0;
     pool->is_watched = pool->manager->recorder || SANITIZER_PRESENT;
     pool->is_open = pool->limit > 0 && pool->clears == 0 && pool->manager->phase == PHASE_OPEN;
-    pool->is_ordinary = pool->is_open && !pool->is_watched && pool->storage.occupied <= pool->limit;
+    pool->manager->pools_with_surplus -= pool->has_surplus;
+    pool->has_surplus = pool->storage.occupied > pool->limit;
+    pool->manager->pools_with_surplus += pool->has_surplus;
+    pool->is_ordinary = pool->is_open && !pool->is_watched && !pool->has_surplus;
     bool is_plain = pool->is_ordinary && !pool->cap && !pool->core.order.priority_mask &&
                     !has_work_for_a_life && !has_timers;
     pool->core.path = !is_plain                   ? POOLC_IMPL_IN_LIBRARY

@@ -11,6 +11,7 @@
 //   cap->busy         an eviction for that group
 //   pool->clears      any acquire from that pool
 //   manager->phase    any acquire, or any change
+// In the first two cases, a pool with POOLC_NEVER_REFUSE goes above the limit instead.
 #ifndef POOLC_POOL_H
 #define POOLC_POOL_H
 
@@ -33,7 +34,8 @@ enum {
     LOGGED_UPDATE_FLAGS = 512,
     LOGGED_UPDATE_BUSY = 1024,
     LOGGED_PINNED = 2048,
-    LOGGED_NO_ADVANCE = 4096
+    LOGGED_NO_ADVANCE = 4096,
+    LOGGED_ABOVE_LIMIT = 8192
 };
 
 // Stops hooks that acquire without end before they overflow the stack.
@@ -111,7 +113,8 @@ struct poolc_pool {
     uint32_t clears;     // Clears under way.
     bool is_open;        // It is enabled, and nothing makes every acquire POOLC_BUSY.
     bool is_watched;     // By a trace or by AddressSanitizer.
-    bool is_ordinary;    // It is open, is not watched, and is within its limit.
+    bool has_surplus;    // It has more instances than its limit.
+    bool is_ordinary;    // It is open, is not watched, and has no surplus.
     poolc_prefab prefab; // All zero while the pool is disabled and has none.
     poolc_definition definition;
     uint32_t logged;
@@ -135,8 +138,10 @@ struct poolc_pool {
 
 struct poolc_manager {
     struct poolc_impl_manager core;
-    uint32_t acquire_depth; // Acquires under way that could run a hook.
-    uint32_t hook_depth;    // The other hooks that are running.
+    uint32_t acquire_depth;         // Acquires under way that could run a hook.
+    uint32_t hook_depth;            // The other hooks that are running.
+    uint32_t acquires_above_limits; // It may wrap around.
+    uint32_t pools_with_surplus;
     manager_phase phase;
     trace_recorder *recorder; // NULL without a trace writer.
     game_clock clock;
@@ -174,6 +179,10 @@ static inline uint32_t idle_count(const poolc_pool *pool) {
 /// A slot keeps its place while one of its hooks runs.
 static inline bool is_pool_full(const poolc_pool *pool) {
     return live_count(pool) + pool->held >= pool->limit;
+}
+
+static inline bool never_refuses(const poolc_pool *pool) {
+    return (pool->never_flags & POOLC_NEVER_REFUSE) != 0;
 }
 
 /// An update's visit counts as a hook, and so does a C++ constructor.
