@@ -8,10 +8,10 @@ import xxhash
 KINDS = ["end", "reload", "release", "victim", "pin", "unpin", "touch", "no deadline", "advance",
          "refuse", "clear", "retire", "acquire", "recycle", "deadline", "pool", "max count",
          "bytes", "lives", "expire", "cleared", "evict", "end of clear", "busy", "life hook",
-         "slot hook", "return", "restore", "spare none", "spare"]
+         "slot hook", "return", "restore", "spare none", "spare", "flags"]
 TRACE_MAGIC = b"\x89POOLT\r\n"
 TRACE_HEADER_SIZE = 12
-TRACE_ENDS = {1: b"\x00", 2: b"\xE0", 3: b"\xE0"}
+TRACE_ENDS = {1: b"\x00", 2: b"\xE0", 3: b"\xE0", 4: b"\xE0"}
 
 
 def read_blob(blob):
@@ -56,7 +56,7 @@ def encode(value):
     return bytes([value]) if value < 128 else bytes([value % 128 + 128]) + encode(value >> 7)
 
 
-def trace_of(chunks, end=True, version=3):
+def trace_of(chunks, end=True, version=4):
     """A chunk is a list of records, and a record is (kind, numbers and name...) or raw bytes."""
     trace, checksum, encoded = bytearray(TRACE_MAGIC + struct.pack("<I", version)), 0, {}
     for chunk in chunks + [[TRACE_ENDS[version]]] * end:

@@ -339,15 +339,15 @@ sealed class Tests : Testing {
 
     public void AReleaseAboveTheLimitOfANeverRefusePoolDestroysAtOnce() {
         prefab.Flags = PrefabFlags.NeverRefuse;
-        pools.Dispose();
-        pools = new PoolManager(File.ReadAllBytes("sure.bin"), id => id == "弾" ? prefab : null, logged.Add);
-        two = pools.Find<Bullet>("총알");
-        events.Clear();
-        pools.Release(two.Acquire().Handle);
-        Array.ForEach(Fill(two, 2), handle => pools.Pin(handle));
-        events.Clear();
-        pools.Release(two.Acquire().Handle);
-        Happened("acquire 4, Released 4, destroy 4");
+        Func<string, Prefab> resolve = id => id == "弾" ? prefab : null;
+        using (var sure = new PoolManager(File.ReadAllBytes("sure.bin"), resolve, logged.Add)) {
+            var pool = sure.Find<Bullet>("총알");
+            sure.Release(pool.Acquire().Handle);
+            Array.ForEach(Fill(pool, 2), handle => sure.Pin(handle));
+            events.Clear();
+            sure.Release(pool.Acquire().Handle);
+            Happened("acquire 4, Released 4, destroy 4");
+        }
     }
 
     public void FindTakesABaseClassOrAnInterface() {

@@ -5,7 +5,7 @@
 // blob, or else a life: the number of an acquire line, from 0. With a hook other than `-`, the call
 // is made from that hook of that life. The hook `visit` is an update's visit, and its calls are
 // made after the update if that life has ended, so that they do not depend on the pools' sizes. A
-// prefab whose id is a number has that size.
+// prefab whose id is a number has that size, and the prefab `sure` has POOLC_NEVER_REFUSE.
 #include <poolc/poolc.h>
 
 #include <stdio.h>
@@ -167,6 +167,7 @@ static bool bind_any(void *user, const char *id, poolc_prefab *out) {
                           .on_acquire = on_acquire,
                           .on_release = on_release,
                           .flags = is_made ? 0 : POOLC_SAVE_BYTES};
+    out->flags |= strcmp(id, "sure") == 0 ? POOLC_NEVER_REFUSE : 0;
     return true;
 }
 

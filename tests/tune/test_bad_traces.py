@@ -72,7 +72,7 @@ class BadTraces(TuneTest):
         self.assertEqual(fields(self.advice(pools)[1], "peak exact refused"), [10, True, 9])
 
     def test_a_change_to_any_byte_is_refused(self):
-        for version in (1, 3):
+        for version in (1, 3, 4):
             whole = trace_of([[DECLARE], [("acquire", 0, 64)]], version=version)
             for at in range(len(whole)):
                 damaged = bytearray(whole)
@@ -94,10 +94,10 @@ class BadTraces(TuneTest):
         self.assert_refused_trace(self.compile("pools: []"), "not a poolc trace")
         self.assert_refused_trace(whole.replace(b"\n", b"\r\n"), "binary mode")
         self.assert_refused_trace(whole + b"more", "what follows is not another")
-        self.assert_refused_trace(whole[:8] + b"\x04" + whole[9:], "version 4.*version 3")
+        self.assert_refused_trace(whole[:8] + b"\x05" + whole[9:], "version 5.*version 4")
 
     def test_nonsense_under_a_right_checksum_is_refused(self):
-        for record in [b"\x1f", b"\x02\x80", b"\x02" + b"\xff" * 9 + b"\x01", b"\x0f\x01\x00a",
+        for record in [b"\xff", b"\x02\x80", b"\x02" + b"\xff" * 9 + b"\x01", b"\x0f\x01\x00a",
                        ("pool", 2, 0, "b"), ("pool", 1, 0, ""), ("pool", 1, 0, "b" * 256),
                        ("acquire", 1, 64), ("acquire", 0, 0), ("acquire", 0, 2**32),
                        ("advance", 2**62 + 2**40), ("return",), ("lives", 0, 1), b"\xE0\x01",

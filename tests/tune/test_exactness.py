@@ -130,6 +130,34 @@ class RandomPlay(TuneTest):
                 seen += self.compare(sized(rng, capped=capped), game.calls, seed)
         self.assertTrue(all(exact for exact, *_ in seen))
 
+    def test_pools_that_go_above_their_limits_are_exact(self):
+        went_above = 0
+        for seed in SEEDS:
+            rng = random.Random(seed)
+            game = Game(rng, {}, updates=True)
+            for capped in (False, True, True):
+                pools = sized(rng, capped=capped)
+                for name in NAMES:
+                    pools[name].update(prefab="sure", eviction="oldest", priority=0)
+                self.play(pools, game.calls)
+                self.assertTrue(all(exact for exact, *_ in self.compare(pools, game.calls, seed)))
+                real = self.play(pools, game.calls, 0, "real.trace")
+                self.assertFalse(any(refused for *_, refused in real))
+                went_above += sum(keys["maxCount"] != "unlimited" and peak > keys["maxCount"]
+                                  for keys, (peak, *_) in zip(pools.values(), real))
+        self.assertGreater(went_above, 0)
+
+    def test_the_check_counts_the_evictions_of_a_surplus(self):
+        calls = (acquires("a", 1) + [("update", 0, 0)] + in_hook("visit", 0, acquires("a", 3))
+                 + acquires("a", 1))
+        for pools, who in (({"a": {"maxCount": 1}}, "pool 'a'"),
+                           ({"a": {"maxCount": 9, "groups": "g"}, "@g": {"maxCount": 1}},
+                            "group 'g'")):
+            pools["a"]["prefab"] = "sure"
+            self.assertEqual(self.play(pools, calls, 0)[0], [2, 4, 0])
+            self.play(pools, calls)
+            self.assertIn(f"{who} would lose 4", self.tune(pools, "--check", code=1).stderr)
+
     def test_the_instance_that_an_update_is_visiting_is_spared_at_any_size(self):
         calls = acquires("a", 1) + [("update", 0, 0)] + in_hook("visit", 0, acquires("a", 2))
         self.play({"a": {"maxCount": 9}}, calls + acquires("a", 1))

@@ -2,10 +2,12 @@
 #ifndef POOLC_TRACE_FORMAT_H
 #define POOLC_TRACE_FORMAT_H
 
+#include <stdbool.h>
+
 #define TRACE_MAGIC "\x89POOLT\r\n"
 
 enum {
-    TRACE_VERSION = 3,
+    TRACE_VERSION = 4,
     TRACE_AT_VERSION = 8,
     TRACE_HEADER_SIZE = 12,
 
@@ -17,6 +19,7 @@ enum {
     CHUNK_LARGEST = 8192,
 
     // A record's first byte is its kind, with an acquire's priority in the top three bits.
+    // From TRACE_FLAGS on, those bits are part of the kind.
     TRACE_PRIORITY_SHIFT = 5,
     // The end record sets those bits, so that only a recording that was cut can end in a zero.
     TRACE_END_BYTE = 0xE0,
@@ -61,16 +64,27 @@ typedef enum {
 
     // Version 3 added these.
     TRACE_SPARE_NONE, // No life is spared from eviction any more.
-    TRACE_SPARE       // id
+    TRACE_SPARE,      // id
+
+    // Version 4 added these.
+    TRACE_FLAGS // pool, its POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE
 } trace_kind;
 
-static inline unsigned last_trace_kind(unsigned long version) {
-    return version == 1 ? TRACE_POOL : version == 2 ? TRACE_RESTORE : TRACE_SPARE;
+static inline unsigned trace_kind_of(unsigned first_byte) {
+    unsigned low = first_byte % (1u << TRACE_PRIORITY_SHIFT);
+    return low < TRACE_FLAGS ? low : first_byte;
+}
+
+static inline bool is_trace_kind(unsigned kind, unsigned long version) {
+    return kind <= (version == 1   ? TRACE_POOL
+                    : version == 2 ? TRACE_RESTORE
+                    : version == 3 ? TRACE_SPARE
+                                   : TRACE_FLAGS);
 }
 
 static inline int trace_number_count(unsigned kind) {
     return kind < TRACE_RELEASE || (kind >= TRACE_RETURN && kind <= TRACE_SPARE_NONE) ? 0
-           : kind >= TRACE_ACQUIRE && kind <= TRACE_LIVES                             ? 2
+           : (kind >= TRACE_ACQUIRE && kind <= TRACE_LIVES) || kind >= TRACE_FLAGS    ? 2
                                                                                       : 1;
 }
 

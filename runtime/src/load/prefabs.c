@@ -2,6 +2,7 @@
 
 #include "base/allocation.h"
 #include "base/error.h"
+#include "pool/replay.h"
 
 #include <string.h>
 
@@ -169,13 +170,19 @@ void poolc_set_prefab(poolc_pool *pool, const bound_prefab *to) {
     pool->prefab = to ? to->prefab : (poolc_prefab){0};
     pool->core.type = cpp_type_of(&pool->prefab);
     pool->core.zeroed = keeps_bytes(&pool->prefab) ? 0 : pool->prefab.size;
-    pool->never_flags |= pool->prefab.flags & NEVER_FLAGS;
+    poolc_keep_flags(pool, pool->prefab.flags);
     if (to) {
         pool->has_had_prefab = true;
         pool->type = (pool_type){poolc_key_of(type_name(&to->prefab)), to->prefab.size,
                                  to->prefab.align, true, identity_of(pool->core.type)};
     }
     poolc_choose_path(pool);
+}
+
+void poolc_record_flags(const poolc_pool *pool) {
+    if (pool->never_flags) {
+        trace(pool->manager->recorder, TRACE_FLAGS, pool->number, pool->never_flags);
+    }
 }
 
 // ---- Checking a pool file against the code ----

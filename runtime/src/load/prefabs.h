@@ -58,6 +58,9 @@ POOLC_PRIVATE bool poolc_check_never_flags(const poolc_pool *pool,
 /// Gives a pool its prefab, or none. The first one fixes its type.
 POOLC_PRIVATE void poolc_set_prefab(poolc_pool *pool, const bound_prefab *to);
 
+/// Tells a trace of the flags that a pool's prefabs have given it.
+POOLC_PRIVATE void poolc_record_flags(const poolc_pool *pool);
+
 static inline const char *type_name(const poolc_prefab *prefab) {
     return prefab->type ? prefab->type : "(no type)";
 }

@@ -64,6 +64,7 @@ static void rebind(poolc_manager *manager, const poolc_options *options, poolc_e
         pool->type.cpp = identity_of(NULL); // It named the old code.
         poolc_set_prefab(pool, pool->removed ? NULL
                                              : poolc_find_prefab(manager, pool->definition.prefab));
+        poolc_record_flags(pool);
     }
     poolc_unbind(&manager->options, &old_prefabs, 0);
 }

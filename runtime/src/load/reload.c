@@ -248,6 +248,7 @@ static void record_pools(const poolc_manager *manager) {
         if (!pool->removed && pool->has_had_prefab) {
             trace(manager->recorder, TRACE_BYTES, pool->number, pool->type.size);
         }
+        poolc_record_flags(pool);
         if (pool->clears > 0) {
             trace(manager->recorder, TRACE_RETIRE, pool->number, 0);
         }
@@ -262,6 +263,7 @@ static void finish_clear(const catalog_entry *entry) {
         poolc_clear(pool);
         poolc_destroy_idle(pool, 0, 0);
         poolc_set_prefab(pool, entry->bound);
+        poolc_record_flags(pool);
         poolc_end_clear(pool);
     }
     if (pool->limit == 0) {

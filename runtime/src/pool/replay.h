@@ -1,8 +1,12 @@
-// What `poolc tune` needs to replay a trace: clears and advances in steps, and sparing lives.
+// What `poolc tune` needs to replay a trace: flags, clears and advances in steps, and sparing
+// lives.
 #ifndef POOLC_REPLAY_H
 #define POOLC_REPLAY_H
 
 #include "base/platform.h"
+
+/// Gives a pool the NEVER flags among these, whatever its definition says.
+POOLC_PRIVATE void poolc_keep_flags(poolc_pool *pool, uint32_t prefab_flags);
 
 /// Between the first and the last of these, an acquire is POOLC_BUSY, so hooks cannot refill the
 /// pool. poolc_clear ends every life with POOLC_CLEARED.

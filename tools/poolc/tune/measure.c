@@ -50,7 +50,9 @@ void add_age(const subject *timed, double age) {
     }
 }
 
-trial *full_trial(const subject *pool) {
-    bool has_own_room = pool->places < pool->trial->size;
-    return has_own_room && pool->cap && pool->cap->trial ? pool->cap->trial : pool->trial;
+void blame_cap(const subject *pool) {
+    if (pool->cap && pool->cap->trial) {
+        pool->cap->trial->lost++;
+        pool->trial->lost_to_cap++;
+    }
 }

@@ -12,7 +12,8 @@ enum { TIMELINE_POINTS = 300 };
 typedef struct {
     uint32_t size;
     uint64_t evicted, refused; ///< As a pool's statistics count them.
-    uint64_t lost; ///< The evictions and refusals that this size caused, in whichever pool.
+    uint64_t lost;        ///< The evictions and refusals that this size caused, in whichever pool.
+    uint64_t lost_to_cap; ///< Those of a pool's that its cap caused.
     // The lives that were evicted or expired, and their lengths in seconds.
     uint64_t timed;
     double total_age, least_age;
@@ -116,7 +117,11 @@ void count_place(const replay_setup *setup, subject *pool, int change);
 /// Adds a life's length to the subject's trial, if there is one. The subject may be NULL.
 void add_age(const subject *timed, double age);
 
-/// The trial that is to blame if this pool has no room: its own, or its capped group's.
-trial *full_trial(const subject *pool);
+static inline bool has_own_room(const subject *pool) {
+    return pool->places < pool->trial->size;
+}
+
+/// Counts one of the pool's evictions or refusals against its cap, if that is being tried.
+void blame_cap(const subject *pool);
 
 #endif

@@ -39,6 +39,7 @@ typedef struct {
     buffer hooks; // A recorded_hook for each one that is running in the recording.
     recorded_life *lives;
     recorded_life *recent[RECENT_LIVES]; // By the low bits of the id. It saves most lookups.
+    subject *acquirer;                   // The pool of the innermost call that may evict.
     poolc_handle ending;                 // The life that the present record ends.
     struct poolc_impl_emplace spared[MOST_SPARED]; // The lives that the game was using.
     size_t spared_count;
@@ -110,6 +111,9 @@ static void on_release(const poolc_event *event) {
         add_age(pool, p->setup->at.seconds - ended->acquired_at);
         add_age(pool->cap, p->setup->at.seconds - ended->acquired_at);
     }
+    if (event->reason == POOLC_EVICTED && (pool != p->acquirer || has_own_room(pool))) {
+        blame_cap(pool);
+    }
     pool->demand.ends += expired && p->setup->finds_demand;
     if (expired) {
         (pool->cap ? pool->cap : pool)->expired_in = p->frame_start;
@@ -173,16 +177,20 @@ static void free_lives(player *p) {
 }
 
 // With `life`, the calls that on_acquire made follow in the trace.
-static poolc_handle acquire(subject *pool, int priority, recorded_life *life) {
+static poolc_handle acquire(player *p, subject *pool, int priority, recorded_life *life) {
     if (!pool->real) {
         return 0;
     }
-    trial *full = full_trial(pool);
+    subject *outer = p->acquirer;
+    p->acquirer = pool;
     poolc_acquired got = poolc_acquire_with(pool->real, priority, life);
+    p->acquirer = outer;
     if (got.result == POOLC_NO_MEMORY) {
         out_of_memory();
     }
-    full->lost += got.evicted || got.result == POOLC_FULL || got.result == POOLC_BUSY;
+    if ((got.result == POOLC_FULL || got.result == POOLC_BUSY) && has_own_room(pool)) {
+        blame_cap(pool);
+    }
     return got.handle;
 }
 
@@ -199,7 +207,7 @@ static bool play_acquire(player *p, subject *pool, const trace_record *record) {
         return true;
     }
     if (record->kind == TRACE_REFUSE) {
-        end_lost_life(p, pool, acquire(pool, record->priority, NULL));
+        end_lost_life(p, pool, acquire(p, pool, record->priority, NULL));
         return true;
     }
     if (record->b == 0 || record->b > UINT32_MAX) {
@@ -210,7 +218,7 @@ static bool play_acquire(player *p, subject *pool, const trace_record *record) {
     life->pool = pool;
     life->wanted = pool->had_instances = true;
     life->has_no_time = false;
-    life->handle = acquire(pool, record->priority, life);
+    life->handle = acquire(p, pool, record->priority, life);
     if (record->kind == TRACE_RECYCLE) {
         end_lost_life(p, pool, earlier);
     }
@@ -230,11 +238,13 @@ static void play_victim(player *p, subject *pool, poolc_handle handle) {
 }
 
 // A game evicts in order to make room, so the replay does it only when there is none.
-static void play_evict(const player *p, subject *pool, poolc_handle handle) {
+static void play_evict(player *p, subject *pool, poolc_handle handle) {
     pool->doubts |= DOUBT_GAME_EVICTS;
     if (poolc_is_full(pool->real)) {
-        trial *full = full_trial(pool);
-        full->lost += poolc_evict(p->manager, handle) == POOLC_OK;
+        subject *outer = p->acquirer;
+        p->acquirer = pool;
+        poolc_evict(p->manager, handle);
+        p->acquirer = outer;
     } else if (!pool->keeps_lost_lives) {
         poolc_release(p->manager, handle);
     }
@@ -357,6 +367,11 @@ static bool play_on_pool(player *p, const trace_record *record) {
     case TRACE_MAX_COUNT:
         pool->recorded_max_count = record->b;
         return true;
+    case TRACE_FLAGS:
+        if (pool->real) {
+            poolc_keep_flags(pool->real, (uint32_t)record->b);
+        }
+        return true;
     case TRACE_BYTES:
         pool->has_bytes = true;
         pool->instance_bytes = larger(pool->instance_bytes, record->b);
@@ -424,7 +439,7 @@ static bool play_restore(player *p) {
         life->restored_pool = NULL;
         life->pool->had_instances = true;
         life->pool->demand.acquires += !life->wanted && p->setup->finds_demand;
-        life->handle = life->wanted ? life->handle : acquire(life->pool, 0, NULL);
+        life->handle = life->wanted ? life->handle : acquire(p, life->pool, 0, NULL);
         life->wanted = life->has_no_time = true;
         poolc_release_after(p->manager, life->handle, INFINITY);
     }
@@ -586,6 +601,8 @@ static void unload_manager(player *p) {
             poolc_stats stats = poolc_pool_stats(pool->real);
             pool->trial->evicted += stats.evicted;
             pool->trial->refused += stats.refused;
+            pool->trial->lost =
+                pool->trial->evicted + pool->trial->refused - pool->trial->lost_to_cap;
         }
         pool->real = NULL;
     }

@@ -235,7 +235,7 @@ static inline bool has_record(trace_reader *reader) {
 }
 
 bool trace_next_is(trace_reader *reader, trace_kind kind) {
-    return has_record(reader) && *reader->at % (1U << TRACE_PRIORITY_SHIFT) == kind;
+    return has_record(reader) && trace_kind_of(*reader->at) == kind;
 }
 
 bool trace_next(trace_reader *reader, trace_record *record) {
@@ -243,8 +243,8 @@ bool trace_next(trace_reader *reader, trace_record *record) {
         return false;
     }
     unsigned first = *reader->at++;
-    unsigned kind = first % (1U << TRACE_PRIORITY_SHIFT);
-    if (kind > last_trace_kind(reader->version)) {
+    unsigned kind = trace_kind_of(first);
+    if (!is_trace_kind(kind, reader->version)) {
         return trace_damaged(reader, "a record is of no known kind");
     }
     if (kind == TRACE_END) {
