@@ -76,10 +76,10 @@ static inline unsigned trace_kind_of(unsigned first_byte) {
 }
 
 static inline bool is_trace_kind(unsigned kind, unsigned long version) {
-    return kind <= (version == 1   ? TRACE_POOL
-                    : version == 2 ? TRACE_RESTORE
-                    : version == 3 ? TRACE_SPARE
-                                   : TRACE_FLAGS);
+    return (kind != TRACE_RECYCLE || version == 1) && kind <= (version == 1   ? TRACE_POOL
+                                                               : version == 2 ? TRACE_RESTORE
+                                                               : version == 3 ? TRACE_SPARE
+                                                                              : TRACE_FLAGS);
 }
 
 static inline int trace_number_count(unsigned kind) {

@@ -214,14 +214,10 @@ static bool play_acquire(player *p, subject *pool, const trace_record *record) {
         return bad_record(p);
     }
     recorded_life *life = add_life(p, (uint32_t)record->b);
-    poolc_handle earlier = life->handle;
     life->pool = pool;
     life->wanted = pool->had_instances = true;
     life->has_no_time = false;
     life->handle = acquire(p, pool, record->priority, life);
-    if (record->kind == TRACE_RECYCLE) {
-        end_lost_life(p, pool, earlier);
-    }
     return true;
 }
 
@@ -347,14 +343,11 @@ static void end_clear(subject *pool) {
     }
 }
 
-static void begin_clear(const player *p, subject *pool, bool by_game) {
+static void begin_clear(subject *pool, bool by_game) {
     pool->demand.ends += by_game ? pool->live : 0;
     if (pool->real) {
         pool->clears++;
         poolc_begin_clear(pool->real);
-    }
-    if (p->reader->version == 1) {
-        end_clear(pool);
     }
 }
 
@@ -388,12 +381,12 @@ static bool play_on_pool(player *p, const trace_record *record) {
         break;
     }
     note_caller(p, pool);
-    if (p->reader->version == 1 && p->setup->finds_demand && p->frame_start > 0 &&
+    if (record->may_be_in_hook && p->setup->finds_demand && p->frame_start > 0 &&
         (pool->cap ? pool->cap : pool)->expired_in == p->frame_start) {
         pool->doubts |= DOUBT_VERSION_1;
     }
     if (record->kind == TRACE_CLEAR || record->kind == TRACE_RETIRE) {
-        begin_clear(p, pool, record->kind == TRACE_CLEAR);
+        begin_clear(pool, record->kind == TRACE_CLEAR);
         return true;
     }
     return play_acquire(p, pool, record);
@@ -456,16 +449,6 @@ static void finish_advance(player *p) {
     }
 }
 
-static bool comes_after_timers(const player *p, trace_kind kind) {
-    if (p->reader->version > 1) {
-        return hook_depth(p) == 0 && kind != TRACE_EXPIRE && kind != TRACE_LIFE_HOOK &&
-               kind != TRACE_SLOT_HOOK;
-    }
-    // Version 1 does not mark hooks, and one may have moved a deadline that was due. So timers wait
-    // until their effect matters.
-    return kind >= TRACE_ADVANCE && kind <= TRACE_RECYCLE;
-}
-
 static bool play_advance(player *p, uint64_t step) {
     p->setup->at.seconds += (double)step / 1e9;
     p->frame_start = p->setup->at.records;
@@ -477,14 +460,14 @@ static bool play_advance(player *p, uint64_t step) {
 
 // False at the end of the recording, or after a fault.
 static bool play_next(player *p) {
-    trace_record record = {0};
+    trace_record record;
     if (!trace_next(p->reader, &record)) {
         return false;
     }
     if (++p->setup->at.records % 65536 == 0 && p->setup->progress) {
         p->setup->progress(p->setup->user, p->reader->offset);
     }
-    if (p->advancing && comes_after_timers(p, record.kind)) {
+    if (p->advancing && hook_depth(p) == 0 && !record.may_precede_timers) {
         finish_advance(p);
     }
     switch (record.kind) {

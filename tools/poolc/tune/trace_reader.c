@@ -9,6 +9,7 @@ enum { MAGIC_SIZE = TRACE_AT_VERSION };
 
 static bool end_recording(trace_reader *reader) {
     reader->at = reader->end;
+    reader->queued.kind = TRACE_END;
     reader->has_more_chunks = false;
     return false;
 }
@@ -235,10 +236,31 @@ static inline bool has_record(trace_reader *reader) {
 }
 
 bool trace_next_is(trace_reader *reader, trace_kind kind) {
-    return has_record(reader) && trace_kind_of(*reader->at) == kind;
+    return reader->queued.kind != TRACE_END
+               ? reader->queued.kind == kind
+               : has_record(reader) && trace_kind_of(*reader->at) == kind;
+}
+
+// Version 1 does not mark hooks, and one may have moved a deadline that was due. So its timers wait
+// until their effect matters.
+static void convert_version_1(trace_reader *reader, trace_record *record) {
+    record->may_precede_timers = record->kind < TRACE_ADVANCE || record->kind > TRACE_RECYCLE;
+    record->may_be_in_hook = true;
+    if (record->kind == TRACE_CLEAR || record->kind == TRACE_RETIRE) {
+        reader->queued = (trace_record){.kind = TRACE_END_OF_CLEAR, .a = record->a};
+    } else if (record->kind == TRACE_RECYCLE) {
+        reader->queued = *record;
+        reader->queued.kind = TRACE_ACQUIRE;
+        *record = (trace_record){.kind = TRACE_VICTIM, .a = record->b};
+    }
 }
 
 bool trace_next(trace_reader *reader, trace_record *record) {
+    if (reader->queued.kind != TRACE_END) {
+        *record = reader->queued;
+        reader->queued.kind = TRACE_END;
+        return true;
+    }
     if (!has_record(reader)) {
         return false;
     }
@@ -252,9 +274,16 @@ bool trace_next(trace_reader *reader, trace_record *record) {
                                          : trace_damaged(reader, "records follow the end record");
     }
     int numbers = trace_number_count(kind);
-    record->kind = (trace_kind)kind;
-    record->priority = (int)(first >> TRACE_PRIORITY_SHIFT);
-    return (numbers < 1 || read_number(reader, &record->a)) &&
-           (numbers < 2 || read_number(reader, &record->b)) &&
-           (kind != TRACE_POOL || read_name(reader, record));
+    *record =
+        (trace_record){.kind = (trace_kind)kind,
+                       .priority = (int)(first >> TRACE_PRIORITY_SHIFT),
+                       .may_precede_timers = kind == TRACE_EXPIRE || kind == TRACE_LIFE_HOOK ||
+                                             kind == TRACE_SLOT_HOOK};
+    bool is_whole = (numbers < 1 || read_number(reader, &record->a)) &&
+                    (numbers < 2 || read_number(reader, &record->b)) &&
+                    (kind != TRACE_POOL || read_name(reader, record));
+    if (is_whole && reader->version == 1) {
+        convert_version_1(reader, record);
+    }
+    return is_whole;
 }

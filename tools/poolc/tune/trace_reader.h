@@ -1,5 +1,5 @@
 // A trace file as a stream of recordings, and each recording as a stream of records. It holds only
-// a few chunks at a time.
+// a few chunks at a time. The records of version 1 are converted to those of later versions.
 #ifndef POOLC_TUNE_TRACE_READER_H
 #define POOLC_TUNE_TRACE_READER_H
 
@@ -12,6 +12,9 @@ typedef struct {
     int priority;
     uint64_t a, b;    ///< As format/trace.h lists them.
     const char *name; ///< TRACE_POOL only. Valid until the next record is read.
+    /// It may have been made while an advance was running its timers, also outside a marked hook.
+    bool may_precede_timers;
+    bool may_be_in_hook; ///< Its recording does not mark hooks.
 } trace_record;
 
 typedef enum { TRACE_GOOD, TRACE_REFUSED, TRACE_UNREADABLE } trace_state;
@@ -30,6 +33,7 @@ typedef struct {
     unsigned char chunk[CHUNK_LARGEST];
     const unsigned char *at, *end; // The records that are left in `chunk`.
     bool has_more_chunks, chunk_is_cut;
+    trace_record queued; // The second part of a converted record, unless its kind is TRACE_END.
     uint32_t checksum;
     crc_tables tables;
 } trace_reader;
