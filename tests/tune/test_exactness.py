@@ -257,6 +257,14 @@ class Hooks(TuneTest):
         self.assertEqual(fields(self.advice({"a": {"maxCount": 1}})[0], "peak exact"),
                          [30000, False])
 
+    def test_too_many_spared_lives_are_not_blamed_on_hooks(self):
+        ids = range(64, 1100)
+        self.write("a.trace", trace_of([[("pool", 0, 0, "a")], [("acquire", 0, i) for i in ids],
+                                        [("spare", i) for i in ids]]))
+        notes = self.tune({"a": {"maxCount": 2000}}).stdout
+        self.assertRegex(notes, "sparing over 1,024 instances: a\n")
+        self.assertNotIn("on_create", notes)
+
     def test_calls_from_on_create_are_not_exact(self):
         pools = {"tank": {"maxCount": 9, "prefab": "made"}, "gun": {"maxCount": 9}}
         self.play(pools, acquires("tank", 3) + in_hook("create", 0, acquires("gun", 1)))

@@ -23,6 +23,9 @@ function(poolc_provide_uthash to)
     string(APPEND folder /src)
   endif()
   configure_file("${folder}/uthash.h" "${to}/uthash.h" COPYONLY)
+  if(EXISTS "${folder}/utarray.h") # Only the compiler needs it.
+    configure_file("${folder}/utarray.h" "${to}/utarray.h" COPYONLY)
+  endif()
 endfunction()
 
 # Defines the target poolc_yaml.

@@ -1,5 +1,7 @@
 #include "cli/files.h"
 #include "cli/system.h"
+#include "tune/check.h"
+#include "tune/notes.h"
 #include "tune/report.h"
 #include "tune/summary.h"
 
@@ -119,64 +121,6 @@ static exit_code write_results(invocation *call, const trace_files *traces, cons
     return print_result(call, &text);
 }
 
-// Why a pool or a group fails the check, or nothing if it passes.
-static phrase why_check_fails(const sizing *results, const advice *sized) {
-    const subject *facts = sized->subject;
-    bool is_enabled_pool = facts->definition && facts->max_count > 0;
-    // A game that evicts with limits lifted does so for reasons of its own.
-    bool made_room = (facts->doubts & DOUBT_GAME_EVICTS) &&
-                     (facts->cap || facts->demand.peak == facts->recorded_max_count);
-    if (sized->current.lost > 0 && !facts->expect_full) {
-        phrase size = phrase_of(" to %s", summary_cell(sized, COLUMN_SUGGESTED).text);
-        return phrase_of("would lose %s instance%s at maxCount %lu; raise it%s, or set "
-                         "'expectFull: true' if that is intended",
-                         with_commas(sized->current.lost).text, sized->current.lost == 1 ? "" : "s",
-                         (unsigned long)facts->max_count, sized->suggested ? size.text : "");
-    }
-    if (is_enabled_pool && !facts->expect_full && ((facts->doubts & DOUBT_LOST) || made_room)) {
-        return phrase_of("lost instances while the game was recorded, so its demand is unknown; "
-                         "record again with POOLC_LIFT_LIMITS, or set 'expectFull: true'");
-    }
-    if (is_enabled_pool && (facts->doubts & DOUBT_LIFETIME) && results->setup.restored) {
-        return phrase_of("was recorded with another lifetime, in a game that restored snapshots, "
-                         "so the new lifetime cannot be replayed; record again");
-    }
-    return (phrase){""};
-}
-
-// Passes only if it can tell that nothing would be lost.
-static exit_code check_losses(const printer *errors, const sizing *results) {
-    size_t failures = 0;
-    bool has_acquires = false;
-    for (const advice *each = results->advice; each < results->advice + results->setup.count;
-         each++) {
-        has_acquires |= each->subject->demand.acquires > 0;
-        phrase why = why_check_fails(results, each);
-        if (*why.text) {
-            print_problem(errors, SEVERITY_ERROR, NULL, "%s %s %s",
-                          each->subject->definition ? "pool" : "group",
-                          quote_name(each->subject->name).text, why.text);
-            failures++;
-        }
-    }
-    for (const name_slot *slot = results->setup.pools.first; slot; slot = slot->hh.next) {
-        const subject *pool = slot->value;
-        if (!pool->definition && pool->demand.acquires > 0) {
-            print_problem(errors, SEVERITY_ERROR, NULL,
-                          "the traces hold acquires for pool %s, which these files lack; if it was "
-                          "renamed, record again, and if it was removed, list it as 'disabled'",
-                          quote_name(pool->name).text);
-            failures++;
-        }
-    }
-    if (!has_acquires) {
-        print_problem(errors, SEVERITY_ERROR, NULL,
-                      "the traces hold no acquire for these pools, so there is nothing to check; "
-                      "record some play");
-    }
-    return has_acquires && failures == 0 ? EXIT_DONE : EXIT_BAD_INPUT;
-}
-
 static exit_code run(invocation *call) {
     const char *headroom = option_value(call, "headroom");
     bool report = option_value(call, "report") != NULL;
@@ -199,7 +143,7 @@ static exit_code run(invocation *call) {
     code =
         size_pools(&set, request, &results) ? write_results(call, &traces, &results) : traces.code;
     if (code == EXIT_DONE && option_value(call, "check")) {
-        code = check_losses(&call->errors, &results);
+        code = check_losses(&call->errors, &results) ? EXIT_DONE : EXIT_BAD_INPUT;
     }
     sizing_free(&results);
     pool_set_free(&set);

@@ -2,6 +2,7 @@
 #ifndef POOLC_TUNE_MEASURE_H
 #define POOLC_TUNE_MEASURE_H
 
+#include "base/array.h"
 #include "base/name_map.h"
 
 #include <poolc/poolc.h>
@@ -34,9 +35,10 @@ enum {
     DOUBT_GAME_EVICTS = 2, ///< The game called poolc_evict.
     DOUBT_LIFETIME = 4,    ///< It was recorded with another lifetime.
     DOUBT_VERSION_1 = 8,   ///< A hook may have used it before an expiry in the same frame.
-    DOUBT_SLOT_HOOKS = 16, ///< It was used by on_create or on_destroy, or by hooks nested too deep.
-    DOUBT_HOOKS = 32,      ///< It was used by the hooks of a pool that loses, or is in doubt.
-    DOUBT_CAP = 64         ///< It shares a cap with a pool that is in doubt.
+    DOUBT_SLOT_HOOKS = 16, ///< It was used by on_create or on_destroy.
+    DOUBT_NESTING = 32,    ///< Its hooks or its spared lives were more than the replay follows.
+    DOUBT_HOOKS = 64,      ///< It was used by the hooks of a pool that loses, or is in doubt.
+    DOUBT_CAP = 128        ///< It shares a cap with a pool that is in doubt.
 };
 
 /// A pool or a group.

@@ -5,25 +5,14 @@
 
 #include "emit/blob_writer.h"
 #include "pool/replay.h"
+#include "tune/recorded_lives.h"
 
 #include <math.h>
 
 enum {
     DEEPEST_HOOKS = 1024, // The calls of deeper ones are made without recursion.
-    MOST_SPARED = 1024,
-    RECENT_LIVES = 8192
+    MOST_SPARED = 1024
 };
-
-// The latest life that the recording had with an id. Ids are reused, so these follow the peak.
-typedef struct {
-    uint32_t id;
-    bool wanted;      // It is live in the recording.
-    bool has_no_time; // It was live at a restore, so only an expire record says when it is due.
-    subject *pool;
-    poolc_handle handle;    // In the replay.
-    subject *restored_pool; // While a restore is read: the pool that has a life with this id.
-    UT_hash_handle hh;
-} recorded_life;
 
 typedef struct {
     subject *pool;
@@ -35,12 +24,11 @@ typedef struct {
     replay_setup *setup;
     trace_reader *reader;
     poolc_manager *manager;
-    buffer pools; // A subject * for each of the recording's pool numbers.
-    buffer hooks; // A recorded_hook for each one that is running in the recording.
-    recorded_life *lives;
-    recorded_life *recent[RECENT_LIVES]; // By the low bits of the id. It saves most lookups.
-    subject *acquirer;                   // The pool of the innermost call that may evict.
-    poolc_handle ending;                 // The life that the present record ends.
+    UT_array pools; // A subject * for each of the recording's pool numbers.
+    UT_array hooks; // A recorded_hook for each one that is running in the recording.
+    life_table lives;
+    subject *acquirer;                             // The pool of the innermost call that may evict.
+    poolc_handle ending;                           // The life that the present record ends.
     struct poolc_impl_emplace spared[MOST_SPARED]; // The lives that the game was using.
     size_t spared_count;
     bool ending_expires;
@@ -57,7 +45,7 @@ typedef struct {
 static bool play_next(player *p);
 
 static size_t hook_depth(const player *p) {
-    return p->hooks.size / sizeof(recorded_hook);
+    return utarray_len(&p->hooks);
 }
 
 static bool bad_record(player *p) {
@@ -130,51 +118,15 @@ static void on_release(const poolc_event *event) {
 
 // Notes which pool's hook, if any, made the present call on `pool`.
 static void note_caller(const player *p, subject *pool) {
-    if (p->hooks.size > 0 && p->setup->finds_demand) {
-        recorded_hook caller;
-        memcpy(&caller, p->hooks.data + p->hooks.size - sizeof caller, sizeof caller);
+    if (hook_depth(p) > 0 && p->setup->finds_demand) {
+        recorded_hook caller = ITEMS(recorded_hook, &p->hooks)[hook_depth(p) - 1];
         name_map_add(&caller.pool->used_pools, pool->name)->value = pool;
-        if (caller.kind == TRACE_SLOT_HOOK || hook_depth(p) > DEEPEST_HOOKS) {
-            pool->doubts |= DOUBT_SLOT_HOOKS;
-        }
+        pool->doubts |= caller.kind == TRACE_SLOT_HOOK ? DOUBT_SLOT_HOOKS : 0;
+        pool->doubts |= hook_depth(p) > DEEPEST_HOOKS ? DOUBT_NESTING : 0;
     }
 }
 
 // ---- Lives ----
-
-static recorded_life *find_life(player *p, uint32_t id) {
-    recorded_life **recent = &p->recent[id % RECENT_LIVES];
-    if (!*recent || (*recent)->id != id) {
-        HASH_FIND_BYHASHVALUE(hh, p->lives, &id, sizeof id, (unsigned)mix_bits(id), *recent);
-    }
-    return *recent;
-}
-
-static recorded_life *add_life(player *p, uint32_t id) {
-    recorded_life *life = find_life(p, id);
-    if (!life) {
-        life = allocated(calloc(1, sizeof *life));
-        life->id = id;
-        HASH_ADD_BYHASHVALUE(hh, p->lives, id, sizeof id, (unsigned)mix_bits(id), life);
-    }
-    return life;
-}
-
-static void remove_life(player *p, recorded_life *life) {
-    p->recent[life->id % RECENT_LIVES] = NULL;
-    HASH_DEL(p->lives, life);
-    free(life);
-}
-
-static void free_lives(player *p) {
-    recorded_life *life = p->lives;
-    HASH_CLEAR(hh, p->lives);
-    while (life) {
-        recorded_life *next = life->hh.next;
-        free(life);
-        life = next;
-    }
-}
 
 // With `life`, the calls that on_acquire made follow in the trace.
 static poolc_handle acquire(player *p, subject *pool, int priority, recorded_life *life) {
@@ -213,7 +165,7 @@ static bool play_acquire(player *p, subject *pool, const trace_record *record) {
     if (record->b == 0 || record->b > UINT32_MAX) {
         return bad_record(p);
     }
-    recorded_life *life = add_life(p, (uint32_t)record->b);
+    recorded_life *life = add_recorded(&p->lives, (uint32_t)record->b);
     life->pool = pool;
     life->wanted = pool->had_instances = true;
     life->has_no_time = false;
@@ -269,7 +221,7 @@ static void play_end(player *p, recorded_life *life, trace_kind kind) {
 
 static void play_spare(player *p, const recorded_life *life) {
     if (p->spared_count == MOST_SPARED) {
-        life->pool->doubts |= DOUBT_SLOT_HOOKS;
+        life->pool->doubts |= DOUBT_NESTING;
         return;
     }
     struct poolc_impl_emplace *added = &p->spared[p->spared_count++];
@@ -279,7 +231,7 @@ static void play_spare(player *p, const recorded_life *life) {
 }
 
 static void play_on_life(player *p, const trace_record *record) {
-    recorded_life *life = find_life(p, (uint32_t)record->a);
+    recorded_life *life = find_recorded(&p->lives, (uint32_t)record->a);
     if (!life) {
         return;
     }
@@ -311,11 +263,7 @@ static void play_on_life(player *p, const trace_record *record) {
 // ---- Pools ----
 
 static subject *pool_numbered(const player *p, uint64_t number) {
-    subject *pool = NULL;
-    if (number < p->pools.size / sizeof(subject *)) {
-        memcpy(&pool, p->pools.data + number * sizeof(subject *), sizeof(subject *));
-    }
-    return pool;
+    return number < utarray_len(&p->pools) ? ITEMS(subject *, &p->pools)[number] : NULL;
 }
 
 static bool play_declaration(player *p, const trace_record *record) {
@@ -328,8 +276,8 @@ static bool play_declaration(player *p, const trace_record *record) {
     }
     pool->declared = true;
     pool->has_other_lifetime = pool->definition && pool->definition->lifetime_ns != record->b;
-    if (record->a == p->pools.size / sizeof(subject *)) {
-        buffer_add(&p->pools, (const char *)&pool, sizeof(subject *));
+    if (record->a == utarray_len(&p->pools)) {
+        array_add(&p->pools, &pool);
     }
     return pool_numbered(p, record->a) == pool || bad_record(p);
 }
@@ -371,8 +319,7 @@ static bool play_on_pool(player *p, const trace_record *record) {
         return true;
     case TRACE_LIFE_HOOK:
     case TRACE_SLOT_HOOK:
-        buffer_add(&p->hooks, (const char *)&(recorded_hook){pool, record->kind},
-                   sizeof(recorded_hook));
+        array_add(&p->hooks, &(recorded_hook){pool, record->kind});
         return true;
     case TRACE_END_OF_CLEAR:
         end_clear(pool);
@@ -404,7 +351,8 @@ static bool read_restored_lives(player *p) {
         }
         for (uint32_t bit = 0; bit < TRACE_IDS_A_RECORD; bit++) {
             if (lives.b >> bit & 1) {
-                recorded_life *life = add_life(p, (uint32_t)range * TRACE_IDS_A_RECORD + bit);
+                recorded_life *life =
+                    add_recorded(&p->lives, (uint32_t)range * TRACE_IDS_A_RECORD + bit);
                 life->pool = life->pool ? life->pool : pool;
                 life->restored_pool = pool;
             }
@@ -420,14 +368,14 @@ static bool play_restore(player *p) {
     bool valid = read_restored_lives(p);
     recorded_life *life = NULL;
     recorded_life *next = NULL;
-    HASH_ITER(hh, p->lives, life, next) {
+    HASH_ITER(hh, p->lives.all, life, next) {
         life->wanted &= life->restored_pool == life->pool;
         poolc_release(p->manager, life->wanted ? 0 : life->handle);
         if (!life->restored_pool) {
-            remove_life(p, life);
+            remove_recorded(&p->lives, life);
         }
     }
-    HASH_ITER(hh, p->lives, life, next) {
+    HASH_ITER(hh, p->lives.all, life, next) {
         life->pool = life->restored_pool;
         life->restored_pool = NULL;
         life->pool->had_instances = true;
@@ -485,7 +433,7 @@ static bool play_next(player *p) {
         if (hook_depth(p) == 0) {
             return bad_record(p);
         }
-        p->hooks.size -= sizeof(recorded_hook);
+        utarray_pop_back(&p->hooks);
         return true;
     case TRACE_SPARE_NONE:
         p->spared_count = 0;
@@ -602,7 +550,10 @@ static void count_unload_as_clear(replay_setup *setup) {
 
 void replay(replay_setup *setup, trace_reader *reader) {
     for (bool has_recording = trace_next_recording(reader); has_recording;) {
-        player p = {.setup = setup, .reader = reader};
+        player p = {.setup = setup,
+                    .reader = reader,
+                    .pools = ARRAY_OF(subject *),
+                    .hooks = ARRAY_OF(recorded_hook)};
         arena memory = {0};
         setup->has_version_1 |= reader->version == 1;
         load_manager(&p, &memory);
@@ -615,9 +566,9 @@ void replay(replay_setup *setup, trace_reader *reader) {
             count_unload_as_clear(setup);
         }
         unload_manager(&p);
-        free_lives(&p);
-        buffer_free(&p.pools);
-        buffer_free(&p.hooks);
+        free_recorded(&p.lives);
+        utarray_done(&p.pools);
+        utarray_done(&p.hooks);
         arena_free(&memory);
     }
     setup->was_cut |= reader->was_cut;

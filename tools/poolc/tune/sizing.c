@@ -240,9 +240,9 @@ static bool try_other_sizes(sizing *work, size_t first, size_t end) {
 
 // ---- Exactness ----
 
-static void add_doubt(buffer *queue, subject *doubted, unsigned doubt) {
+static void add_doubt(UT_array *queue, subject *doubted, unsigned doubt) {
     if (doubted->doubts == 0) {
-        buffer_add(queue, (const char *)&doubted, sizeof(subject *));
+        array_add(queue, &doubted);
     }
     doubted->doubts |= doubt;
 }
@@ -250,17 +250,16 @@ static void add_doubt(buffer *queue, subject *doubted, unsigned doubt) {
 // A pool that loses or is in doubt would not run the hooks that it ran in the recording. That puts
 // the pools that they used in doubt, and then all that share a cap with those.
 static void spread_doubts(sizing *work) {
-    buffer queue = {0};
+    UT_array queue = ARRAY_OF(subject *);
     for (const name_slot *slot = work->setup.pools.first; slot; slot = slot->hh.next) {
         subject *pool = slot->value;
         const trial *run = pool->max_count > 0 ? &advice_for(work, pool)->current : NULL;
         if (pool->doubts || !run || run->evicted + run->refused > 0) {
-            buffer_add(&queue, (const char *)&pool, sizeof(subject *));
+            array_add(&queue, &pool);
         }
     }
-    for (size_t at = 0; at < queue.size; at += sizeof(subject *)) {
-        subject *pool = NULL;
-        memcpy(&pool, queue.data + at, sizeof(subject *));
+    for (size_t at = 0; at < utarray_len(&queue); at++) {
+        subject *pool = ITEMS(subject *, &queue)[at];
         for (const name_slot *slot = pool->used_pools.first; slot; slot = slot->hh.next) {
             add_doubt(&queue, slot->value, DOUBT_HOOKS);
         }
@@ -272,7 +271,7 @@ static void spread_doubts(sizing *work) {
             }
         }
     }
-    buffer_free(&queue);
+    utarray_done(&queue);
 }
 
 // ---- Conclusions ----

@@ -66,6 +66,11 @@ static inline bool is_bounded(const subject *sized) {
     return sized->max_count != 0 && sized->max_count != POOLC_UNLIMITED;
 }
 
+/// Every pool has a row, and so has a capped group.
+static inline bool has_row(const advice *sized) {
+    return sized->subject->definition || is_bounded(sized->subject);
+}
+
 /// The recording ended some lives before the game would have, so the demand is not all known.
 static inline bool lost_in_recording(const subject *sized) {
     return (sized->doubts & (DOUBT_LOST | DOUBT_GAME_EVICTS)) != 0;

@@ -7,7 +7,7 @@
 void emit_sizing_table(buffer *out, const sizing *results);
 void emit_sizing_json(buffer *out, const sizing *results);
 
-// The terminal and the HTML report show the same cells and notes.
+// The terminal and the HTML report show the same cells.
 
 typedef enum {
     COLUMN_NAME,
@@ -26,11 +26,6 @@ enum { AGE_COLUMNS = 4 };
 
 extern const char *const verdict_names[SIZE_VERDICTS];
 
-/// Every pool has a row, and so has a capped group.
-static inline bool has_row(const advice *sized) {
-    return sized->subject->definition || is_bounded(sized->subject);
-}
-
 const char *summary_heading(bool of_groups, summary_column column);
 phrase summary_cell(const advice *sized, summary_column column);
 phrase total_cell(const sizing *results, summary_column column);
@@ -38,9 +33,6 @@ phrase total_cell(const sizing *results, summary_column column);
 /// The sentence above a table of ages. The table's row 0 has the headings, and the rest the trials.
 phrase age_caption(const advice *sized);
 phrase age_cell(const sizing *results, const advice *sized, size_t row, size_t column);
-
-/// Each call of `add` is one paragraph of plain text.
-void list_notes(const sizing *results, void (*add)(void *user, const char *note), void *user);
 
 /// Adds a note to the buffer `out`, for a terminal.
 void add_paragraph(void *out, const char *text);
