@@ -47,6 +47,16 @@ class Advice(TuneTest):
         pool, = self.advice(pools, "--trace", "b.trace")
         self.assertEqual((pool["peak"], pool["refused"]), (10, 9))
 
+    def test_any_file_that_starts_as_a_trace_is_one(self):
+        pools = {"a": {"maxCount": 4}}
+        self.play(pools, WAVE)
+        self.play(pools, acquires("a", 7), trace="b.trace")
+        both = self.tune(pools, "--trace", "b.trace").stdout
+        self.assertEqual(self.tune(pools, "b.trace").stdout, both)
+        self.assertEqual(self.poolc("tune", "a.trace", "given.yaml", "b.trace").stdout, both)
+        self.assertIn("needs a pool file", self.poolc("tune", "a.trace", code=2).stderr)
+        self.assertIn("needs --trace", self.poolc("tune", "given.yaml", code=2).stderr)
+
     def test_a_profile_applies(self):
         self.play({"a": {"maxCount": 1}}, WAVE)
         self.write("low.yaml", "profiles: {low: {pools: [{name: a, maxCount: 3}]}}")

@@ -65,18 +65,47 @@ static bool replay_file(void *user, size_t index, replay_setup *setup) {
     return traces->code == EXIT_DONE;
 }
 
+// Only a plain file is looked at, because a stream could not be read again.
+static bool starts_as_trace(const char *path) {
+    char start[sizeof TRACE_MAGIC] = "";
+    FILE *file = system_inspect(path).kind == PATH_FILE ? system_open(path, "rb") : NULL;
+    size_t size = file ? fread(start, 1, sizeof start - 1, file) : 0;
+    if (file) {
+        fclose(file);
+    }
+    return starts_with((span){start, start + size}, TRACE_MAGIC);
+}
+
+// The shell turns `--trace play/*.trace` into one option and many operands, so this takes the
+// traces out of those too.
 static exit_code list_traces(invocation *call, trace_files *traces) {
+    size_t most = call->option_count + call->operand_count;
     *traces = (trace_files){.call = call, .shows_bar = system_stderr_is_terminal()};
-    traces->paths = arena_allocate(&call->memory, call->option_count * sizeof *traces->paths);
-    traces->sizes = arena_allocate(&call->memory, call->option_count * sizeof *traces->sizes);
-    for (const char *path; (path = option_nth(call, "trace", traces->count)); traces->count++) {
-        path_info info = system_inspect(path);
-        if (info.kind == PATH_DEVICE || strcmp(path, "-") == 0) {
-            return usage_error(call, "a trace is read several times, so %s must be a file",
-                               quote_name(path).text);
+    traces->paths = arena_allocate(&call->memory, most * sizeof *traces->paths);
+    traces->sizes = arena_allocate(&call->memory, most * sizeof *traces->sizes);
+    for (const char *path; (path = option_nth(call, "trace", traces->count));) {
+        traces->paths[traces->count++] = path;
+    }
+    size_t pool_files = 0;
+    for (size_t i = 0; i < call->operand_count; i++) {
+        const char *path = call->operands[i];
+        if (starts_as_trace(path)) {
+            traces->paths[traces->count++] = path;
+        } else {
+            call->operands[pool_files++] = path;
         }
-        traces->paths[traces->count] = path;
-        traces->total += traces->sizes[traces->count] = info.size;
+    }
+    call->operand_count = pool_files;
+    if (pool_files == 0 || traces->count == 0) {
+        return usage_error(call, "tune needs %s", pool_files ? "--trace TRACE" : "a pool file");
+    }
+    for (size_t i = 0; i < traces->count; i++) {
+        path_info info = system_inspect(traces->paths[i]);
+        if (info.kind == PATH_DEVICE || strcmp(traces->paths[i], "-") == 0) {
+            return usage_error(call, "a trace is read several times, so %s must be a file",
+                               quote_name(traces->paths[i]).text);
+        }
+        traces->total += traces->sizes[i] = info.size;
     }
     return EXIT_DONE;
 }
@@ -156,11 +185,11 @@ const command tune_command = {
     .fewest = 1,
     .most = MOST_SOURCES,
     .summary = "Replay recorded play against pool files, and suggest sizes.",
-    .details = "Record with POOLC_LIFT_LIMITS, so that the traces show true demand.\n",
+    .details = "Record with POOLC_LIFT_LIMITS, so that the traces show true demand.\n"
+               "A FILE that starts as a trace does is a trace, so '--trace *.trace' works.\n",
     .options = {{.name = "trace",
                  .value = "TRACE",
                  .help = "a file that the game's trace writer wrote",
-                 .required = true,
                  .repeats = true},
                 PROFILE_OPTION,
                 {.name = "headroom", .value = "PERCENT", .help = "added to each peak (default 25)"},
