@@ -8,7 +8,8 @@ import xxhash
 KINDS = ["end", "reload", "release", "victim", "pin", "unpin", "touch", "no deadline", "advance",
          "refuse", "clear", "retire", "acquire", "recycle", "deadline", "pool", "max count",
          "bytes", "lives", "expire", "cleared", "evict", "end of clear", "busy", "life hook",
-         "slot hook", "return", "restore", "spare none", "spare", "flags"]
+         "slot hook", "return", "restore", "spare none", "spare", "flags", "evict with room"]
+KIND_BYTES = {**{kind: number for number, kind in enumerate(KINDS)}, "full": 0x3E}
 TRACE_MAGIC = b"\x89POOLT\r\n"
 TRACE_HEADER_SIZE = 12
 TRACE_ENDS = {1: b"\x00", 2: b"\xE0", 3: b"\xE0", 4: b"\xE0"}
@@ -63,7 +64,7 @@ def trace_of(chunks, end=True, version=4):
         if id(chunk) not in encoded:
             encoded[id(chunk)] = b"".join(
                 record if isinstance(record, bytes)
-                else bytes([KINDS.index(record[0])]) + b"".join(map(encode, record[1:]))
+                else bytes([KIND_BYTES[record[0]]]) + b"".join(map(encode, record[1:]))
                 for record in chunk)
         records = encoded[id(chunk)]
         checksum = zlib.crc32(records, checksum)

@@ -17,6 +17,7 @@ enum { MOST_LIVES = 1 << 18 };
 typedef struct call {
     char verb[16], subject[64], hook[16];
     double number;
+    bool is_skipped;
     uint32_t acquires; // The life that it begins, if it is an acquire.
     struct call *next; // Among those of the game's own loop, or of one life's hooks.
 } call;
@@ -82,6 +83,8 @@ static bool call_on_life(const call *made, poolc_handle handle) {
         (void)(made->number != 0 ? poolc_discard(manager, handle) : poolc_release(manager, handle));
     } else if (is(made, "update")) {
         update((uint32_t)strtoul(made->subject, NULL, 10) % MOST_LIVES);
+    } else if (is(made, "evict")) {
+        poolc_evict(manager, handle);
     } else if (is(made, "touch")) {
         poolc_touch(manager, handle);
     } else if (is(made, "pin")) {
@@ -97,6 +100,8 @@ static bool call_on_life(const call *made, poolc_handle handle) {
 static bool call_on_pool(call *made) {
     if (is(made, "acquire")) {
         poolc_acquire_with(pool_named(made->subject), (int)made->number, &made->acquires);
+    } else if (is(made, "if room")) { // It skips the next call if the pool is full.
+        made->next->is_skipped = poolc_is_full(pool_named(made->subject));
     } else if (is(made, "make room")) {
         poolc_pool *pool = pool_named(made->subject);
         poolc_evict(manager, poolc_is_full(pool) ? poolc_next_victim(pool) : 0);
@@ -130,7 +135,7 @@ static void call_on_manager(const call *made) {
 
 static void make_calls(const call_list *list, const char *hook) {
     for (call *made = list->first; made; made = made->next) {
-        if (strcmp(made->hook, hook) == 0 && !call_on_pool(made) &&
+        if (!made->is_skipped && strcmp(made->hook, hook) == 0 && !call_on_pool(made) &&
             !call_on_life(made, handles[strtoul(made->subject, NULL, 10) % MOST_LIVES])) {
             call_on_manager(made);
         }

@@ -1,8 +1,10 @@
 """Groups, bytes and --check."""
+import itertools
 import json
 import unittest
 
-from recording import TuneTest, acquires, advance, fields, releases, rows
+from formats import trace_of
+from recording import TuneTest, acquires, advance, fields, pool_file, releases, rows
 
 
 def members(cap, **keys):
@@ -130,6 +132,55 @@ class Check(TuneTest):
             passed = self.tune({"a": {"maxCount": 99, "expectFull": True}}, "--check")
             self.assertIn("warning: Not exact", passed.stderr)
             self.assertNotIn("Not exact", passed.stdout)
+
+    def test_a_game_that_skips_spawns_when_full_fails_unless_that_is_expected(self):
+        calls = ([("if room", "a", 0)] + acquires("a", 1)) * 9 + releases(range(9))
+        capped = {"a": {"maxCount": 99, "groups": "fx"}, "@fx": {"maxCount": 3}}
+        for recorded in {"a": {"maxCount": 3}}, capped:
+            self.assertEqual(self.play(recorded, calls, flags=0)[0], [3, 0, 0])
+            for given in recorded, {"a": {"maxCount": 99}}:
+                failure, = self.failures(given)
+                self.assertIn("pool 'a' or its cap was full", failure)
+                self.assertEqual(self.row(given, "a"), [">=3", ">=4", "demand unknown"])
+            self.tune({"a": {"maxCount": 3, "expectFull": True}}, "--check")
+        self.tune({**capped, "@fx": {"maxCount": 3, "expectFull": True}}, "--check")
+
+    def test_a_full_cap_makes_even_a_pool_unknown_that_never_got_to_acquire(self):
+        self.play(members(2), acquires("b", 2) + [("if room", "a", 0)] + acquires("a", 1), flags=0)
+        self.assertIn("pool 'a' or its cap was full", self.failures(members(99))[0])
+        self.assertEqual(self.row(members(99), "a")[2], "demand unknown")
+
+    def test_a_reload_or_a_restore_can_make_a_pool_full(self):
+        roomy = {"a": {"maxCount": 9}}
+        self.write("low.bin", self.compile(pool_file({"a": {"maxCount": 3}})))
+        for calls in [("reload", "low.bin", 0)], [("save", 0, 0), ("load", "low.bin", 0),
+                                                  ("restore", 0, 0)]:
+            self.play(roomy, acquires("a", 3) + calls + releases([0]), flags=0)
+            self.assertIn("was full", self.failures(roomy)[0])
+
+    def test_making_room_under_a_cap_fails_after_the_cap_is_removed(self):
+        calls = ([("make room", "a", 0)] + acquires("a", 1)) * 30 + releases(range(30))
+        self.play({"a": {"maxCount": 20, "groups": "fx"}, "@fx": {"maxCount": 5}}, calls, flags=0)
+        self.assertIn("demand is unknown", self.failures({"a": {"maxCount": 20}})[0])
+
+    def test_an_eviction_with_room_is_a_release_unless_the_game_may_count_for_itself(self):
+        def culls(most):
+            return [call for life in range(40) for call in
+                    [("evict", life - most, 0)] * (life >= most) + acquires("b", 1)]
+        self.play(members(99), culls(5))
+        self.assertEqual(self.tune(members(99), "--check").stderr, "")
+        self.assertEqual(fields(self.advice(members(99))[1], "peak exact evicted"), [5, True, 0])
+        self.play(members(99), culls(20), trace="b.trace")
+        self.play(members(99), acquires("b", 30) + releases(range(30)), trace="c.trace")
+        roomy = {**members(99), "b": {"maxCount": 99}}
+        for order in itertools.permutations(["a.trace", "b.trace", "c.trace"]):
+            said = self.tune(roomy, "--check", *order[1:], trace=order[0], code=1).stderr
+            self.assertRegex(said, "error: pool 'b' peaked at exactly the maxCount")
+
+    def test_an_older_trace_does_not_say_what_was_full(self):
+        self.write("a.trace", trace_of([[("pool", 0, 0, "a"), ("max count", 0, 1),
+                                         ("acquire", 0, 64), ("release", 64)]], version=3))
+        self.tune({"a": {"maxCount": 1}}, "--check")
 
     def test_another_lifetime_fails_in_a_game_that_restores(self):
         short, long = ({"a": {"maxCount": 9, "lifetime": time}} for time in ("1s", "10s"))

@@ -66,25 +66,36 @@ typedef enum {
     TRACE_SPARE_NONE, // No life is spared from eviction any more.
     TRACE_SPARE,      // id
 
-    // Version 4 added these.
-    TRACE_FLAGS // pool, its POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE
+    // Version 4 added these two families. A member's number is in the bits of the priority.
+    TRACE_FLAGS, // pool, its POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE
+    TRACE_FULL = TRACE_FLAGS + (1 << TRACE_PRIORITY_SHIFT), // pool, FULL_POOL or FULL_CAP
+
+    TRACE_EVICT_WITH_ROOM = TRACE_FLAGS + 1 // id: poolc_evict, in a pool that was not full
 } trace_kind;
 
+enum { FULL_POOL = 1, FULL_CAP = 2 };
+
+static inline unsigned trace_family(unsigned first_byte) {
+    return first_byte % (1u << TRACE_PRIORITY_SHIFT);
+}
+
 static inline unsigned trace_kind_of(unsigned first_byte) {
-    unsigned low = first_byte % (1u << TRACE_PRIORITY_SHIFT);
-    return low < TRACE_FLAGS ? low : first_byte;
+    return trace_family(first_byte) < TRACE_FLAGS ? trace_family(first_byte) : first_byte;
 }
 
 static inline bool is_trace_kind(unsigned kind, unsigned long version) {
-    return (kind != TRACE_RECYCLE || version == 1) && kind <= (version == 1   ? TRACE_POOL
-                                                               : version == 2 ? TRACE_RESTORE
-                                                               : version == 3 ? TRACE_SPARE
-                                                                              : TRACE_FLAGS);
+    unsigned last = version == 1                        ? TRACE_POOL
+                    : version == 2                      ? TRACE_RESTORE
+                    : version == 3                      ? TRACE_SPARE
+                    : trace_family(kind) == TRACE_FLAGS ? TRACE_FULL
+                                                        : TRACE_EVICT_WITH_ROOM;
+    return kind <= last && (kind != TRACE_RECYCLE || version == 1);
 }
 
-static inline int trace_number_count(unsigned kind) {
+static inline int trace_number_count(unsigned first_byte) {
+    unsigned kind = trace_family(first_byte);
     return kind < TRACE_RELEASE || (kind >= TRACE_RETURN && kind <= TRACE_SPARE_NONE) ? 0
-           : (kind >= TRACE_ACQUIRE && kind <= TRACE_LIVES) || kind >= TRACE_FLAGS    ? 2
+           : (kind >= TRACE_ACQUIRE && kind <= TRACE_LIVES) || kind == TRACE_FLAGS    ? 2
                                                                                       : 1;
 }
 

@@ -7,8 +7,8 @@
 #include "load/prewarm.h"
 #include "pool/acquire.h"
 #include "pool/clears.h"
+#include "pool/life.h"
 #include "pool/updates.h"
-#include "pool/victims.h"
 
 #include <string.h>
 
@@ -301,6 +301,9 @@ bool poolc_apply_blob(poolc_manager *manager, const void *blob, size_t size, poo
             finish_clear(&in->entries[i]);
         }
         apply_limits(manager);
+    }
+    for (uint32_t i = 0; manager->recorder && i < in->declared; i++) {
+        poolc_record_fullness(in->entries[i].pool);
     }
     poolc_plan_prewarm(manager);
     (void)poolc_flush_trace(manager);

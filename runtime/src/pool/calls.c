@@ -29,7 +29,7 @@ poolc_result poolc_evict(poolc_manager *manager, poolc_handle handle) {
     poolc_result result = find_to_change(manager, handle, &victim);
     if (result == POOLC_OK) {
         victim.pool->evicted++;
-        trace_life(victim, TRACE_EVICT);
+        trace_life(victim, poolc_is_full(victim.pool) ? TRACE_EVICT : TRACE_EVICT_WITH_ROOM);
         poolc_release_life(victim, POOLC_EVICTED, false);
     }
     return result;

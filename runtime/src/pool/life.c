@@ -137,8 +137,26 @@ void poolc_destroy_idle_slot(slot_ref idle) {
 
 // ---- Beginning a life ----
 
-void poolc_record_acquire(const poolc_pool *pool, int priority, trace_kind kind, uint32_t id) {
+static void record_full(poolc_pool *pool, uint32_t which) {
+    if (pool->limit > 0 && first_time(&pool->recorded_full, which)) {
+        trace(pool->manager->recorder, TRACE_FULL, pool->number, which);
+    }
+}
+
+void poolc_record_fullness(poolc_pool *pool) {
+    if (is_pool_full(pool)) {
+        record_full(pool, FULL_POOL);
+    }
+    if (is_group_full(pool->cap) && pool->limit > 0 && !(pool->recorded_full & FULL_CAP)) {
+        for (uint32_t i = 0; i < pool->cap->count; i++) {
+            record_full(pool->cap->pools[i], FULL_CAP);
+        }
+    }
+}
+
+void poolc_record_acquire(poolc_pool *pool, int priority, trace_kind kind, uint32_t id) {
     if (pool->manager->recorder) {
+        poolc_record_fullness(pool);
         poolc_record_spared(pool->manager);
         poolc_trace_record(pool->manager->recorder,
                            (unsigned)priority << TRACE_PRIORITY_SHIFT | kind, pool->number, id);

@@ -105,8 +105,11 @@ POOLC_ALWAYS_INLINE void set_first_bytes(const poolc_pool *pool, void *instance)
 /// Tells a trace and AddressSanitizer of a new life.
 POOLC_PRIVATE void poolc_watch_acquire(poolc_pool *pool, poolc_handle handle, int priority);
 
+/// Tells a trace if the pool or its cap has become full, since the game may then hold back.
+POOLC_PRIVATE void poolc_record_fullness(poolc_pool *pool);
+
 /// Records an acquire, and first the lives that it had to spare.
-POOLC_PRIVATE void poolc_record_acquire(const poolc_pool *pool, int priority, trace_kind kind,
+POOLC_PRIVATE void poolc_record_acquire(poolc_pool *pool, int priority, trace_kind kind,
                                         uint32_t id);
 
 /// Fills all of `out` but `evicted`.

@@ -54,6 +54,7 @@ void poolc_redefine(poolc_pool *pool, poolc_definition definition, uint32_t limi
     if (pool->definition.expect_full) { // Whatever it marked as logged, it did not log.
         pool->logged &= ~(uint32_t)(LOGGED_EVICTION | LOGGED_FULL);
     }
+    pool->recorded_full = 0;
     pool->definition = definition;
     pool->limit = limit;
     poolc_order_set_policy(&pool->core.order, &pool->storage, definition.eviction);

@@ -281,6 +281,9 @@ static void record_lives(const poolc_manager *manager) {
                               block->live);
         }
     }
+    for (uint32_t i = 0; i < manager->pool_count; i++) {
+        poolc_record_fullness(manager->pools[i]);
+    }
 }
 
 // Oldest first, across the pools.

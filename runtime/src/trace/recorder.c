@@ -82,7 +82,7 @@ NEVER_INLINE void poolc_trace_record(trace_recorder *recorder, unsigned first_by
     make_room(recorder);
     unsigned char *records = recorder->chunk + CHUNK_HEADER_SIZE;
     unsigned char *at = records + recorder->used;
-    int numbers = trace_number_count(trace_kind_of(first_byte));
+    int numbers = trace_number_count(first_byte);
     *at++ = (unsigned char)first_byte;
     at = numbers > 0 ? write_number(at, a) : at;
     at = numbers > 1 ? write_number(at, b) : at;

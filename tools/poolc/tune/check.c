@@ -2,13 +2,31 @@
 
 #include "tune/summary.h"
 
+// Empty if it is known. A trace before version 4 does not say whether poolc_evict made room, so
+// there a cap has to count as full.
+static const char *why_demand_is_unknown(const subject *pool) {
+    bool made_room =
+        (pool->doubts & DOUBT_GAME_EVICTS) && (pool->cap || (pool->doubts & DOUBT_FULL));
+    if ((pool->doubts & DOUBT_LOST) || made_room) {
+        return "lost instances while the game was recorded, so its demand is unknown; record again "
+               "with POOLC_LIFT_LIMITS";
+    }
+    if (pool->doubts & DOUBT_FULL) {
+        return "or its cap was full while the game was recorded, so the game may have held back, "
+               "and its demand is unknown; record again with POOLC_LIFT_LIMITS";
+    }
+    if (pool->doubts & DOUBT_COUNTED) {
+        return "peaked at exactly the maxCount that the game ran with, and the game called "
+               "poolc_evict, so it may count for itself, and its demand is unknown; let it ask "
+               "poolc_is_full and record again";
+    }
+    return "";
+}
+
 // Why a pool or a group fails the check, or nothing if it passes.
 static phrase why_check_fails(const sizing *results, const advice *sized) {
     const subject *facts = sized->subject;
     bool is_enabled_pool = facts->definition && facts->max_count > 0;
-    // A game that evicts with limits lifted does so for reasons of its own.
-    bool made_room = (facts->doubts & DOUBT_GAME_EVICTS) &&
-                     (facts->cap || facts->demand.peak == facts->recorded_max_count);
     if (sized->current.lost > 0 && !facts->expect_full) {
         phrase size = phrase_of(" to %s", summary_cell(sized, COLUMN_SUGGESTED).text);
         return phrase_of("would lose %s instance%s at maxCount %lu; raise it%s, or set "
@@ -16,9 +34,8 @@ static phrase why_check_fails(const sizing *results, const advice *sized) {
                          with_commas(sized->current.lost).text, sized->current.lost == 1 ? "" : "s",
                          (unsigned long)facts->max_count, sized->suggested ? size.text : "");
     }
-    if (is_enabled_pool && !facts->expect_full && ((facts->doubts & DOUBT_LOST) || made_room)) {
-        return phrase_of("lost instances while the game was recorded, so its demand is unknown; "
-                         "record again with POOLC_LIFT_LIMITS, or set 'expectFull: true'");
+    if (is_enabled_pool && !facts->expect_full && *why_demand_is_unknown(facts)) {
+        return phrase_of("%s, or set 'expectFull: true'", why_demand_is_unknown(facts));
     }
     if (is_enabled_pool && (facts->doubts & DOUBT_LIFETIME) && results->setup.restored) {
         return phrase_of("was recorded with another lifetime, in a game that restored snapshots, "

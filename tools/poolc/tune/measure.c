@@ -19,6 +19,7 @@ static void set_live(const replay_setup *setup, subject *counted, uint64_t live)
     }
     counted->live = live;
     counted->demand.peak = larger(counted->demand.peak, live);
+    counted->in_trace.peak = larger(counted->in_trace.peak, live);
 }
 
 void count_live(const replay_setup *setup, subject *pool, int change) {
@@ -39,6 +40,16 @@ void count_place(const replay_setup *setup, subject *pool, int change) {
             pool->cap->places += (uint64_t)change;
             pool->cap->demand.places = larger(pool->cap->demand.places, pool->cap->places);
         }
+    }
+}
+
+void finish_trace(replay_setup *setup) {
+    for (subject *each = setup->subjects; each < setup->subjects + setup->count; each++) {
+        if (each->in_trace.peak > 0 && each->in_trace.peak == each->in_trace.max_count) {
+            each->peaked_at_max_count = true;
+            each->doubts |= each->in_trace.game_evicted ? DOUBT_COUNTED : 0;
+        }
+        memset(&each->in_trace, 0, sizeof each->in_trace);
     }
 }
 

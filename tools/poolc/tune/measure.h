@@ -32,13 +32,18 @@ typedef struct {
 /// Reasons why a pool's losses may differ from a real run's.
 enum {
     DOUBT_LOST = 1,        ///< The recording evicted or refused.
-    DOUBT_GAME_EVICTS = 2, ///< The game called poolc_evict.
-    DOUBT_LIFETIME = 4,    ///< It was recorded with another lifetime.
-    DOUBT_VERSION_1 = 8,   ///< A hook may have used it before an expiry in the same frame.
-    DOUBT_SLOT_HOOKS = 16, ///< It was used by on_create or on_destroy.
-    DOUBT_NESTING = 32,    ///< Its hooks or its spared lives were more than the replay follows.
-    DOUBT_HOOKS = 64,      ///< It was used by the hooks of a pool that loses, or is in doubt.
-    DOUBT_CAP = 128        ///< It shares a cap with a pool that is in doubt.
+    DOUBT_GAME_EVICTS = 2, ///< The game called poolc_evict, perhaps to make room.
+    DOUBT_FULL = 4,        ///< It was full while recording, so the game may have held back.
+    DOUBT_COUNTED = 8,     ///< The game evicted, and stayed at the maxCount that it ran with.
+    DOUBT_LIFETIME = 16,   ///< It was recorded with another lifetime.
+    DOUBT_VERSION_1 = 32,  ///< A hook may have used it before an expiry in the same frame.
+    DOUBT_SLOT_HOOKS = 64, ///< It was used by on_create or on_destroy.
+    DOUBT_NESTING = 128,   ///< Its hooks or its spared lives were more than the replay follows.
+    DOUBT_HOOKS = 256,     ///< It was used by the hooks of a pool that loses, or is in doubt.
+    DOUBT_CAP = 512,       ///< It shares a cap with a pool that is in doubt.
+
+    DOUBTS_OF_LOSS = DOUBT_LOST | DOUBT_GAME_EVICTS,
+    DOUBTS_OF_DEMAND = DOUBTS_OF_LOSS | DOUBT_FULL | DOUBT_COUNTED
 };
 
 /// A pool or a group.
@@ -63,16 +68,22 @@ typedef struct subject {
     // Replays find these.
     demand demand;
     unsigned doubts;
-    name_map used_pools; ///< The pools that its hooks used. For a capped group: its members.
-    bool declared;       ///< A trace names it.
-    bool had_instances;  ///< In a recording, whatever the replay gave it.
-    bool has_bytes;      ///< A trace gives `instance_bytes`.
-    bool ended_by_game;  ///< The game released an instance, or set a deadline.
-    uint64_t instance_bytes, recorded_max_count;
+    name_map used_pools;      ///< The pools that its hooks used. For a capped group: its members.
+    bool declared;            ///< A trace names it.
+    bool had_instances;       ///< In a recording, whatever the replay gave it.
+    bool has_bytes;           ///< A trace gives `instance_bytes`.
+    bool ended_by_game;       ///< The game released an instance, or set a deadline.
+    bool peaked_at_max_count; ///< In a trace, its peak was the maxCount that the game ran with.
+    uint64_t instance_bytes;
+
+    struct {
+        uint64_t peak, max_count;
+        bool game_evicted;
+    } in_trace;
 
     // Within one recording.
     poolc_pool *real;
-    bool has_other_lifetime;
+    bool has_other_lifetime, had_other_lifetime; ///< Now, and at any acquire so far.
     uint64_t live, places, clears;
     uint64_t expired_in; ///< The latest frame in which an expiry made room in it.
     size_t point;        ///< The timeline is written up to here.
@@ -115,6 +126,9 @@ static inline bool may_fill(const subject *sized, uint32_t size) {
 /// A life begins or ends, or takes or gives up its place. `change` is 1 or -1.
 void count_live(const replay_setup *setup, subject *pool, int change);
 void count_place(const replay_setup *setup, subject *pool, int change);
+
+/// Draws the conclusions that concern one trace, so that their order does not matter.
+void finish_trace(replay_setup *setup);
 
 /// Adds a life's length to the subject's trial, if there is one. The subject may be NULL.
 void add_age(const subject *timed, double age);

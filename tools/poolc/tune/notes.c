@@ -4,7 +4,7 @@
 
 // The first ones are in the order of the DOUBT bits.
 enum {
-    DOUBTS = 8,
+    DOUBTS = 10,
     AT_MAX_COUNT = DOUBTS,
     NO_END,
     FEW_ENDS,
@@ -21,6 +21,10 @@ static const char *const notes[NOTES] = {
      "POOLC_LIFT_LIMITS, with these pools enabled and their creates succeeding"),
     ("Not exact, because the game called poolc_evict. For true demand, let it evict only when "
      "poolc_is_full is true, and record with POOLC_LIFT_LIMITS"),
+    ("Not exact, because they or their caps were full while recording, so the game may have held "
+     "back. For true demand, record with POOLC_LIFT_LIMITS"),
+    ("Not exact, because the game called poolc_evict, and the peak equals the maxCount that it ran "
+     "with. If it compares a count with maxCount, let it ask poolc_is_full instead"),
     ("Not exact, because they were recorded with another lifetime. The replay uses the one given "
      "here, but lacks whatever the game would then have done differently"),
     ("Not exact, because a version 1 trace does not say whether they were used before or after "
@@ -51,8 +55,8 @@ static bool note_applies(const sizing *results, const advice *sized, int note) {
     const demand *wanted = &facts->demand;
     switch (note) {
     case AT_MAX_COUNT:
-        return facts->ended_by_game && !lost_in_recording(facts) && wanted->peak > 1 &&
-               wanted->peak == facts->recorded_max_count;
+        return facts->ended_by_game && !is_demand_unknown(facts) && wanted->peak > 1 &&
+               facts->peaked_at_max_count;
     case NO_END:
         return sized->shows_ages && !facts->expect_full;
     case FEW_ENDS:
@@ -68,7 +72,9 @@ static bool note_applies(const sizing *results, const advice *sized, int note) {
     case ONLY_FILES:
         return facts->definition && !facts->declared;
     default:
-        return facts->definition && (facts->doubts >> note & 1);
+        // A loss is the stronger reason, and has the same cure.
+        return facts->definition && (facts->doubts >> note & 1) &&
+               !(1 << note == DOUBT_FULL && (facts->doubts & DOUBTS_OF_LOSS));
     }
 }
 

@@ -154,6 +154,7 @@ static void end_lost_life(const player *p, subject *pool, poolc_handle handle) {
 static bool play_acquire(player *p, subject *pool, const trace_record *record) {
     pool->demand.acquires += p->setup->finds_demand;
     pool->doubts |= pool->has_other_lifetime ? DOUBT_LIFETIME : 0;
+    pool->had_other_lifetime |= pool->has_other_lifetime;
     if (record->kind == TRACE_BUSY) {
         pool->demand.busy += p->setup->finds_demand;
         return true;
@@ -176,7 +177,8 @@ static bool play_acquire(player *p, subject *pool, const trace_record *record) {
 // The acquire that a victim made room for comes first, so that the replay chooses its own victim.
 static void play_victim(player *p, subject *pool, poolc_handle handle) {
     play_hook(p);
-    while ((trace_next_is(p->reader, TRACE_SPARE_NONE) || trace_next_is(p->reader, TRACE_SPARE)) &&
+    while ((trace_next_is(p->reader, TRACE_FULL) || trace_next_is(p->reader, TRACE_SPARE_NONE) ||
+            trace_next_is(p->reader, TRACE_SPARE)) &&
            play_next(p)) {
     }
     if (trace_next_is(p->reader, TRACE_ACQUIRE)) {
@@ -185,7 +187,7 @@ static void play_victim(player *p, subject *pool, poolc_handle handle) {
     end_lost_life(p, pool, handle);
 }
 
-// A game evicts in order to make room, so the replay does it only when there is none.
+// The game evicted in order to make room, so the replay does it only when there is none.
 static void play_evict(player *p, subject *pool, poolc_handle handle) {
     pool->doubts |= DOUBT_GAME_EVICTS;
     if (poolc_is_full(pool->real)) {
@@ -201,12 +203,14 @@ static void play_evict(player *p, subject *pool, poolc_handle handle) {
 static void play_end(player *p, recorded_life *life, trace_kind kind) {
     subject *pool = life->pool;
     life->wanted = false;
+    pool->in_trace.game_evicted |= kind == TRACE_EVICT || kind == TRACE_EVICT_WITH_ROOM;
+    kind = kind == TRACE_EVICT_WITH_ROOM ? TRACE_RELEASE : kind;
     if (kind == TRACE_VICTIM) {
         play_victim(p, pool, life->handle);
         return;
     }
-    bool expires_later = kind == TRACE_EXPIRE && (pool->doubts & DOUBT_LIFETIME) &&
-                         !life->has_no_time && poolc_time_left(p->manager, life->handle) > 0;
+    bool expires_later = kind == TRACE_EXPIRE && pool->had_other_lifetime && !life->has_no_time &&
+                         poolc_time_left(p->manager, life->handle) > 0;
     pool->ended_by_game |= kind == TRACE_RELEASE;
     pool->demand.ends += kind == TRACE_RELEASE && p->setup->finds_demand;
     p->ending = life->handle;
@@ -306,7 +310,12 @@ static bool play_on_pool(player *p, const trace_record *record) {
     }
     switch (record->kind) {
     case TRACE_MAX_COUNT:
-        pool->recorded_max_count = record->b;
+        pool->in_trace.max_count = record->b;
+        return true;
+    case TRACE_FULL:
+        if (!pool->expect_full && !(record->b == FULL_CAP && pool->cap && pool->cap->expect_full)) {
+            pool->doubts |= DOUBT_FULL;
+        }
         return true;
     case TRACE_FLAGS:
         if (pool->real) {
@@ -445,6 +454,7 @@ static bool play_next(player *p) {
     case TRACE_EXPIRE:
     case TRACE_CLEARED:
     case TRACE_EVICT:
+    case TRACE_EVICT_WITH_ROOM:
     case TRACE_PIN:
     case TRACE_UNPIN:
     case TRACE_TOUCH:
@@ -506,6 +516,7 @@ static void load_manager(player *p, arena *memory) {
     for (size_t i = 0; i < setup->count; i++) {
         subject *each = &setup->subjects[i];
         each->expired_in = each->clears = 0;
+        each->had_other_lifetime = false;
         if (each->trial && each->definition) {
             contexts[pool_count] = (hook_context){p, each};
             prefabs[pool_count] = prefab_for(&contexts[pool_count]);
@@ -571,5 +582,6 @@ void replay(replay_setup *setup, trace_reader *reader) {
         utarray_done(&p.hooks);
         arena_free(&memory);
     }
+    finish_trace(setup);
     setup->was_cut |= reader->was_cut;
 }

@@ -132,7 +132,7 @@ static void add_timeline(buffer *out, const sizing *results, const advice *sized
     trace_position total = results->setup.total;
     bool minutes = total.seconds >= 300;
     chart plot = {out,
-                  !lost_in_recording(facts) ? "Demand over time"
+                  !is_demand_unknown(facts) ? "Demand over time"
                   : facts->keeps_lost_lives ? "Demand over time, estimated"
                                             : "Demand over time, at least",
                   total.seconds == 0 ? "recorded calls"

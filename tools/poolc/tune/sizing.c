@@ -87,7 +87,7 @@ static void add_demand_to_group(subject *group, const subject *pool) {
     group->demand.ends += pool->demand.ends;
     group->declared |= pool->declared;
     group->had_instances |= pool->had_instances;
-    if (lost_in_recording(pool)) {
+    if (is_demand_unknown(pool)) {
         group->doubts |= DOUBT_LOST;
         group->keeps_lost_lives |= pool->keeps_lost_lives;
     }
@@ -127,7 +127,7 @@ static bool find_demand(sizing *work) {
     bool again = false;
     for (subject *pool = setup->subjects; pool < setup->subjects + setup->pool_count; pool++) {
         // A lost life has no id, so a restore could not undo it.
-        pool->keeps_lost_lives = lost_in_recording(pool) && pool->had_instances &&
+        pool->keeps_lost_lives = (pool->doubts & DOUBTS_OF_LOSS) && pool->had_instances &&
                                  !setup->restored && (pool->expect_full || !pool->ended_by_game);
         again |= pool->keeps_lost_lives;
     }
@@ -302,7 +302,9 @@ static size_verdict judge(const advice *sized) {
     const subject *facts = sized->subject;
     const trial *run = &sized->current;
     if (facts->demand.acquires == 0) {
-        return facts->declared ? SIZE_UNUSED : SIZE_UNRECORDED;
+        return is_demand_unknown(facts) && facts->max_count > 0 ? SIZE_UNKNOWN
+               : facts->declared                                ? SIZE_UNUSED
+                                                                : SIZE_UNRECORDED;
     }
     if (facts->max_count == 0 || facts->expect_full) {
         return facts->max_count == 0 ? SIZE_DISABLED : SIZE_EXPECT_FULL;
@@ -314,9 +316,11 @@ static size_verdict judge(const advice *sized) {
         return facts->cap->expect_full ? SIZE_EXPECT_FULL : SIZE_LOSES_TO_GROUP;
     }
     if (sized->shows_ages || !is_bounded(facts)) {
-        return sized->shows_ages ? SIZE_NEVER_RELEASED : SIZE_FINE;
+        return sized->shows_ages          ? SIZE_NEVER_RELEASED
+               : is_demand_unknown(facts) ? SIZE_UNKNOWN
+                                          : SIZE_FINE;
     }
-    return lost_in_recording(facts)                  ? SIZE_UNKNOWN
+    return is_demand_unknown(facts)                  ? SIZE_UNKNOWN
            : facts->max_count < sized->suggested     ? SIZE_TIGHT
            : sized->suggested == 0                   ? SIZE_FINE
            : facts->max_count > 2 * sized->suggested ? SIZE_OVERSIZED

@@ -11,7 +11,7 @@ enum { MOST_TRIALS = 16 };
 typedef enum {
     SIZE_TOO_SMALL,
     SIZE_LOSES_TO_GROUP,
-    SIZE_UNKNOWN, ///< Enough for what was recorded, but the recording lost instances.
+    SIZE_UNKNOWN, ///< Enough for what was recorded, but the game may have wanted more.
     SIZE_TIGHT,
     SIZE_OVERSIZED,
     SIZE_BY_EVICTION,
@@ -71,9 +71,9 @@ static inline bool has_row(const advice *sized) {
     return sized->subject->definition || is_bounded(sized->subject);
 }
 
-/// The recording ended some lives before the game would have, so the demand is not all known.
-static inline bool lost_in_recording(const subject *sized) {
-    return (sized->doubts & (DOUBT_LOST | DOUBT_GAME_EVICTS)) != 0;
+/// The game may have wanted more than the recording shows.
+static inline bool is_demand_unknown(const subject *sized) {
+    return (sized->doubts & DOUBTS_OF_DEMAND) != 0;
 }
 
 #endif

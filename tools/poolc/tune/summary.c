@@ -43,7 +43,7 @@ static phrase format_count(uint64_t count) {
 
 // A number that comes from the demand, marked if it is an estimate or a lower bound.
 static phrase format_demand(const subject *sized, uint64_t count) {
-    const char *mark = !lost_in_recording(sized) ? "" : sized->keeps_lost_lives ? "~" : ">=";
+    const char *mark = !is_demand_unknown(sized) ? "" : sized->keeps_lost_lives ? "~" : ">=";
     return phrase_of("%s%" PRIu64, mark, count);
 }
 
