@@ -59,6 +59,16 @@ class Groups(TuneTest):
         self.assertEqual(self.advice(pools)[0]["suggestedPrewarm"], 8)
         self.assertIn(["8", "12", "4.0 s", "4.0 s"], rows(self.tune(pools, "--check").stdout))
 
+    def test_a_groups_table_and_chart_count_the_losses_of_its_row(self):
+        pools = {"a": {"maxCount": 100, "groups": "fx"}, "@fx": {"maxCount": 120}}
+        self.play(pools, acquires("a", 200) + advance(1))
+        for cap in 120, 500:
+            pools["@fx"]["maxCount"] = cap
+            table = rows(self.tune(pools, "--report", "out.html").stdout)
+            self.assertEqual(next(row[3] for row in table if row[0] == "fx"), "100")
+            self.assertEqual([row[1] for row in table if row[0] == str(cap)], ["100"])
+            self.assertIn(f"100 lost at {cap}", self.read("out.html").decode())
+
 
 class Bytes(TuneTest):
     def test_sizes_come_from_the_trace(self):

@@ -12,13 +12,17 @@ enum { TIMELINE_POINTS = 300 };
 /// What happened to a pool or a group at one size. Each replay adds to it.
 typedef struct {
     uint32_t size;
-    uint64_t evicted, refused; ///< As a pool's statistics count them.
+    uint64_t evicted, refused; ///< As statistics count them. A group has those of its pools.
     uint64_t lost;        ///< The evictions and refusals that this size caused, in whichever pool.
     uint64_t lost_to_cap; ///< Those of a pool's that its cap caused.
     // The lives that were evicted or expired, and their lengths in seconds.
     uint64_t timed;
     double total_age, least_age;
 } trial;
+
+static inline uint64_t losses_of(const trial *run) {
+    return run->evicted + run->refused;
+}
 
 /// What the game wanted of a pool or a group.
 typedef struct {

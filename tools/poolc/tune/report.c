@@ -84,7 +84,7 @@ static void add_cell(buffer *out, const char *tag, summary_column column, const 
 }
 
 static phrase lost_share(const advice *sized) {
-    double lost = (double)(sized->current.evicted + sized->current.refused);
+    double lost = (double)losses_of(&sized->current);
     double percent = lost > 0 ? 100 * lost / (double)sized->subject->demand.acquires : 0;
     return percent > 0 && percent < 0.1 ? phrase_of("<0.1%%") : phrase_of("%.1f%%", percent);
 }
@@ -174,10 +174,10 @@ static void add_losses(buffer *out, const advice *sized) {
     plot.x_end = reach(largest, drawn_max_count(sized)) * 1.05;
     for (; count < sized->trial_count && sized->trials[count].size <= plot.x_end; count++) {
         const trial *run = &sized->trials[count];
-        points[count] = (chart_point){run->size, (double)run->lost};
+        points[count] = (chart_point){run->size, (double)losses_of(run)};
         plot.y_end = points[count].y > plot.y_end ? points[count].y : plot.y_end;
     }
-    points[count] = (chart_point){plot.x_end, 0};
+    points[count] = (chart_point){plot.x_end, count > 0 ? points[count - 1].y : 0};
     chart_begin(&plot);
     chart_line(&plot, "curve", points, count + (sized->suggested > 0));
     for (size_t i = 0; i < count; i++) {

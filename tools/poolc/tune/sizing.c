@@ -85,6 +85,7 @@ static bool replay_traces(sizing *work) {
 static void add_demand_to_group(subject *group, const subject *pool) {
     group->demand.acquires += pool->demand.acquires;
     group->demand.ends += pool->demand.ends;
+    group->demand.busy += pool->demand.busy;
     group->declared |= pool->declared;
     group->had_instances |= pool->had_instances;
     if (is_demand_unknown(pool)) {
@@ -149,7 +150,13 @@ static bool find_demand(sizing *work) {
 // ---- Trials ----
 
 static bool needs_replay(const subject *sized, const trial *run) {
-    return run && run->size > 0 && (may_fill(sized, run->size) || sized->wants_ages);
+    bool may_lose = run && (may_fill(sized, run->size) || sized->wants_ages);
+    for (const name_slot *slot = sized->definition ? NULL : sized->used_pools.first; run && slot;
+         slot = slot->hh.next) {
+        const subject *member = slot->value;
+        may_lose |= may_fill(member, member->max_count);
+    }
+    return may_lose && run->size > 0;
 }
 
 // Replays the trials that the subjects point to, but for those that cannot lose anything. A group's
@@ -169,8 +176,12 @@ static bool replay_trials(sizing *work) {
         needed |= each->trial != NULL;
     }
     bool replayed = !needed || replay_traces(work);
-    for (size_t i = 0; i < setup->count; i++) {
-        setup->subjects[i].trial = NULL;
+    for (subject *each = setup->subjects; each < setup->subjects + setup->count; each++) {
+        if (each->cap && each->cap->trial) {
+            each->cap->trial->evicted += each->trial->evicted;
+            each->cap->trial->refused += each->trial->refused;
+        }
+        each->trial = NULL;
     }
     arena_free(&memory);
     return replayed;
@@ -198,7 +209,7 @@ static void add_trial(advice *sized, uint64_t count) {
     if (at == sized->trial_count || sized->trials[at].size != size) {
         memmove(&sized->trials[at + 1], &sized->trials[at],
                 (sized->trial_count++ - at) * sizeof *sized->trials);
-        sized->trials[at] = (trial){.size = size};
+        sized->trials[at] = (trial){.size = size, .refused = sized->subject->demand.busy};
     }
 }
 
@@ -254,7 +265,7 @@ static void spread_doubts(sizing *work) {
     for (const name_slot *slot = work->setup.pools.first; slot; slot = slot->hh.next) {
         subject *pool = slot->value;
         const trial *run = pool->max_count > 0 ? &advice_for(work, pool)->current : NULL;
-        if (pool->doubts || !run || run->evicted + run->refused > 0) {
+        if (pool->doubts || !run || losses_of(run) > 0) {
             array_add(&queue, &pool);
         }
     }
@@ -312,7 +323,7 @@ static size_verdict judge(const advice *sized) {
     if (run->lost > 0) {
         return sized->shows_ages ? SIZE_BY_EVICTION : SIZE_TOO_SMALL;
     }
-    if (facts->cap && run->evicted + run->refused > 0) {
+    if (facts->cap && losses_of(run) > 0) {
         return facts->cap->expect_full ? SIZE_EXPECT_FULL : SIZE_LOSES_TO_GROUP;
     }
     if (sized->shows_ages || !is_bounded(facts)) {
@@ -342,8 +353,10 @@ static void count_bytes(advice *pool) {
 
 static void add_to_group(advice *group, const advice *pool) {
     group->exact &= pool->exact;
-    group->current.evicted += pool->current.evicted;
-    group->current.refused += pool->current.refused;
+    if (group->subject != pool->subject->cap) { // A cap has had a trial of its own.
+        group->current.evicted += pool->current.evicted;
+        group->current.refused += pool->current.refused;
+    }
     group->sum_of_peaks += pool->subject->demand.peak;
     group->bytes_now += pool->bytes_now;
     group->bytes_suggested += pool->bytes_suggested;
@@ -358,8 +371,8 @@ static void conclude(sizing *work) {
         suggest(work, each);
         each->verdict = judge(each);
         each->exact = !facts->doubts && !work->setup.was_cut && !work->setup.restored;
+        each->current.refused += has_row(each) && facts->max_count > 0 ? facts->demand.busy : 0;
         if (facts->definition) {
-            each->current.refused += facts->max_count > 0 ? facts->demand.busy : 0;
             count_bytes(each);
         }
         for (size_t nth = 0; nth < facts->group_count; nth++) {

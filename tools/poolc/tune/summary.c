@@ -113,7 +113,7 @@ phrase age_cell(const sizing *results, const advice *sized, size_t row, size_t c
     }
     const trial *run = &sized->trials[row - 1];
     if (column < 2) {
-        return format_count(column == 0 ? run->size : run->lost);
+        return format_count(column == 0 ? run->size : losses_of(run));
     }
     if (run->timed == 0) {
         return phrase_of("%s", sized->subject->demand.ends ? "until released" : "to the end");
