@@ -28,8 +28,7 @@ static void repair_chunks(unsigned char *trace, size_t size) {
     }
 }
 
-static bool replay_bytes(void *user, size_t index, replay_setup *setup) {
-    (void)index;
+static bool replay_bytes(void *user, replay_setup *setup) {
     const buffer *trace = user;
     FILE *file = allocated(fmemopen(trace->data, trace->size + 1, "rb"));
     trace_reader reader;
@@ -72,14 +71,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         repair_chunks((unsigned char *)trace.data, size);
     }
     sizing results;
-    sizing_request request = {1, replay_bytes, &trace, 2500, true, true};
+    sizing_request request = {
+        (const char *[]){"a.trace"}, 1, replay_bytes, &trace, 2500, true, true};
     if (size_pools(&given, request, &results)) {
         buffer text = {0};
         emit_sizing_table(&text, &results);
         emit_sizing_json(&text, &results);
         require(!strchr(text.data, '\033'));
         text.size = 0;
-        emit_report(&text, &results, (report_inputs){.traces = (const char *[]){"a.trace"}});
+        emit_report(&text, &results, (report_inputs){0});
         require(!strstr(text.data, "=\"nan") && !strstr(text.data, "=\"-nan"));
         buffer_free(&text);
     }

@@ -39,6 +39,8 @@ class Advice(TuneTest):
         self.play(pools, WAVE)
         self.assertEqual(fields(self.advice(pools)[0], "suggested suggestedPrewarm"), [None, 13])
         self.assertEqual(self.row(pools, "a"), ["10", "prewarm 13", "fine"])
+        for prewarm, verdict in (26, "fine"), (27, "oversized"):
+            self.assertEqual(self.row({"a": {**pools["a"], "prewarm": prewarm}}, "a")[2], verdict)
 
     def test_peaks_take_the_maximum_and_losses_add_up(self):
         pools = {"a": {"maxCount": 4, "eviction": "none"}}

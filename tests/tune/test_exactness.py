@@ -176,6 +176,28 @@ class RandomPlay(TuneTest):
             self.assertEqual(predicted, lifted)
             self.tune(pools, "--check")
 
+    def test_after_every_suggestion_only_what_got_none_loses(self):
+        checked = 0
+        for seed in range(8 * len(SEEDS)):
+            rng = random.Random(seed)
+            calls = Game(rng, {}, updates=seed % 2).calls
+            pools = sized(rng, capped=True)
+            for name in rng.sample(list(pools), 2):
+                pools[name]["expectFull"] = True
+            self.play(pools, calls)
+            settled = set()
+            for name, entry in zip(pools, self.advice(pools, f"--headroom={seed % 3 * 10}")):
+                pools[name]["maxCount"] = entry["suggested"] or pools[name]["maxCount"]
+                if entry["suggested"] or pools[name]["maxCount"] == "unlimited":
+                    settled.add(name)
+            for name, (_, *lost) in zip(NAMES, self.play(pools, calls, 0, "real.trace")):
+                caps = {"@" + group for group in pools[name].get("groups", [])} & set(pools)
+                if settled >= caps | {name}:
+                    self.assertEqual(lost, [0, 0], (seed, name))
+                    checked += 1
+            self.tune(pools, "--check")
+        self.assertGreater(checked, 30 * len(SEEDS))
+
     def test_a_capped_recording_repeats_its_own_losses_and_bounds_the_peak_from_below(self):
         for seed in SEEDS:
             rng = random.Random(seed)

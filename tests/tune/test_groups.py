@@ -34,6 +34,15 @@ class Groups(TuneTest):
         self.assertNotIn("level", self.tune(members(12)).stdout)
         self.assertNotIn("fx", self.tune(members("unlimited")).stdout)
 
+    def test_a_pool_that_its_cap_hides_is_too_small_all_the_same(self):
+        pools = {"a": {"maxCount": 100, "groups": "fx"}, "@fx": {"maxCount": 90}}
+        self.play(pools, acquires("a", 150) + releases(range(150)))
+        self.assertEqual(self.row(pools, "a"), ["150", "188", "too small"])
+        said = self.tune(pools, "--check", code=1).stderr
+        self.assertRegex(said, "pool 'a' would lose 60 .* to 188.*\n.*group 'fx' would lose 60")
+        pools["a"]["maxCount"] = 150
+        self.assertEqual(self.row(pools, "a")[2], "loses to its group fx")
+
     def test_an_uncapped_group_is_pointed_out_if_its_pools_peak_apart(self):
         for names, expected in ("ab", False), ("abc", True):
             pools = {name: {"maxCount": 13, "groups": "fx"} for name in names}

@@ -53,6 +53,14 @@ class Report(TuneTest):
                      "60 lost at 10", "0 lost at 40"]:
             self.assertIn(text, page.texts)
 
+    def test_with_several_traces_it_gives_the_peak_of_each(self):
+        pools = {"a": {"maxCount": 10}}
+        self.play(pools, acquires("a", 4))
+        self.play(pools, acquires("a", 7), trace="<b>.trace")
+        self.assertIn("Its peak was 4 in a.trace, 7 in <b>.trace.",
+                      "".join(self.report(pools, "<b>.trace").texts))
+        self.assertNotIn("Its peak was", "".join(self.report(pools).texts))
+
     def test_with_500_pools_the_urgent_ones_come_first(self):
         pools = {f"pool {i}": {"maxCount": 3 if i == 400 else [7, 9000, "unlimited"][i % 3]}
                  for i in range(500)}

@@ -37,8 +37,9 @@ static void erase_bar(trace_files *traces) {
     }
 }
 
-static bool replay_file(void *user, size_t index, replay_setup *setup) {
+static bool replay_file(void *user, replay_setup *setup) {
     trace_files *traces = user;
+    size_t index = setup->trace;
     const char *path = traces->paths[index];
     FILE *file = open_input(traces->call, path);
     if (!file) {
@@ -124,12 +125,12 @@ static void print_note(void *errors, const char *note) {
     print_problem(errors, SEVERITY_WARNING, NULL, "%s", note);
 }
 
-static exit_code write_results(invocation *call, const trace_files *traces, const sizing *results) {
+static exit_code write_results(invocation *call, const sizing *results) {
     buffer text = {0};
     if (option_value(call, "report")) {
-        emit_report(&text, results,
-                    (report_inputs){call->operands, traces->paths, call->operand_count,
-                                    option_value(call, "profile")});
+        emit_report(
+            &text, results,
+            (report_inputs){call->operands, call->operand_count, option_value(call, "profile")});
         exit_code code = write_outputs(call,
                                        &(output){option_value(call, "report"), text.data, text.size,
                                                  "report", .signature = REPORT_SIGNATURE},
@@ -168,9 +169,9 @@ static exit_code run(invocation *call) {
         return code;
     }
     sizing results;
+    request.trace_names = traces.paths;
     request.trace_count = traces.count;
-    code =
-        size_pools(&set, request, &results) ? write_results(call, &traces, &results) : traces.code;
+    code = size_pools(&set, request, &results) ? write_results(call, &results) : traces.code;
     if (code == EXIT_DONE && option_value(call, "check")) {
         code = check_losses(&call->errors, &results) ? EXIT_DONE : EXIT_BAD_INPUT;
     }

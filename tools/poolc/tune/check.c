@@ -27,11 +27,12 @@ static const char *why_demand_is_unknown(const subject *pool) {
 static phrase why_check_fails(const sizing *results, const advice *sized) {
     const subject *facts = sized->subject;
     bool is_enabled_pool = facts->definition && facts->max_count > 0;
-    if (sized->current.lost > 0 && !facts->expect_full) {
+    uint64_t lost = blamed_losses(sized);
+    if (lost > 0 && !facts->expect_full) {
         phrase size = phrase_of(" to %s", summary_cell(sized, COLUMN_SUGGESTED).text);
         return phrase_of("would lose %s instance%s at maxCount %lu; raise it%s, or set "
                          "'expectFull: true' if that is intended",
-                         with_commas(sized->current.lost).text, sized->current.lost == 1 ? "" : "s",
+                         with_commas(lost).text, lost == 1 ? "" : "s",
                          (unsigned long)facts->max_count, sized->suggested ? size.text : "");
     }
     if (is_enabled_pool && !facts->expect_full && *why_demand_is_unknown(facts)) {

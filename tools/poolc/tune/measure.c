@@ -49,6 +49,9 @@ void finish_trace(replay_setup *setup) {
             each->peaked_at_max_count = true;
             each->doubts |= each->in_trace.game_evicted ? DOUBT_COUNTED : 0;
         }
+        if (each->trace_peaks && setup->finds_demand) {
+            each->trace_peaks[setup->trace] = each->in_trace.peak;
+        }
         memset(&each->in_trace, 0, sizeof each->in_trace);
     }
 }

@@ -61,8 +61,9 @@ typedef struct subject {
     struct subject *cap;
 
     // The caller sets these for the next replay.
-    trial *trial;       ///< NULL leaves a pool out, and lifts a group's cap.
-    uint32_t *timeline; ///< Optional: gets the most that were live at each point.
+    trial *trial;          ///< NULL leaves a pool out, and lifts a group's cap.
+    uint32_t *timeline;    ///< Optional: gets the most that were live at each point.
+    uint64_t *trace_peaks; ///< Optional: gets the peak of each trace.
     bool wants_ages;
     /// A trace cannot say how long the game wanted a life that the recording lost. With this, it
     /// goes on until it expires or is cleared. Without, it ends at once, which gives a lower bound.
@@ -105,6 +106,7 @@ typedef struct {
     name_map pools; ///< By name, with those that only traces know.
     arena memory;
     bool finds_demand; ///< No trial has a limit, and the replay adds to each `demand`.
+    size_t trace;      ///< Which of them is being replayed.
     bool was_cut, restored, has_version_1; ///< Of any recording.
     trace_position at, total; ///< `total` is where the last trace ends. Timelines need it.
     void (*progress)(void *user, uint64_t offset);

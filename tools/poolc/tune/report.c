@@ -208,6 +208,16 @@ static void add_ages(buffer *out, const sizing *results, const advice *sized) {
     buffer_text(out, "</table>\n");
 }
 
+static void add_trace_peaks(buffer *out, const sizing *results, const advice *sized) {
+    size_t count = results->request.trace_count;
+    for (size_t i = 0; count > 1 && i < count; i++) {
+        buffer_format(out, "%s<b>%" PRIu64 "</b> in ", i == 0 ? "<p>Its peak was " : ", ",
+                      sized->subject->trace_peaks[i]);
+        add_element(out, "bdi", results->request.trace_names[i]);
+        buffer_text(out, i + 1 == count ? ".</p>\n" : "");
+    }
+}
+
 static void add_section(buffer *out, const sizing *results, const advice *sized) {
     if (!has_section(sized)) {
         return;
@@ -220,6 +230,7 @@ static void add_section(buffer *out, const sizing *results, const advice *sized)
     buffer_text(out, "</h2>\n");
     add_timeline(out, results, sized);
     add_losses(out, sized);
+    add_trace_peaks(out, results, sized);
     if (sized->shows_ages) {
         add_ages(out, results, sized);
     }
@@ -270,7 +281,8 @@ void emit_report(buffer *out, const sizing *results, report_inputs inputs) {
     buffer_text(out, head);
     add_names(out, "<p>Pool files: ", inputs.pool_files, inputs.pool_file_count);
     add_names(out, "<br>Profile: ", inputs.profile ? &inputs.profile : &(const char *){"none"}, 1);
-    add_names(out, "<br>Recorded play: ", inputs.traces, results->request.trace_count);
+    add_names(out, "<br>Recorded play: ", results->request.trace_names,
+              results->request.trace_count);
     buffer_format(
         out,
         " (%s of game time)</p>\n<p>The peak is the most that the game wanted at once, and "

@@ -9,7 +9,7 @@
     "<meta name=\"viewport\" content=\"width=device-width\">\n<title>Pool sizes</title>"
 
 typedef struct {
-    const char **pool_files, **traces;
+    const char **pool_files;
     size_t pool_file_count;
     const char *profile; ///< May be NULL.
 } report_inputs;

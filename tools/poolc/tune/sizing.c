@@ -71,7 +71,8 @@ static void add_subjects(sizing *work, const pool_set *given) {
 static bool replay_traces(sizing *work) {
     work->setup.at = (trace_position){0, 0};
     for (size_t i = 0; i < work->request.trace_count; i++) {
-        if (!work->request.replay_trace(work->request.user, i, &work->setup)) {
+        work->setup.trace = i;
+        if (!work->request.replay_trace(work->request.user, &work->setup)) {
             return false;
         }
         work->trace_ends[i] = work->setup.at;
@@ -142,6 +143,8 @@ static bool find_demand(sizing *work) {
         again |= each->stays_bounded;
         if (work->request.charts && each->demand.acquires > 0) {
             each->timeline = arena_allocate(&setup->memory, TIMELINE_POINTS * sizeof(uint32_t));
+            each->trace_peaks =
+                arena_allocate(&setup->memory, work->request.trace_count * sizeof(uint64_t));
         }
     }
     return !again || replay_without_limits(work);
@@ -309,6 +312,13 @@ static void suggest(const sizing *work, advice *sized) {
     }
 }
 
+uint64_t blamed_losses(const advice *sized) {
+    const subject *facts = sized->subject;
+    bool is_next =
+        facts->cap && !facts->cap->expect_full && facts->demand.places > facts->max_count;
+    return sized->current.lost + (is_next ? sized->current.lost_to_cap : 0);
+}
+
 static size_verdict judge(const advice *sized) {
     const subject *facts = sized->subject;
     const trial *run = &sized->current;
@@ -320,22 +330,20 @@ static size_verdict judge(const advice *sized) {
     if (facts->max_count == 0 || facts->expect_full) {
         return facts->max_count == 0 ? SIZE_DISABLED : SIZE_EXPECT_FULL;
     }
-    if (run->lost > 0) {
+    if (blamed_losses(sized) > 0) {
         return sized->shows_ages ? SIZE_BY_EVICTION : SIZE_TOO_SMALL;
     }
     if (facts->cap && losses_of(run) > 0) {
         return facts->cap->expect_full ? SIZE_EXPECT_FULL : SIZE_LOSES_TO_GROUP;
     }
-    if (sized->shows_ages || !is_bounded(facts)) {
-        return sized->shows_ages          ? SIZE_NEVER_RELEASED
-               : is_demand_unknown(facts) ? SIZE_UNKNOWN
-                                          : SIZE_FINE;
+    if (sized->shows_ages || is_demand_unknown(facts)) {
+        return sized->shows_ages ? SIZE_NEVER_RELEASED : SIZE_UNKNOWN;
     }
-    return is_demand_unknown(facts)                  ? SIZE_UNKNOWN
-           : facts->max_count < sized->suggested     ? SIZE_TIGHT
-           : sized->suggested == 0                   ? SIZE_FINE
-           : facts->max_count > 2 * sized->suggested ? SIZE_OVERSIZED
-                                                     : SIZE_FINE;
+    uint64_t suggested = sized->suggested + sized->suggested_prewarm;
+    uint64_t reserved = sized->suggested_prewarm ? facts->definition->prewarm : facts->max_count;
+    return facts->max_count < sized->suggested         ? SIZE_TIGHT
+           : suggested > 0 && reserved > 2 * suggested ? SIZE_OVERSIZED
+                                                       : SIZE_FINE;
 }
 
 // A bounded pool reserves its maxCount. An unlimited one grows to its peak, as far as its cap lets.

@@ -42,9 +42,10 @@ typedef struct {
 } advice;
 
 typedef struct {
+    const char *const *trace_names;
     size_t trace_count;
-    /// Calls replay() on one of the traces. False stops the work.
-    bool (*replay_trace)(void *user, size_t index, replay_setup *setup);
+    /// Calls replay() on the trace that the setup names. False stops the work.
+    bool (*replay_trace)(void *user, replay_setup *setup);
     void *user;
     uint32_t headroom; ///< In hundredths of a percent.
     bool charts;       ///< Also find timelines, and the losses at a range of sizes.
@@ -61,6 +62,10 @@ typedef struct {
 /// False if a replay failed. Free `out` either way. It borrows the pools.
 bool size_pools(const pool_set *given, sizing_request request, sizing *out);
 void sizing_free(sizing *freed);
+
+/// What its own size loses. That includes what a pool loses to a cap, if it would still be too
+/// small once the cap is raised.
+uint64_t blamed_losses(const advice *sized);
 
 static inline bool is_bounded(const subject *sized) {
     return sized->max_count != 0 && sized->max_count != POOLC_UNLIMITED;
