@@ -33,12 +33,18 @@ V2_BLOB = {"formatVersion": 2, "pools": V2_POOLS, "groups": table(
 TUNE_KEYS = "name maxCount peak exact evicted refused suggested suggestedPrewarm instanceBytes"
 
 
+def advice_in(result):
+    printed = json.loads(result.stdout)
+    return {part: [{key: entry[key] for key in TUNE_KEYS.split()} for entry in printed[part]]
+            for part in ("pools", "groups")}
+
+
 class Version3(CommandTest):
     def test_the_trace_in_which_an_update_spares_its_instance(self):
         """A real run at these sizes evicts 3. With nothing spared, it would evict 2."""
         trace = DATA / "frozen/v3/play.trace"
         result = self.poolc("tune", V2 / "pools.yaml", "--trace", trace, "--json")
-        self.assertEqual(json.loads(result.stdout)["pools"], table(
+        self.assertEqual(advice_in(result)["pools"], table(
             TUNE_KEYS,
             ("Explosion", "unlimited", 1, True, 0, 0, None, 2, 4),
             ("Smoke", 3, 5, True, 3, 0, None, None, 4),
@@ -60,7 +66,7 @@ class Version2(CommandTest):
     def test_the_trace_which_has_two_recordings_and_every_kind_of_record(self):
         result = self.poolc("tune", V2 / "pools.yaml", "--trace", V2 / "play.trace", "--json")
         self.assertNotIn("cut short", result.stderr)
-        self.assertEqual(json.loads(result.stdout), {
+        self.assertEqual(advice_in(result), {
             "pools": table(TUNE_KEYS,
                            ("Explosion", "unlimited", 4, False, 0, 0, None, 4, 4),
                            ("Smoke", 3, 3, False, 2, 0, None, None, 4),
@@ -88,7 +94,7 @@ class Version1(CommandTest):
     def test_the_trace_which_has_every_kind_of_record(self):
         result = self.poolc("tune", V1 / "pools.yaml", "--trace", V1 / "play.trace", "--json")
         self.assertNotIn("cut short", result.stderr)
-        self.assertEqual(json.loads(result.stdout)["pools"], table(
+        self.assertEqual(advice_in(result)["pools"], table(
             TUNE_KEYS,
             ("Bullet", 2, 3, False, 1, 0, 4, None, None),
             ("Spark", 3, 3, True, 0, 0, 4, None, None),

@@ -42,6 +42,12 @@ def fields(entry, keys):
     return [entry[key] for key in keys.split()]
 
 
+def sizes_of(entry):
+    """A pool's JSON, without what is about leaks, labels and memory."""
+    return {key: value for key, value in entry.items()
+            if key not in ("growing", "labels", "bytes", "suggestedBytes")}
+
+
 class TuneTest(CommandTest):
     def play(self, pools, calls, flags=LIFT_LIMITS, trace="a.trace"):
         """[peak, evicted, refused] in a real run, for each pool and then each listed group."""

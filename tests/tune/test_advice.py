@@ -6,7 +6,7 @@ import unittest
 
 from cli.support import POOLC
 from formats import trace_of
-from recording import TuneTest, acquires, advance, fields, pool_file, releases, rows
+from recording import TuneTest, acquires, advance, fields, pool_file, releases, rows, sizes_of
 
 WAVE = acquires("a", 10) + releases(range(10))
 
@@ -14,7 +14,8 @@ WAVE = acquires("a", 10) + releases(range(10))
 class Advice(TuneTest):
     def test_json_has_the_peak_the_losses_and_a_suggestion(self):
         self.play({"a": {"maxCount": 1}, "b": {"maxCount": 1}}, WAVE)
-        self.assertEqual(self.advice({"b": {"maxCount": "unlimited"}, "a": {"maxCount": 4}}), [
+        advice = self.advice({"b": {"maxCount": "unlimited"}, "a": {"maxCount": 4}})
+        self.assertEqual(list(map(sizes_of, advice)), [
             {"name": "b", "maxCount": "unlimited", "peak": 0, "exact": True, "evicted": 0,
              "refused": 0, "suggested": None, "suggestedPrewarm": None, "instanceBytes": 4},
             {"name": "a", "maxCount": 4, "peak": 10, "exact": True, "evicted": 6, "refused": 0,
@@ -150,7 +151,9 @@ class Advice(TuneTest):
     def test_decals_of_which_one_was_released_are_told_to_expect_being_full(self):
         pools = {"decal": {"maxCount": 200}}
         calls = acquires("decal", 1) + releases([0]) + (acquires("decal", 10) + advance(1)) * 500
-        self.play(pools, calls)
+        self.play(pools, calls[:1000])
+        self.assertRegex(self.tune(pools).stdout, "decal keeps growing.*'expectFull: true'")
+        self.play(pools, calls[:2] + acquires("decal", 1000))
         self.assertRegex(self.tune(pools).stdout, "never released.*'expectFull: true': decal\n")
         pools["decal"]["expectFull"] = True
         for flags in (0, 2):

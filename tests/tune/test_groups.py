@@ -4,7 +4,7 @@ import json
 import unittest
 
 from formats import trace_of
-from recording import TuneTest, acquires, advance, fields, pool_file, releases, rows
+from recording import TuneTest, acquires, advance, fields, pool_file, releases, rows, sizes_of
 
 
 def members(cap, **keys):
@@ -22,7 +22,8 @@ class Groups(TuneTest):
         self.play(members(12), OVERLAP)
         same = {"exact": True, "evicted": 2, "refused": 0, "suggestedPrewarm": None,
                 "instanceBytes": None}
-        self.assertEqual(json.loads(self.tune(members(12), "--json").stdout)["groups"], [
+        groups = json.loads(self.tune(members(12), "--json").stdout)["groups"]
+        self.assertEqual(list(map(sizes_of, groups)), [
             {"name": "fx", "maxCount": 12, "peak": 14, "suggested": 18, **same},
             {"name": "level", "maxCount": "unlimited", "peak": 10, "suggested": None, **same}])
 

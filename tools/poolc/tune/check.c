@@ -29,11 +29,14 @@ static phrase why_check_fails(const sizing *results, const advice *sized) {
     bool is_enabled_pool = facts->definition && facts->max_count > 0;
     uint64_t lost = blamed_losses(sized);
     if (lost > 0 && !facts->expect_full) {
-        phrase size = phrase_of(" to %s", summary_cell(sized, COLUMN_SUGGESTED).text);
-        return phrase_of("would lose %s instance%s at maxCount %lu; raise it%s, or set "
+        phrase cure = sized->grows ? phrase_of("it keeps growing, so look for a leak")
+                      : sized->suggested
+                          ? phrase_of("raise it to %s", summary_cell(sized, COLUMN_SUGGESTED).text)
+                          : phrase_of("raise it");
+        return phrase_of("would lose %s instance%s at maxCount %lu; %s, or set "
                          "'expectFull: true' if that is intended",
                          with_commas(lost).text, lost == 1 ? "" : "s",
-                         (unsigned long)facts->max_count, sized->suggested ? size.text : "");
+                         (unsigned long)facts->max_count, cure.text);
     }
     if (is_enabled_pool && !facts->expect_full && *why_demand_is_unknown(facts)) {
         return phrase_of("%s, or set 'expectFull: true'", why_demand_is_unknown(facts));

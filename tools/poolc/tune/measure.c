@@ -1,8 +1,10 @@
 #include "tune/measure.h"
 
+#include <math.h>
+
 double position_within(trace_position at, trace_position total) {
-    return total.seconds > 0 ? at.seconds / total.seconds
-                             : (double)at.records / (double)(total.records + 1);
+    return total.nanoseconds > 0 ? seconds_of(at) / seconds_of(total)
+                                 : (double)at.records / (double)(total.records + 1);
 }
 
 // Each point of a timeline keeps the most that was live in it, so a spike of one frame still shows.
@@ -22,13 +24,40 @@ static void set_live(const replay_setup *setup, subject *counted, uint64_t live)
     counted->in_trace.peak = larger(counted->in_trace.peak, live);
 }
 
-void count_live(const replay_setup *setup, subject *pool, int change) {
+static void count_live(const replay_setup *setup, subject *pool, int change) {
+    set_live(setup, pool, pool->live + (uint64_t)change);
+    for (size_t i = 0; i < pool->group_count; i++) {
+        set_live(setup, pool->groups[i], pool->groups[i]->live + (uint64_t)change);
+    }
+}
+
+void count_birth(const replay_setup *setup, subject *pool, replayed_life *life) {
+    *life = (replayed_life){.born = setup->at};
     if (setup->finds_demand) {
-        set_live(setup, pool, pool->live + (uint64_t)change);
-        for (size_t i = 0; i < pool->group_count; i++) {
-            set_live(setup, pool->groups[i], pool->groups[i]->live + (uint64_t)change);
+        growth_begin_life(&pool->growth, setup->at);
+        count_live(setup, pool, 1);
+    }
+}
+
+void count_death(const replay_setup *setup, subject *pool, const replayed_life *life) {
+    if (setup->finds_demand) {
+        growth_end_life(&pool->growth, life->born, setup->at);
+        count_live(setup, pool, -1);
+    }
+}
+
+void count_never_ended(const replay_setup *setup, subject *pool) {
+    if (!setup->finds_demand || pool->clears > 0) {
+        return;
+    }
+    for (poolc_iter it = poolc_each(pool->real); poolc_next(&it);) {
+        const replayed_life *life = it.instance;
+        if (!life->had_deadline &&
+            isinf(poolc_time_left(poolc_manager_of(pool->real), poolc_iter_handle(&it)))) {
+            growth_add_never_ended(&pool->growth, life->born, setup->at);
         }
     }
+    growth_end_stretch(&pool->growth, setup->at);
 }
 
 void count_place(const replay_setup *setup, subject *pool, int change) {
@@ -43,7 +72,7 @@ void count_place(const replay_setup *setup, subject *pool, int change) {
     }
 }
 
-void finish_trace(replay_setup *setup) {
+void finish_trace(replay_setup *setup, trace_position start) {
     for (subject *each = setup->subjects; each < setup->subjects + setup->count; each++) {
         if (each->in_trace.peak > 0 && each->in_trace.peak == each->in_trace.max_count) {
             each->peaked_at_max_count = true;
@@ -52,6 +81,7 @@ void finish_trace(replay_setup *setup) {
         if (each->trace_peaks && setup->finds_demand) {
             each->trace_peaks[setup->trace] = each->in_trace.peak;
         }
+        growth_end_trace(&each->growth, distance_between(start, setup->at));
         memset(&each->in_trace, 0, sizeof each->in_trace);
     }
 }

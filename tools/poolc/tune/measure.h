@@ -2,8 +2,8 @@
 #ifndef POOLC_TUNE_MEASURE_H
 #define POOLC_TUNE_MEASURE_H
 
-#include "base/array.h"
 #include "base/name_map.h"
+#include "tune/growth.h"
 
 #include <poolc/poolc.h>
 
@@ -72,6 +72,7 @@ typedef struct subject {
 
     // Replays find these.
     demand demand;
+    growth growth;
     unsigned doubts;
     name_map used_pools;      ///< The pools that its hooks used. For a capped group: its members.
     bool declared;            ///< A trace names it.
@@ -94,11 +95,12 @@ typedef struct subject {
     size_t point;        ///< The timeline is written up to here.
 } subject;
 
-/// How far the traces have got: by the game's clock, and in records for games that have none.
+/// An instance in a replay.
 typedef struct {
-    double seconds;
-    uint64_t records;
-} trace_position;
+    trace_position born;
+    bool in_on_acquire;
+    bool had_deadline; ///< A restore has taken it away.
+} replayed_life;
 
 typedef struct {
     subject *subjects; ///< The pools in the order declared, and then the groups.
@@ -121,6 +123,10 @@ static inline uint64_t smaller(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
 
+static inline double seconds_of(trace_position length) {
+    return (double)length.nanoseconds / 1e9;
+}
+
 /// From 0 at the start of the first trace to 1 at the end of the last.
 double position_within(trace_position at, trace_position total);
 
@@ -129,12 +135,17 @@ static inline bool may_fill(const subject *sized, uint32_t size) {
     return size <= sized->demand.places;
 }
 
-/// A life begins or ends, or takes or gives up its place. `change` is 1 or -1.
-void count_live(const replay_setup *setup, subject *pool, int change);
+void count_birth(const replay_setup *setup, subject *pool, replayed_life *life);
+void count_death(const replay_setup *setup, subject *pool, const replayed_life *life);
+
+/// A life takes or gives up its place. `change` is 1 or -1.
 void count_place(const replay_setup *setup, subject *pool, int change);
 
+/// Call this before a pool is cleared, and at the end of a recording.
+void count_never_ended(const replay_setup *setup, subject *pool);
+
 /// Draws the conclusions that concern one trace, so that their order does not matter.
-void finish_trace(replay_setup *setup);
+void finish_trace(replay_setup *setup, trace_position start);
 
 /// Adds a life's length to the subject's trial, if there is one. The subject may be NULL.
 void add_age(const subject *timed, double age);

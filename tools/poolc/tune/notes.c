@@ -64,7 +64,7 @@ static bool note_applies(const sizing *results, const advice *sized, int note) {
                wanted->peak > wanted->acquires / 2 && wanted->ends < wanted->acquires / 2 &&
                wanted->peak / 2 > facts->max_count;
     case NO_CLOCK:
-        return facts->wants_ages && results->setup.total.seconds == 0;
+        return facts->wants_ages && results->setup.total.nanoseconds == 0;
     case BUSY:
         return wanted->busy > 0 && facts->max_count > 0;
     case APART:
@@ -90,8 +90,21 @@ static bool has_another_lifetime(const replay_setup *setup) {
     return (doubts & DOUBT_LIFETIME) != 0;
 }
 
+static phrase growth_note(const subject *pool) {
+    return phrase_of(
+        "%s keeps growing: %s of its %s lives were never ended. That is a leak, unless "
+        "the game means to keep them. If it does, set 'expectFull: true'.",
+        pool->name, with_commas(pool->growth.never_ended).text,
+        with_commas(pool->demand.acquires).text);
+}
+
 void list_notes(const sizing *results, void (*add)(void *user, const char *note), void *user) {
     const replay_setup *setup = &results->setup;
+    for (size_t i = 0; i < setup->pool_count; i++) {
+        if (results->advice[i].grows) {
+            add(user, growth_note(&setup->subjects[i]).text);
+        }
+    }
     if (setup->was_cut) {
         add(user, "Nothing is exact, because a trace was cut and the end of that play is missing.");
     }

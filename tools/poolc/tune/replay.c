@@ -36,12 +36,6 @@ typedef struct {
     uint64_t frame_start; // The number of the latest advance record, among all records.
 } player;
 
-// An instance in the replay.
-typedef struct {
-    double acquired_at;
-    bool in_on_acquire;
-} instance;
-
 static bool play_next(player *p);
 
 static size_t hook_depth(const player *p) {
@@ -72,10 +66,10 @@ typedef struct {
 static void on_acquire(const poolc_event *event) {
     const hook_context *context = event->user;
     player *p = context->player;
-    instance *begun = event->instance;
+    replayed_life *begun = event->instance;
     recorded_life *life = event->arg;
-    *begun = (instance){p->setup->at.seconds, true};
-    count_live(p->setup, context->pool, 1);
+    count_birth(p->setup, context->pool, begun);
+    begun->in_on_acquire = true;
     count_place(p->setup, context->pool, 1);
     if (life) {
         life->handle = event->handle;
@@ -92,12 +86,13 @@ static void on_release(const poolc_event *event) {
     const hook_context *context = event->user;
     player *p = context->player;
     subject *pool = context->pool;
-    instance *ended = event->instance;
+    replayed_life *ended = event->instance;
     bool is_recorded = event->handle == p->ending;
     bool expired = event->reason == POOLC_EXPIRED || (is_recorded && p->ending_expires);
-    if (pool->trial && (expired || event->reason == POOLC_EVICTED)) {
-        add_age(pool, p->setup->at.seconds - ended->acquired_at);
-        add_age(pool->cap, p->setup->at.seconds - ended->acquired_at);
+    if (expired || event->reason == POOLC_EVICTED) {
+        double age = seconds_of(distance_between(ended->born, p->setup->at));
+        add_age(pool, age);
+        add_age(pool->cap, age);
     }
     if (event->reason == POOLC_EVICTED && (pool != p->acquirer || has_own_room(pool))) {
         blame_cap(pool);
@@ -106,7 +101,7 @@ static void on_release(const poolc_event *event) {
     if (expired) {
         (pool->cap ? pool->cap : pool)->expired_in = p->frame_start;
     }
-    count_live(p->setup, pool, -1);
+    count_death(p->setup, pool, ended);
     if (is_recorded) {
         play_hook(p);
     }
@@ -234,6 +229,16 @@ static void play_spare(player *p, const recorded_life *life) {
     poolc_spare(p->manager, added);
 }
 
+// A restore cancels it only because the trace does not say what the deadline has become.
+static void cancel_deadline(const player *p, const recorded_life *life, bool by_restore) {
+    replayed_life *replayed = p->setup->finds_demand ? poolc_get(p->manager, life->handle) : NULL;
+    if (replayed) {
+        replayed->had_deadline = by_restore && (replayed->had_deadline ||
+                                                !isinf(poolc_time_left(p->manager, life->handle)));
+    }
+    poolc_release_after(p->manager, life->handle, INFINITY);
+}
+
 static void play_on_life(player *p, const trace_record *record) {
     recorded_life *life = find_recorded(&p->lives, (uint32_t)record->a);
     if (!life) {
@@ -257,7 +262,7 @@ static void play_on_life(player *p, const trace_record *record) {
         poolc_release_after(p->manager, life->handle, (double)record->b / 1e9);
         break;
     case TRACE_NO_DEADLINE:
-        poolc_release_after(p->manager, life->handle, INFINITY);
+        cancel_deadline(p, life, false);
         break;
     default:
         play_end(p, life, record->kind);
@@ -295,7 +300,8 @@ static void end_clear(subject *pool) {
     }
 }
 
-static void begin_clear(subject *pool, bool by_game) {
+static void begin_clear(const player *p, subject *pool, bool by_game) {
+    count_never_ended(p->setup, pool);
     pool->demand.ends += by_game ? pool->live : 0;
     if (pool->real) {
         pool->clears++;
@@ -342,7 +348,7 @@ static bool play_on_pool(player *p, const trace_record *record) {
         pool->doubts |= DOUBT_VERSION_1;
     }
     if (record->kind == TRACE_CLEAR || record->kind == TRACE_RETIRE) {
-        begin_clear(pool, record->kind == TRACE_CLEAR);
+        begin_clear(p, pool, record->kind == TRACE_CLEAR);
         return true;
     }
     return play_acquire(p, pool, record);
@@ -391,7 +397,7 @@ static bool play_restore(player *p) {
         life->pool->demand.acquires += !life->wanted && p->setup->finds_demand;
         life->handle = life->wanted ? life->handle : acquire(p, life->pool, 0, NULL);
         life->wanted = life->has_no_time = true;
-        poolc_release_after(p->manager, life->handle, INFINITY);
+        cancel_deadline(p, life, true);
     }
     return valid;
 }
@@ -407,7 +413,7 @@ static void finish_advance(player *p) {
 }
 
 static bool play_advance(player *p, uint64_t step) {
-    p->setup->at.seconds += (double)step / 1e9;
+    p->setup->at.nanoseconds += smaller(step, UINT64_MAX - p->setup->at.nanoseconds);
     p->frame_start = p->setup->at.records;
     p->advancing = poolc_begin_advance(p->manager, step);
     return p->advancing || bad_record(p);
@@ -497,7 +503,7 @@ static poolc_prefab prefab_for(hook_context *context) {
     bool needs_hooks = context->player->setup->finds_demand || pool->wants_ages ||
                        name_map_count(&pool->used_pools) > 0 || (pool->cap && pool->cap->trial);
     return needs_hooks ? (poolc_prefab){.id = pool->name,
-                                        POOLC_TYPE(instance),
+                                        POOLC_TYPE(replayed_life),
                                         .on_acquire = on_acquire,
                                         .on_release = on_release,
                                         .user = context,
@@ -540,6 +546,7 @@ static void unload_manager(player *p) {
     for (size_t i = 0; i < p->setup->pool_count; i++) {
         subject *pool = &p->setup->subjects[i];
         if (pool->real) {
+            count_never_ended(p->setup, pool);
             poolc_stats stats = poolc_pool_stats(pool->real);
             pool->trial->evicted += stats.evicted;
             pool->trial->refused += stats.refused;
@@ -560,6 +567,7 @@ static void count_unload_as_clear(replay_setup *setup) {
 }
 
 void replay(replay_setup *setup, trace_reader *reader) {
+    trace_position start = setup->at;
     for (bool has_recording = trace_next_recording(reader); has_recording;) {
         player p = {.setup = setup,
                     .reader = reader,
@@ -582,6 +590,6 @@ void replay(replay_setup *setup, trace_reader *reader) {
         utarray_done(&p.hooks);
         arena_free(&memory);
     }
-    finish_trace(setup);
+    finish_trace(setup, start);
     setup->was_cut |= reader->was_cut;
 }

@@ -30,6 +30,7 @@ static const char head[] = REPORT_SIGNATURE
     "path,polyline{fill:none}circle{fill:#1f5fbf}.title{font-weight:600;fill:#1c2430}\n"
     ".end{text-anchor:end}.mid{text-anchor:middle}.grid{stroke:#e9edf2}.axis{stroke:#8893a3}\n"
     ".area{fill:#bcd4f6;stroke:#1f5fbf}.curve{stroke:#1f5fbf;stroke-width:2}\n"
+    ".area.growing{fill:#f6c3bd;stroke:#c62f22}i.growing{background:#f6c3bd;border-color:#c62f22}\n"
     "path.cap{stroke:#c62f22;stroke-dasharray:6 3}text.cap{fill:#c62f22}\n"
     "path.hint{stroke:#17803d;stroke-dasharray:2 2}text.hint{fill:#17803d}\n"
     "text.cap,text.hint{stroke:#fff;stroke-width:3;paint-order:stroke}\n"
@@ -61,7 +62,7 @@ static void add_note(void *out, const char *note) {
 // The class that colours a verdict. A little unused memory is no cause for a warning.
 static const char *tone_of(const advice *sized) {
     bool wastes_little = sized->bytes_now > 0 && sized->bytes_now - sized->bytes_suggested < 4096;
-    return sized->verdict == SIZE_TOO_SMALL                    ? "bad"
+    return sized->verdict <= SIZE_TOO_SMALL                    ? "bad"
            : sized->verdict == SIZE_OVERSIZED && wastes_little ? ""
            : sized->verdict <= SIZE_OVERSIZED                  ? "doubt"
            : sized->verdict == SIZE_FINE                       ? "good"
@@ -98,7 +99,7 @@ static void add_headings(buffer *out, bool of_groups) {
 }
 
 static bool has_section(const advice *sized) {
-    return sized->trial_count > 0;
+    return sized->subject->timeline != NULL;
 }
 
 static void add_row(buffer *out, const sizing *results, const advice *sized) {
@@ -130,18 +131,20 @@ static void add_timeline(buffer *out, const sizing *results, const advice *sized
     const subject *facts = sized->subject;
     size_t traces = results->request.trace_count;
     trace_position total = results->setup.total;
-    bool minutes = total.seconds >= 300;
+    bool minutes = seconds_of(total) >= 300;
     chart plot = {out,
-                  !is_demand_unknown(facts) ? "Demand over time"
-                  : facts->keeps_lost_lives ? "Demand over time, estimated"
-                                            : "Demand over time, at least",
-                  total.seconds == 0 ? "recorded calls"
-                  : minutes          ? "game time, minutes"
-                                     : "game time, seconds",
+                  sized->grows                ? "Demand over time: it keeps growing"
+                  : !is_demand_unknown(facts) ? "Demand over time"
+                  : facts->keeps_lost_lives   ? "Demand over time, estimated"
+                                              : "Demand over time, at least",
+                  total.nanoseconds == 0 ? "recorded calls"
+                  : minutes              ? "game time, minutes"
+                                         : "game time, seconds",
                   "instances wanted",
-                  total.seconds == 0 ? (double)total.records : total.seconds / (minutes ? 60 : 1),
+                  total.nanoseconds == 0 ? (double)total.records
+                                         : seconds_of(total) / (minutes ? 60 : 1),
                   reach((double)facts->demand.peak, drawn_max_count(sized)),
-                  total.seconds == 0};
+                  total.nanoseconds == 0};
     chart_begin(&plot);
     chart_point steps[2 * TIMELINE_POINTS + 2] = {{0, 0}};
     for (size_t i = 0; i < TIMELINE_POINTS; i++) {
@@ -150,7 +153,7 @@ static void add_timeline(buffer *out, const sizing *results, const advice *sized
         steps[2 * i + 2] = (chart_point){plot.x_end * (double)(i + 1) / TIMELINE_POINTS, level};
     }
     steps[COUNT_OF(steps) - 1] = (chart_point){plot.x_end, 0};
-    chart_line(&plot, "area", steps, COUNT_OF(steps));
+    chart_line(&plot, sized->grows ? "area growing" : "area", steps, COUNT_OF(steps));
     for (size_t i = 0; traces <= 20 && i + 1 < traces; i++) {
         chart_mark(&plot, "axis", plot.x_end * position_within(results->trace_ends[i], total), NULL,
                    0);
@@ -159,7 +162,10 @@ static void add_timeline(buffer *out, const sizing *results, const advice *sized
         chart_level(&plot, "cap", drawn_max_count(sized),
                     phrase_of("maxCount %" PRIu32, drawn_max_count(sized)).text);
     }
-    chart_end(&plot, KEY("wanted", "how many the game wanted at once"), drawn_max_count(sized),
+    chart_end(&plot,
+              sized->grows ? KEY("wanted growing", "how many were live")
+                           : KEY("wanted", "how many the game wanted at once"),
+              drawn_max_count(sized),
               traces > 1 && traces <= 20 ? KEY("next", "the next trace begins") : "");
 }
 
@@ -229,7 +235,9 @@ static void add_section(buffer *out, const sizing *results, const advice *sized)
     add_tag(out, tone_of(sized), summary_cell(sized, COLUMN_VERDICT));
     buffer_text(out, "</h2>\n");
     add_timeline(out, results, sized);
-    add_losses(out, sized);
+    if (!sized->grows) {
+        add_losses(out, sized);
+    }
     add_trace_peaks(out, results, sized);
     if (sized->shows_ages) {
         add_ages(out, results, sized);
@@ -288,7 +296,7 @@ void emit_report(buffer *out, const sizing *results, report_inputs inputs) {
         " (%s of game time)</p>\n<p>The peak is the most that the game wanted at once, and "
         "a suggestion is the peak plus %g%%. A full pool loses an instance: it evicts an "
         "old one, or refuses the new one.</p>\n<p>",
-        format_duration(setup->total.seconds).text, results->request.headroom / 100.0);
+        format_duration(seconds_of(setup->total)).text, results->request.headroom / 100.0);
     for (size_verdict verdict = 0; verdict < SIZE_VERDICTS; verdict++) {
         unsigned long count = 0;
         const char *tone = "";

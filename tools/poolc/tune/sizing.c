@@ -100,6 +100,7 @@ static bool replay_without_limits(sizing *work) {
     trial unlimited = {.size = POOLC_UNLIMITED};
     for (size_t i = 0; i < setup->count; i++) {
         setup->subjects[i].demand = (demand){0};
+        setup->subjects[i].growth = (growth){0};
         setup->subjects[i].trial = i < setup->pool_count ? &unlimited : NULL;
     }
     setup->finds_demand = true;
@@ -118,6 +119,20 @@ static bool replay_without_limits(sizing *work) {
 static bool has_no_peak(const advice *sized) {
     const subject *facts = sized->subject;
     return is_bounded(facts) && (facts->expect_full || (sized->may_evict && !facts->demand.ends));
+}
+
+// A pool that is meant to fill up, or that only eviction empties, has other verdicts for that.
+static void find_growth(sizing *work) {
+    for (advice *pool = work->advice; pool < work->advice + work->setup.pool_count; pool++) {
+        const subject *facts = pool->subject;
+        bool lives_by_eviction =
+            pool->may_evict && !facts->demand.ends && (is_bounded(facts) || facts->cap);
+        pool->grows = facts->growth.keeps_growing && facts->max_count > 0 && !facts->expect_full &&
+                      !lives_by_eviction;
+        if (pool->grows && facts->cap) {
+            advice_for(work, facts->cap)->grows = true;
+        }
+    }
 }
 
 // The first replay shows how the game uses each pool, which may call for measuring again.
@@ -219,8 +234,7 @@ static void add_trial(advice *sized, uint64_t count) {
 static void plan_trials(sizing *work, advice *sized) {
     subject *facts = sized->subject;
     facts->wants_ages = sized->shows_ages && work->request.ages;
-    bool has_curve = work->request.charts && facts->demand.acquires > 0 &&
-                     (facts->definition || is_bounded(facts));
+    bool has_curve = facts->timeline && has_row(sized) && !sized->grows;
     if (!facts->wants_ages && !has_curve) {
         return;
     }
@@ -299,8 +313,8 @@ static uint64_t size_for(const demand *wanted, uint32_t headroom) {
 // What is unlimited gets no maxCount, since that would switch eviction on.
 static void suggest(const sizing *work, advice *sized) {
     const subject *facts = sized->subject;
-    sized->shows_ages = has_no_peak(sized) && facts->had_instances;
-    if (facts->demand.peak == 0 || facts->expect_full || has_no_peak(sized)) {
+    sized->shows_ages = has_no_peak(sized) && facts->had_instances && !sized->grows;
+    if (facts->demand.peak == 0 || facts->expect_full || has_no_peak(sized) || sized->grows) {
         return;
     }
     uint64_t size = size_for(&facts->demand, work->request.headroom);
@@ -326,6 +340,9 @@ static size_verdict judge(const advice *sized) {
         return is_demand_unknown(facts) && facts->max_count > 0 ? SIZE_UNKNOWN
                : facts->declared                                ? SIZE_UNUSED
                                                                 : SIZE_UNRECORDED;
+    }
+    if (sized->grows) {
+        return SIZE_GROWING;
     }
     if (facts->max_count == 0 || facts->expect_full) {
         return facts->max_count == 0 ? SIZE_DISABLED : SIZE_EXPECT_FULL;
@@ -373,6 +390,7 @@ static void add_to_group(advice *group, const advice *pool) {
 
 static void conclude(sizing *work) {
     spread_doubts(work);
+    find_growth(work);
     for (size_t i = work->setup.count; i-- > 0;) { // The groups come first this way.
         advice *each = &work->advice[i];
         const subject *facts = each->subject;

@@ -9,6 +9,7 @@ enum { MOST_TRIALS = 16 };
 
 // From the most urgent to the least.
 typedef enum {
+    SIZE_GROWING,
     SIZE_TOO_SMALL,
     SIZE_LOSES_TO_GROUP,
     SIZE_UNKNOWN, ///< Enough for what was recorded, but the game may have wanted more.
@@ -33,6 +34,8 @@ typedef struct {
     uint64_t suggested, suggested_prewarm; ///< 0: none.
     double bytes_now, bytes_suggested;     ///< If the subject has_bytes.
     bool may_evict;
+    bool
+        grows; ///< Its demand rises with the length of play, or that of a pool under this cap does.
     bool shows_ages;       ///< No peak can size it, so its trials say how long instances last.
     uint64_t sum_of_peaks; ///< Of a group's pools.
     /// By rising size. A pool is tried without its group's cap, and a group with its pools as

@@ -8,6 +8,7 @@
 // ---- Cells ----
 
 const char *const verdict_names[SIZE_VERDICTS] = {
+    [SIZE_GROWING] = "keeps growing",
     [SIZE_TOO_SMALL] = "too small",
     [SIZE_LOSES_TO_GROUP] = "loses to its group",
     [SIZE_UNKNOWN] = "demand unknown",
@@ -119,7 +120,7 @@ phrase age_cell(const sizing *results, const advice *sized, size_t row, size_t c
         return phrase_of("%s", sized->subject->demand.ends ? "until released" : "to the end");
     }
     double age = column == 2 ? run->total_age / (double)run->timed : run->least_age;
-    return results->setup.total.seconds > 0 ? format_duration(age) : phrase_of("-");
+    return results->setup.total.nanoseconds > 0 ? format_duration(age) : phrase_of("-");
 }
 
 // ---- For a terminal ----
@@ -206,6 +207,7 @@ static void add_json_list(buffer *out, const advice *list, size_t count) {
                        each->suggested_prewarm);
         add_json_count(out, "instanceBytes", facts->definition && facts->has_bytes,
                        facts->instance_bytes);
+        buffer_format(out, ", \"growing\": %s", each->grows ? "true" : "false");
         buffer_text(out, "}");
     }
     buffer_text(out, count ? "\n]" : "]");
