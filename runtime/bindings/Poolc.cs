@@ -267,6 +267,15 @@ public sealed partial class PoolManager : IDisposable {
     public Result Advance(double seconds) => Finish(Native.poolc_advance(Pointer, seconds));
     public Result FlushTrace() => Finish(Native.poolc_flush_trace(Pointer));
 
+    /// Names a life in the trace. Without a trace it only checks the handle, and allocates nothing.
+    public Result Label(Handle handle, string label) {
+        if (RunsHooksItself) {
+            return Items.Find(handle) == null ? Result.Stale : Result.Ok;
+        }
+        var text = trace == null ? null : Native.Bytes(label);
+        return Finish(Native.poolc_label(Pointer, handle.Value, text));
+    }
+
     public Result Pin(Handle handle, bool pinned = true) {
         return Finish(Native.poolc_pin(Pointer, handle.Value, (byte)(pinned ? 1 : 0)));
     }
@@ -1074,6 +1083,7 @@ static class Native {
     [DllImport(Library, CallingConvention = C)] public static extern Result poolc_discard(IntPtr manager, ulong handle);
     [DllImport(Library, CallingConvention = C)] public static extern Result poolc_evict(IntPtr manager, ulong handle);
     [DllImport(Library, CallingConvention = C)] public static extern Result poolc_touch(IntPtr manager, ulong handle);
+    [DllImport(Library, CallingConvention = C)] public static extern Result poolc_label(IntPtr manager, ulong handle, byte[] label);
     [DllImport(Library, CallingConvention = C)] public static extern Result poolc_pin(IntPtr manager, ulong handle, byte pinned);
     [DllImport(Library, CallingConvention = C)] public static extern void poolc_release_all(IntPtr pool);
     [DllImport(Library, CallingConvention = C)] public static extern Result poolc_release_group(IntPtr manager, byte[] name);

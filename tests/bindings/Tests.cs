@@ -47,7 +47,7 @@ sealed class Tests : Testing {
     static void RecordFiveShots(string path) {
         using (var file = File.Create(path)) {
             var game = new Tests(file, LoadFlags.LiftLimits);
-            Fill(game.two, 5);
+            Equal(Result.Ok, game.pools.Label(Fill(game.two, 5)[0], "첫째"));
             Equal(Result.Ok, game.pools.FlushTrace());
             game.pools.Dispose();
         }
@@ -348,6 +348,15 @@ sealed class Tests : Testing {
             sure.Release(pool.Acquire().Handle);
             Happened("acquire 4, Released 4, destroy 4");
         }
+    }
+
+    public void ALabelChecksItsHandleAndWithoutATraceMakesNoGarbage() {
+        prefab.OnAcquire = (it, own) => Equal(Result.Ok, pools.Label(own, null));
+        var handle = two.Acquire().Handle;
+        Equal(Result.Ok, pools.Label(handle, "shot"));
+        Equal(traced, Garbage(() => pools.Label(handle, "shot")) > 0);
+        pools.Release(handle);
+        Equal(Result.Stale, pools.Label(handle, "shot"));
     }
 
     public void FindTakesABaseClassOrAnInterface() {

@@ -100,6 +100,8 @@ class CSharp(ProjectTest):
         self.mono("Tests.exe", "trace", "play.trace")
         report = self.call(POOLC, "tune", HERE / "pools.yaml", "--trace", "play.trace", "--json")
         self.assertEqual([pool["peak"] for pool in json.loads(report)["pools"]][:3], [5, 0, 0])
+        self.assertEqual([entry["label"] for entry in json.loads(report)["pools"][0]["labels"]],
+                         ["", "첫째"])
 
     def test_structs_and_enums_match_the_c_compilers(self):
         claims = self.mono("Tests.exe", "layouts")

@@ -48,6 +48,19 @@ TEST(records_are_written_in_each_second_of_game_time) {
     }
 }
 
+TEST(a_label_only_checks_its_handle_and_adds_to_a_trace) {
+    poolc_handle handle = take(load("{name: a, maxCount: 1}"));
+    assert_ok(poolc_label(f.manager, handle, "unrecorded"));
+    assert_int_equal(poolc_label(NULL, handle, ""), POOLC_STALE);
+    handle = take(record("{name: a, maxCount: 1}", 0));
+    assert_ok(poolc_flush_trace(f.manager));
+    size_t before = written;
+    assert_ok(poolc_label(f.manager, handle, NULL));
+    assert_int_equal(poolc_label(f.manager, handle + 1, "stale"), POOLC_STALE);
+    assert_ok(poolc_flush_trace(f.manager));
+    assert_int_equal(written - before, 8 + 3); // A chunk's header, and a record with no text.
+}
+
 static uint64_t hash_of_play(const char *pools) {
     poolc_pool *pool = record(pools, 0);
     poolc_handle handles[50] = {0};
@@ -93,7 +106,8 @@ TEST(lifted_limits_grow_every_enabled_pool_and_leave_prewarm) {
     assert_int_equal(poolc_acquire(find("b")).result, POOLC_DISABLED);
 }
 
-RUN(CASE(records_are_buffered_until_a_flush_and_take_few_bytes),
+RUN(CASE(a_label_only_checks_its_handle_and_adds_to_a_trace),
+    CASE(records_are_buffered_until_a_flush_and_take_few_bytes),
     CASE(records_are_written_in_each_second_of_game_time),
     CASE(hooks_that_make_no_calls_leave_the_trace_the_same),
     CASE(a_failed_write_stops_the_recording_with_one_log_line),

@@ -15,7 +15,7 @@
 enum { MOST_LIVES = 1 << 18 };
 
 typedef struct call {
-    char verb[16], subject[64], hook[16];
+    char verb[16], subject[96], hook[16];
     double number;
     bool is_skipped;
     uint32_t acquires; // The life that it begins, if it is an acquire.
@@ -85,6 +85,8 @@ static bool call_on_life(const call *made, poolc_handle handle) {
         update((uint32_t)strtoul(made->subject, NULL, 10) % MOST_LIVES);
     } else if (is(made, "evict")) {
         poolc_evict(manager, handle);
+    } else if (is(made, "label")) { // The subject is the life, a colon and the label.
+        poolc_label(manager, handle, strchr(made->subject, ':') + 1);
     } else if (is(made, "touch")) {
         poolc_touch(manager, handle);
     } else if (is(made, "pin")) {
@@ -180,7 +182,7 @@ static void read_calls(void) {
     char number[32];
     char life[16];
     uint32_t acquires = 0;
-    for (call *next = calls; scanf("%15[^\t]\t%63[^\t]\t%31s\t%15s\t%15s\n", next->verb,
+    for (call *next = calls; scanf("%15[^\t]\t%95[^\t]\t%31s\t%15s\t%15s\n", next->verb,
                                    next->subject, number, next->hook, life) == 5;) {
         next->number = strtod(number, NULL);
         next->acquires = acquires;

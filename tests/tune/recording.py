@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 
-from cli.support import CommandTest
+from cli.support import POOLC, CommandTest
 
 LIFT_LIMITS = 2
 
@@ -23,6 +23,10 @@ def acquires(pool, count):
 
 def releases(numbers):
     return [("release", number, 0) for number in numbers]
+
+
+def labels(numbers, text):
+    return [("label", f"{number}:{text}", 0) for number in numbers]
 
 
 def advance(seconds):
@@ -68,6 +72,17 @@ class TuneTest(CommandTest):
         result = json.loads(self.tune(pools, "--json", *arguments, **options).stdout)
         groups = {"@" + group["name"]: group for group in result["groups"]}
         return result["pools"] + [groups[name] for name in pools if name[0] == "@"]
+
+    def peak_kib(self, pools):
+        """The memory that tuning from a.trace takes. AddressSanitizer would keep what is freed."""
+        self.write("given.yaml", pool_file(pools))
+        child = subprocess.Popen([POOLC, "tune", "given.yaml", "--trace=a.trace", "--json"],
+                                 cwd=self.folder, stdout=subprocess.DEVNULL,
+                                 stderr=subprocess.DEVNULL,
+                                 env={**os.environ, "ASAN_OPTIONS": "quarantine_size_mb=0"})
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+        self.assertEqual(child.returncode, 0)
+        return usage.ru_maxrss
 
     def row(self, pools, name):
         """The peak, the suggestion and the verdict in the table."""

@@ -192,13 +192,7 @@ class Advice(TuneTest):
             frame = [("acquire", 0, 64), ("life hook", 0), ("acquire", 0, 65), ("return",),
                      ("advance", 10**6), ("release", 64), ("release", 65)]
             self.write("a.trace", trace_of([[("pool", 0, 0, "a")]] + [frame * 400] * repeats))
-            self.write("given.yaml", pool_file({"a": {"maxCount": 1}}))
-            child = subprocess.Popen([POOLC, "tune", "given.yaml", "--trace=a.trace", "--json"],
-                                     cwd=self.folder, stdout=subprocess.DEVNULL,
-                                     stderr=subprocess.DEVNULL)
-            _, child.returncode, usage = os.wait4(child.pid, 0)
-            self.assertEqual(child.returncode, 0)
-            return usage.ru_maxrss
+            return self.peak_kib({"a": {"maxCount": 1}})
         self.assertLess(kib(600), kib(1) + 8192)
 
     def test_what_a_recorded_reload_evicted_or_removed_is_not_exact(self):

@@ -27,29 +27,38 @@ static bool touching(const Body *a, const Body *b) {
 
 // ---- Effects: acquired and forgotten. A lifetime ends a spark, and eviction a scorch mark. ----
 
-static void add_effect(Game *game, Kind kind, const Body *source, Vector velocity, float radius) {
+static Effect *add_effect(Game *game, Kind kind, const Body *source, Vector velocity,
+                          float radius) {
     Effect *effect = game_spawn(game, kind, source->position, velocity);
     if (effect) {
         effect->body.radius = radius;
         effect->source = source->kind;
         effect->born = game->time;
     }
+    return effect;
 }
 
-static void add_sparks(Game *game, const Body *source, int count) {
+// With these labels, `poolc tune` says what fills the pool.
+static void label_spark(const Game *game, const Effect *spark, const char *label) {
+    poolc_label(game->managers->pools, poolc_handle_of(game->managers->pool[SPARK], spark), label);
+}
+
+static void add_sparks(Game *game, const Body *source, int count, const char *label) {
     while (count > 0) {
         float x = random_float(&game->effects, -1, 1);
         float y = random_float(&game->effects, -1, 1);
         if (x * x + y * y <= 1) {
-            add_effect(game, SPARK, source, (Vector){260 * x, 260 * y}, 3);
+            label_spark(game, add_effect(game, SPARK, source, (Vector){260 * x, 260 * y}, 3),
+                        label);
             count--;
         }
     }
 }
 
 static void explode(Game *game, const Body *body) {
-    add_sparks(game, body, (int)body->radius + 4);
-    add_effect(game, SPARK, body, (Vector){0, 0}, body->radius * 2 + 16);
+    add_sparks(game, body, (int)body->radius + 4, "debris");
+    label_spark(game, add_effect(game, SPARK, body, (Vector){0, 0}, body->radius * 2 + 16),
+                "flash");
     add_effect(game, SCORCH, body, (Vector){0, 0}, body->radius + 10);
 }
 
@@ -159,7 +168,7 @@ static void hit_target(void *instance, poolc_handle handle, void *user) {
     if (enemy->health > 0 && touching(&bullet->body, &enemy->body)) {
         enemy->health -= bullet->damage;
         enemy->flinch = 0.04f;
-        add_sparks(target->game, &bullet->body, 2);
+        add_sparks(target->game, &bullet->body, 2, "hit");
         poolc_release(target->game->managers->pools, handle);
     }
 }

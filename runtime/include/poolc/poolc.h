@@ -449,6 +449,11 @@ POOLC_API const char *poolc_result_name(poolc_result result);
 
 // ---- Tracing ----
 
+/// Names a life in the trace, so that `poolc tune` can say what fills its pool. Its latest label
+/// counts. The text is copied and cut to 63 bytes, and NULL means "". Without a trace writer, this
+/// only checks the handle.
+POOLC_API poolc_result poolc_label(poolc_manager *manager, poolc_handle handle, const char *label);
+
 /// Hands the buffered records to the trace writer. POOLC_IO_ERROR once a write has failed.
 POOLC_API poolc_result poolc_flush_trace(poolc_manager *manager);
 

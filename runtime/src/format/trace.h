@@ -26,7 +26,9 @@ enum {
 
     // The second number of TRACE_LIVES has a bit for each of 32 ids. Above those bits is the first
     // of the ids, divided by 32.
-    TRACE_IDS_A_RECORD = 32
+    TRACE_IDS_A_RECORD = 32,
+
+    TRACE_LONGEST_LABEL = 63
 };
 
 // Each comment lists the numbers that follow the first byte.
@@ -70,7 +72,9 @@ typedef enum {
     TRACE_FLAGS, // pool, its POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE
     TRACE_FULL = TRACE_FLAGS + (1 << TRACE_PRIORITY_SHIFT), // pool, FULL_POOL or FULL_CAP
 
-    TRACE_EVICT_WITH_ROOM = TRACE_FLAGS + 1 // id: poolc_evict, in a pool that was not full
+    TRACE_EVICT_WITH_ROOM = TRACE_FLAGS + 1, // id: poolc_evict, in a pool that was not full
+    TRACE_LABEL =
+        TRACE_EVICT_WITH_ROOM + (1 << TRACE_PRIORITY_SHIFT) // id; then the text and a zero byte
 } trace_kind;
 
 enum { FULL_POOL = 1, FULL_CAP = 2 };
@@ -88,7 +92,7 @@ static inline bool is_trace_kind(unsigned kind, unsigned long version) {
                     : version == 2                      ? TRACE_RESTORE
                     : version == 3                      ? TRACE_SPARE
                     : trace_family(kind) == TRACE_FLAGS ? TRACE_FULL
-                                                        : TRACE_EVICT_WITH_ROOM;
+                                                        : TRACE_LABEL;
     return kind <= last && (kind != TRACE_RECYCLE || version == 1);
 }
 

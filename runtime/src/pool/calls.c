@@ -70,6 +70,16 @@ poolc_result poolc_pin(poolc_manager *manager, poolc_handle handle, bool pinned)
     return POOLC_OK;
 }
 
+poolc_result poolc_label(poolc_manager *manager, poolc_handle handle, const char *label) {
+    if (!poolc_get(manager, handle)) {
+        return POOLC_STALE;
+    }
+    if (POOLC_UNLIKELY(manager->recorder)) {
+        poolc_trace_label(manager->recorder, (uint32_t)handle, label ? label : "");
+    }
+    return POOLC_OK;
+}
+
 // ---- Changing one pool ----
 
 void poolc_release_all(poolc_pool *pool) {

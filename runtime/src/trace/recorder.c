@@ -100,13 +100,32 @@ void poolc_trace_load(trace_recorder *recorder) {
     }
 }
 
+// It ends the latest record, which has made room for it.
+static void add_text(trace_recorder *recorder, const char *text, size_t size) {
+    unsigned char *end = recorder->chunk + CHUNK_HEADER_SIZE + recorder->used;
+    memcpy(end, text, size);
+    end[size] = 0;
+    recorder->used += size + 1;
+}
+
 void poolc_trace_pool(trace_recorder *recorder, uint32_t number,
                       const poolc_definition *definition) {
-    size_t size = strlen(definition->name) + 1;
     trace(recorder, TRACE_POOL, number, definition->lifetime_ns);
-    memcpy(recorder->chunk + CHUNK_HEADER_SIZE + recorder->used, definition->name, size);
-    recorder->used += size;
+    add_text(recorder, definition->name, strlen(definition->name));
     trace(recorder, TRACE_MAX_COUNT, number, definition->max_count);
+}
+
+NEVER_INLINE void poolc_trace_label(trace_recorder *recorder, uint32_t id, const char *label) {
+    size_t size = 0;
+    while (size < TRACE_LONGEST_LABEL && label[size]) {
+        size++;
+    }
+    // A character of UTF-8 has up to three bytes that continue it.
+    for (int i = 0; i < 3 && ((unsigned char)label[size] & 0xC0) == 0x80; i++) {
+        size--;
+    }
+    trace(recorder, TRACE_LABEL, id, 0);
+    add_text(recorder, label, size);
 }
 
 void poolc_trace_lives(trace_recorder *recorder, uint32_t pool, uint32_t first_id, uint64_t live) {

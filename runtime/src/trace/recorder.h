@@ -22,6 +22,9 @@ POOLC_PRIVATE void poolc_trace_load(trace_recorder *recorder);
 POOLC_PRIVATE void poolc_trace_pool(trace_recorder *recorder, uint32_t number,
                                     const poolc_definition *definition);
 
+/// Cuts the label to TRACE_LONGEST_LABEL bytes, at a whole character.
+POOLC_PRIVATE void poolc_trace_label(trace_recorder *recorder, uint32_t id, const char *label);
+
 /// After TRACE_RESTORE: `live` has a bit for each of the 64 ids from `first_id` on.
 POOLC_PRIVATE void poolc_trace_lives(trace_recorder *recorder, uint32_t pool, uint32_t first_id,
                                      uint64_t live);

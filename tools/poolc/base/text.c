@@ -137,7 +137,9 @@ void add_json_string(buffer *out, const char *text) {
     for (span rest = span_of(text); rest.at < rest.end;) {
         const char *start = rest.at;
         unsigned character = take_character(&rest);
-        if (is_unreadable(character) || character == 0xFFFE || character == 0xFFFF) {
+        if (character >= NOT_UTF8) {
+            buffer_text(out, "\\ufffd");
+        } else if (is_unreadable(character) || character == 0xFFFE || character == 0xFFFF) {
             buffer_format(out, "\\u%04x", character);
         } else {
             buffer_repeat(out, '\\', character == '"' || character == '\\');

@@ -68,7 +68,7 @@ size_t display_width(span text);
 /// Spells out controls, invisible characters and broken UTF-8: `<U+200B>`, `<0xC0>`.
 void add_terminal_text(buffer *out, span text);
 
-/// With its quotes, and valid as YAML too. The text must be UTF-8.
+/// With its quotes, and valid as YAML too. A byte that is not UTF-8 becomes U+FFFD.
 void add_json_string(buffer *out, const char *text);
 
 /// Takes ASCII letters, digits and `_` off the front of `text`, and returns them.

@@ -31,10 +31,18 @@ static void count_live(const replay_setup *setup, subject *pool, int change) {
     }
 }
 
+static bool has_deadline(const subject *pool, poolc_handle handle) {
+    return !isinf(poolc_time_left(poolc_manager_of(pool->real), handle));
+}
+
 void count_birth(const replay_setup *setup, subject *pool, replayed_life *life) {
     *life = (replayed_life){.born = setup->at};
     if (setup->finds_demand) {
         growth_begin_life(&pool->growth, setup->at);
+        life->label = labels_begin_life(&pool->labels);
+        if (pool->live == pool->demand.peak) {
+            pool->labels.peak = life->label.number;
+        }
         count_live(setup, pool, 1);
     }
 }
@@ -42,8 +50,15 @@ void count_birth(const replay_setup *setup, subject *pool, replayed_life *life) 
 void count_death(const replay_setup *setup, subject *pool, const replayed_life *life) {
     if (setup->finds_demand) {
         growth_end_life(&pool->growth, life->born, setup->at);
+        labels_end_life(&pool->labels, life->label);
         count_live(setup, pool, -1);
     }
+}
+
+void count_restored(subject *pool, replayed_life *life, poolc_handle handle) {
+    life->had_deadline |= has_deadline(pool, handle);
+    labels_end_life(&pool->labels, life->label);
+    life->label = labels_begin_life(&pool->labels);
 }
 
 void count_never_ended(const replay_setup *setup, subject *pool) {
@@ -52,9 +67,9 @@ void count_never_ended(const replay_setup *setup, subject *pool) {
     }
     for (poolc_iter it = poolc_each(pool->real); poolc_next(&it);) {
         const replayed_life *life = it.instance;
-        if (!life->had_deadline &&
-            isinf(poolc_time_left(poolc_manager_of(pool->real), poolc_iter_handle(&it)))) {
+        if (!life->had_deadline && !has_deadline(pool, poolc_iter_handle(&it))) {
             growth_add_never_ended(&pool->growth, life->born, setup->at);
+            labels_add_never_ended(&pool->labels, life->label);
         }
     }
     growth_end_stretch(&pool->growth, setup->at);

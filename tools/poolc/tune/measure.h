@@ -2,8 +2,8 @@
 #ifndef POOLC_TUNE_MEASURE_H
 #define POOLC_TUNE_MEASURE_H
 
-#include "base/name_map.h"
 #include "tune/growth.h"
+#include "tune/labels.h"
 
 #include <poolc/poolc.h>
 
@@ -73,6 +73,7 @@ typedef struct subject {
     // Replays find these.
     demand demand;
     growth growth;
+    label_table labels;
     unsigned doubts;
     name_map used_pools;      ///< The pools that its hooks used. For a capped group: its members.
     bool declared;            ///< A trace names it.
@@ -98,6 +99,7 @@ typedef struct subject {
 /// An instance in a replay.
 typedef struct {
     trace_position born;
+    life_label label;
     bool in_on_acquire;
     bool had_deadline; ///< A restore has taken it away.
 } replayed_life;
@@ -140,6 +142,9 @@ void count_death(const replay_setup *setup, subject *pool, const replayed_life *
 
 /// A life takes or gives up its place. `change` is 1 or -1.
 void count_place(const replay_setup *setup, subject *pool, int change);
+
+/// A life is live after a restore. The trace does not say what its deadline or its label is now.
+void count_restored(subject *pool, replayed_life *life, poolc_handle handle);
 
 /// Call this before a pool is cleared, and at the end of a recording.
 void count_never_ended(const replay_setup *setup, subject *pool);

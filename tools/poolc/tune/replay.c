@@ -229,14 +229,9 @@ static void play_spare(player *p, const recorded_life *life) {
     poolc_spare(p->manager, added);
 }
 
-// A restore cancels it only because the trace does not say what the deadline has become.
-static void cancel_deadline(const player *p, const recorded_life *life, bool by_restore) {
-    replayed_life *replayed = p->setup->finds_demand ? poolc_get(p->manager, life->handle) : NULL;
-    if (replayed) {
-        replayed->had_deadline = by_restore && (replayed->had_deadline ||
-                                                !isinf(poolc_time_left(p->manager, life->handle)));
-    }
-    poolc_release_after(p->manager, life->handle, INFINITY);
+// NULL unless this replay finds the demand, and has that life.
+static replayed_life *measured(const player *p, const recorded_life *life) {
+    return p->setup->finds_demand ? poolc_get(p->manager, life->handle) : NULL;
 }
 
 static void play_on_life(player *p, const trace_record *record) {
@@ -246,6 +241,12 @@ static void play_on_life(player *p, const trace_record *record) {
     }
     if (record->kind == TRACE_SPARE) {
         play_spare(p, life);
+        return;
+    }
+    if (record->kind == TRACE_LABEL) {
+        if (measured(p, life)) {
+            labels_set(&life->pool->labels, &measured(p, life)->label, record->text);
+        }
         return;
     }
     note_caller(p, life->pool);
@@ -262,7 +263,10 @@ static void play_on_life(player *p, const trace_record *record) {
         poolc_release_after(p->manager, life->handle, (double)record->b / 1e9);
         break;
     case TRACE_NO_DEADLINE:
-        cancel_deadline(p, life, false);
+        poolc_release_after(p->manager, life->handle, INFINITY);
+        if (measured(p, life)) {
+            measured(p, life)->had_deadline = false;
+        }
         break;
     default:
         play_end(p, life, record->kind);
@@ -277,10 +281,10 @@ static subject *pool_numbered(const player *p, uint64_t number) {
 
 static bool play_declaration(player *p, const trace_record *record) {
     replay_setup *setup = p->setup;
-    subject *pool = name_map_get(&setup->pools, record->name);
+    subject *pool = name_map_get(&setup->pools, record->text);
     if (!pool) {
         pool = arena_allocate(&setup->memory, sizeof *pool);
-        pool->name = arena_copy(&setup->memory, record->name, strlen(record->name));
+        pool->name = arena_copy(&setup->memory, record->text, strlen(record->text));
         name_map_add(&setup->pools, pool->name)->value = pool;
     }
     pool->declared = true;
@@ -376,6 +380,14 @@ static bool read_restored_lives(player *p) {
     return true;
 }
 
+static void keep_after_restore(const player *p, recorded_life *life) {
+    if (measured(p, life)) {
+        count_restored(life->pool, measured(p, life), life->handle);
+    }
+    life->wanted = life->has_no_time = true;
+    poolc_release_after(p->manager, life->handle, INFINITY);
+}
+
 // Ends the lives that the restore undid, and then begins those that it brought back. A life that is
 // on both sides is left as it is, so that one which the replay has lost is not lost again.
 static bool play_restore(player *p) {
@@ -385,7 +397,11 @@ static bool play_restore(player *p) {
     recorded_life *next = NULL;
     HASH_ITER(hh, p->lives.all, life, next) {
         life->wanted &= life->restored_pool == life->pool;
-        poolc_release(p->manager, life->wanted ? 0 : life->handle);
+        if (life->wanted) {
+            keep_after_restore(p, life);
+        } else {
+            poolc_release(p->manager, life->handle);
+        }
         if (!life->restored_pool) {
             remove_recorded(&p->lives, life);
         }
@@ -395,9 +411,10 @@ static bool play_restore(player *p) {
         life->restored_pool = NULL;
         life->pool->had_instances = true;
         life->pool->demand.acquires += !life->wanted && p->setup->finds_demand;
-        life->handle = life->wanted ? life->handle : acquire(p, life->pool, 0, NULL);
-        life->wanted = life->has_no_time = true;
-        cancel_deadline(p, life, true);
+        if (!life->wanted) {
+            life->handle = acquire(p, life->pool, 0, NULL);
+            keep_after_restore(p, life);
+        }
     }
     return valid;
 }
@@ -455,6 +472,7 @@ static bool play_next(player *p) {
         poolc_spare(p->manager, NULL);
         return true;
     case TRACE_SPARE:
+    case TRACE_LABEL:
     case TRACE_RELEASE:
     case TRACE_VICTIM:
     case TRACE_EXPIRE:

@@ -31,6 +31,9 @@ static const char head[] = REPORT_SIGNATURE
     ".end{text-anchor:end}.mid{text-anchor:middle}.grid{stroke:#e9edf2}.axis{stroke:#8893a3}\n"
     ".area{fill:#bcd4f6;stroke:#1f5fbf}.curve{stroke:#1f5fbf;stroke-width:2}\n"
     ".area.growing{fill:#f6c3bd;stroke:#c62f22}i.growing{background:#f6c3bd;border-color:#c62f22}\n"
+    ".labels h3,.labels table{font-size:12px;margin:2px 0 8px 12%}.labels table{width:85%}\n"
+    ".labels td:first-child{text-align:left}.labels td:last-child{width:45%}\n"
+    ".bar{height:10px;min-width:1px;background:#6c9fe6}.bar.growing{background:#e0685c}\n"
     "path.cap{stroke:#c62f22;stroke-dasharray:6 3}text.cap{fill:#c62f22}\n"
     "path.hint{stroke:#17803d;stroke-dasharray:2 2}text.hint{fill:#17803d}\n"
     "text.cap,text.hint{stroke:#fff;stroke-width:3;paint-order:stroke}\n"
@@ -214,6 +217,26 @@ static void add_ages(buffer *out, const sizing *results, const advice *sized) {
     buffer_text(out, "</table>\n");
 }
 
+// `style` is the class of its bars.
+static void add_labels(buffer *out, top_labels top, const char *style) {
+    if (top.count == 0) {
+        return;
+    }
+    buffer_text(out, "<figure class=\"labels\">");
+    add_element(out, "h3", top.caption.text);
+    buffer_text(out, "<table>");
+    for (size_t i = 0; i < top.count; i++) {
+        buffer_text(out, "<tr><td>");
+        add_element(out, "bdi", top.rows[i].text);
+        buffer_format(out,
+                      "</td><td>%" PRIu64 "</td><td><div class=\"%s\" style=\"width:%.1f%%\"></div>"
+                      "</td></tr>\n",
+                      top.rows[i].lives, style,
+                      100 * (double)top.rows[i].lives / (double)top.lives);
+    }
+    buffer_text(out, "</table></figure>\n");
+}
+
 static void add_trace_peaks(buffer *out, const sizing *results, const advice *sized) {
     size_t count = results->request.trace_count;
     for (size_t i = 0; count > 1 && i < count; i++) {
@@ -238,6 +261,8 @@ static void add_section(buffer *out, const sizing *results, const advice *sized)
     if (!sized->grows) {
         add_losses(out, sized);
     }
+    add_labels(out, find_top_labels(sized, true), "bar growing");
+    add_labels(out, find_top_labels(sized, false), "bar");
     add_trace_peaks(out, results, sized);
     if (sized->shows_ages) {
         add_ages(out, results, sized);

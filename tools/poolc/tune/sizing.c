@@ -101,6 +101,7 @@ static bool replay_without_limits(sizing *work) {
     for (size_t i = 0; i < setup->count; i++) {
         setup->subjects[i].demand = (demand){0};
         setup->subjects[i].growth = (growth){0};
+        labels_free(&setup->subjects[i].labels);
         setup->subjects[i].trial = i < setup->pool_count ? &unlimited : NULL;
     }
     setup->finds_demand = true;
@@ -400,6 +401,7 @@ static void conclude(sizing *work) {
         each->current.refused += has_row(each) && facts->max_count > 0 ? facts->demand.busy : 0;
         if (facts->definition) {
             count_bytes(each);
+            each->labels = labels_list(&facts->labels, &work->setup.memory);
         }
         for (size_t nth = 0; nth < facts->group_count; nth++) {
             add_to_group(advice_for(work, facts->groups[nth]), each);
@@ -423,7 +425,9 @@ bool size_pools(const pool_set *given, sizing_request request, sizing *out) {
 void sizing_free(sizing *freed) {
     replay_setup *setup = &freed->setup;
     for (const name_slot *slot = setup->pools.first; slot; slot = slot->hh.next) {
-        name_map_free(&((subject *)slot->value)->used_pools);
+        subject *pool = slot->value;
+        name_map_free(&pool->used_pools);
+        labels_free(&pool->labels);
     }
     for (size_t i = setup->pool_count; i < setup->count; i++) {
         name_map_free(&setup->subjects[i].used_pools);

@@ -36,7 +36,8 @@ typedef struct {
     bool may_evict;
     bool
         grows; ///< Its demand rises with the length of play, or that of a pool under this cap does.
-    bool shows_ages;       ///< No peak can size it, so its trials say how long instances last.
+    bool shows_ages; ///< No peak can size it, so its trials say how long instances last.
+    label_list labels;
     uint64_t sum_of_peaks; ///< Of a group's pools.
     /// By rising size. A pool is tried without its group's cap, and a group with its pools as
     /// given.

@@ -123,6 +123,26 @@ phrase age_cell(const sizing *results, const advice *sized, size_t row, size_t c
     return results->setup.total.nanoseconds > 0 ? format_duration(age) : phrase_of("-");
 }
 
+top_labels find_top_labels(const advice *sized, bool never_ended) {
+    const subject *facts = sized->subject;
+    top_labels top = {.lives = never_ended ? facts->growth.never_ended : facts->demand.peak};
+    top.caption = phrase_of(never_ended ? "What %s never ended, %s in all:"
+                                        : "What %s held at its peak of %s:",
+                            facts->name, with_commas(top.lives).text);
+    for (size_t i = 0; i < sized->labels.count && (sized->grows || !never_ended); i++) {
+        const label_count *each = &sized->labels.items[i];
+        uint64_t lives = never_ended ? each->never_ended : each->at_peak;
+        size_t at = top.count;
+        for (; at > 0 && top.rows[at - 1].lives < lives; at--) {
+            top.rows[at] = top.rows[at - 1];
+        }
+        top.rows[at].text = *each->text ? each->text : "(no label)";
+        top.rows[at].lives = lives;
+        top.count += lives > 0 && top.count < SHOWN_LABELS;
+    }
+    return top;
+}
+
 // ---- For a terminal ----
 
 void add_paragraph(void *out, const char *text) {
@@ -138,6 +158,21 @@ static void add_ages(buffer *out, const sizing *results, const advice *sized) {
         for (size_t column = 0; column < AGE_COLUMNS; column++) {
             table_add(&rows, age_cell(results, sized, row, column).text);
         }
+    }
+    table_finish(&rows, out);
+}
+
+static void add_labels(buffer *out, top_labels top) {
+    if (top.count == 0) {
+        return;
+    }
+    add_paragraph(out, top.caption.text);
+    table rows = {.columns = 2, .right_aligned = 1};
+    table_add(&rows, "lives");
+    table_add(&rows, "label");
+    for (size_t i = 0; i < top.count; i++) {
+        table_add(&rows, format_count(top.rows[i].lives).text);
+        table_add(&rows, top.rows[i].text);
     }
     table_finish(&rows, out);
 }
@@ -178,6 +213,8 @@ void emit_sizing_table(buffer *out, const sizing *results) {
     }
     table_finish(&rows, out);
     for (const advice *each = results->advice; each < end; each++) {
+        add_labels(out, find_top_labels(each, false));
+        add_labels(out, find_top_labels(each, true));
         if (each->shows_ages) {
             add_ages(out, results, each);
         }
@@ -188,6 +225,20 @@ void emit_sizing_table(buffer *out, const sizing *results) {
 
 static void add_json_count(buffer *out, const char *key, bool known, uint64_t count) {
     buffer_format(out, ", \"%s\": %s", key, known ? format_count(count).text : "null");
+}
+
+static void add_json_labels(buffer *out, const label_list *labels) {
+    buffer_text(out, ", \"labels\": [");
+    bool has_others = labels->others.at_peak + labels->others.never_ended > 0;
+    for (size_t i = 0; i < labels->count + has_others; i++) {
+        const label_count *each = i < labels->count ? &labels->items[i] : &labels->others;
+        buffer_text(out, i > 0 ? ", {\"label\": " : "{\"label\": ");
+        add_json_string(out, each->text);
+        add_json_count(out, "atPeak", true, each->at_peak);
+        add_json_count(out, "neverEnded", true, each->never_ended);
+        buffer_text(out, "}");
+    }
+    buffer_text(out, "]");
 }
 
 static void add_json_list(buffer *out, const advice *list, size_t count) {
@@ -208,6 +259,7 @@ static void add_json_list(buffer *out, const advice *list, size_t count) {
         add_json_count(out, "instanceBytes", facts->definition && facts->has_bytes,
                        facts->instance_bytes);
         buffer_format(out, ", \"growing\": %s", each->grows ? "true" : "false");
+        add_json_labels(out, &each->labels);
         buffer_text(out, "}");
     }
     buffer_text(out, count ? "\n]" : "]");

@@ -34,6 +34,23 @@ phrase total_cell(const sizing *results, summary_column column);
 phrase age_caption(const advice *sized);
 phrase age_cell(const sizing *results, const advice *sized, size_t row, size_t column);
 
+enum { SHOWN_LABELS = 5 };
+
+/// The labels with the most lives.
+typedef struct {
+    phrase caption;
+    uint64_t lives; ///< With any label.
+    size_t count;
+    struct {
+        const char *text;
+        uint64_t lives;
+    } rows[SHOWN_LABELS + 1];
+} top_labels;
+
+/// Of the lives at the peak, or of those that were never ended. It is empty if it is not to be
+/// shown.
+top_labels find_top_labels(const advice *sized, bool never_ended);
+
 /// Adds a note to the buffer `out`, for a terminal.
 void add_paragraph(void *out, const char *text);
 

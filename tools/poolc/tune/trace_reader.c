@@ -213,15 +213,16 @@ static inline bool read_number(trace_reader *reader, uint64_t *out) {
     return stop_at_incomplete_record(reader);
 }
 
-static bool read_name(trace_reader *reader, trace_record *record) {
+static bool read_text(trace_reader *reader, trace_record *record) {
     const unsigned char *zero = memchr(reader->at, 0, (size_t)(reader->end - reader->at));
     if (!zero) {
         return stop_at_incomplete_record(reader);
     }
-    if (zero == reader->at || zero - reader->at > BLOB_LONGEST_NAME) {
-        return trace_damaged(reader, "a pool's name is empty or too long");
+    if (record->kind == TRACE_LABEL ? zero - reader->at > TRACE_LONGEST_LABEL
+                                    : zero == reader->at || zero - reader->at > BLOB_LONGEST_NAME) {
+        return trace_damaged(reader, "a pool's name is empty, or a name or a label is too long");
     }
-    record->name = (const char *)reader->at;
+    record->text = (const char *)reader->at;
     reader->at = zero + 1;
     return true;
 }
@@ -281,7 +282,7 @@ bool trace_next(trace_reader *reader, trace_record *record) {
                                              kind == TRACE_SLOT_HOOK};
     bool is_whole = (numbers < 1 || read_number(reader, &record->a)) &&
                     (numbers < 2 || read_number(reader, &record->b)) &&
-                    (kind != TRACE_POOL || read_name(reader, record));
+                    ((kind != TRACE_POOL && kind != TRACE_LABEL) || read_text(reader, record));
     if (is_whole && reader->version == 1) {
         convert_version_1(reader, record);
     }

@@ -11,7 +11,7 @@ typedef struct {
     trace_kind kind;
     int priority;
     uint64_t a, b;    ///< As format/trace.h lists them.
-    const char *name; ///< TRACE_POOL only. Valid until the next record is read.
+    const char *text; ///< A name or a label. Valid until the next record is read.
     /// It may have been made while an advance was running its timers, also outside a marked hook.
     bool may_precede_timers;
     bool may_be_in_hook; ///< Its recording does not mark hooks.

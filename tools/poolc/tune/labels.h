@@ -1,0 +1,56 @@
+// What a pool held at its peak, and what it never ended, by the labels that the game gave its
+// lives.
+//
+// A label may come after the peak. So a life is counted only when it ends, under the label that it
+// has then, if it had begun by the latest peak.
+#ifndef POOLC_TUNE_LABELS_H
+#define POOLC_TUNE_LABELS_H
+
+#include "base/name_map.h"
+
+enum { MOST_LABELS = 1000 };
+
+typedef struct {
+    const char *text;
+    uint64_t at_peak, never_ended;
+    uint64_t peak;    // The one that `at_peak` was counted for.
+    uint64_t holders; // The lives that have it now.
+} label_count;
+
+/// What a replayed life carries.
+typedef struct {
+    label_count *label; // NULL: it has none.
+    uint64_t number;
+} life_label;
+
+/// Zero is empty.
+typedef struct {
+    name_map by_text;
+    label_count none, others; // The second has those that were dropped, to keep memory bounded.
+    uint64_t lives;           // That have begun.
+    uint64_t peak;            // The number of the life that set it.
+    size_t kept;              // After the latest sweep.
+    bool is_used;
+} label_table;
+
+/// Numbers a life. Set the table's `peak` to that number if it sets one.
+static inline life_label labels_begin_life(label_table *table) {
+    return (life_label){NULL, ++table->lives};
+}
+
+void labels_set(label_table *table, life_label *life, const char *text);
+void labels_add_never_ended(label_table *table, life_label life);
+void labels_end_life(label_table *table, life_label life);
+
+typedef struct {
+    label_count *items; ///< Most at the peak first, and up to MOST_LABELS.
+    size_t count;
+    label_count others; ///< The sums of the rest.
+} label_list;
+
+/// Once every life has ended. The texts last as long as the table.
+label_list labels_list(const label_table *table, arena *memory);
+
+void labels_free(label_table *table);
+
+#endif
