@@ -9,7 +9,8 @@ KINDS = ["end", "reload", "release", "victim", "pin", "unpin", "touch", "no dead
          "refuse", "clear", "retire", "acquire", "recycle", "deadline", "pool", "max count",
          "bytes", "lives", "expire", "cleared", "evict", "end of clear", "busy", "life hook",
          "slot hook", "return", "restore", "spare none", "spare", "flags", "evict with room"]
-KIND_BYTES = {**{kind: number for number, kind in enumerate(KINDS)}, "full": 0x3E, "label": 0x3F}
+KIND_BYTES = {**{kind: number for number, kind in enumerate(KINDS)}, "full": 0x3E,
+              "stride": 0x5E, "align": 0x7E, "label": 0x3F, "prefab bytes": 0x5F}
 TRACE_MAGIC = b"\x89POOLT\r\n"
 TRACE_HEADER_SIZE = 12
 TRACE_ENDS = {1: b"\x00", 2: b"\xE0", 3: b"\xE0", 4: b"\xE0"}

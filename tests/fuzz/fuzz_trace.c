@@ -61,6 +61,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
          .expect_full = true},
         {.name = "Shout", .max_count = 2, .eviction = POOLC_EVICT_NONE},
     };
+    for (size_t i = 0; i < COUNT_OF(pools); i++) {
+        pools[i].prefab = pools[i].name;
+    }
     static blob_group cap = {.name = "effects", .max_count = 4};
     const pool_set given = {
         .pools = pools, .count = COUNT_OF(pools), .groups = &cap, .group_count = 1};

@@ -4,8 +4,11 @@
 // A line is `verb subject number hook life`, split by tabs. The subject is a pool, a group or a
 // blob, or else a life: the number of an acquire line, from 0. With a hook other than `-`, the call
 // is made from that hook of that life. The hook `visit` is an update's visit, and its calls are
-// made after the update if that life has ended, so that they do not depend on the pools' sizes. A
-// prefab whose id is a number has that size, and the prefab `sure` has POOLC_NEVER_REFUSE.
+// made after the update if that life has ended, so that they do not depend on the pools' sizes. The
+// verb `size` prints poolc_load_size for a blob.
+//
+// A prefab whose id is a number has that size. `/ALIGN` may follow, and gives it an `initial` too.
+// The prefab `sure` has POOLC_NEVER_REFUSE.
 #include <poolc/poolc.h>
 
 #include <stdio.h>
@@ -117,6 +120,16 @@ static bool call_on_pool(call *made) {
     return true;
 }
 
+static void print_load_size(const char *path) {
+    static unsigned char blob[1 << 16];
+    FILE *file = fopen(path, "rb");
+    require(file != NULL);
+    size_t size = fread(blob, 1, sizeof blob, file);
+    fclose(file);
+    poolc_options untraced = {.resolver = options.resolver};
+    printf("%lu\n", (unsigned long)poolc_load_size(blob, size, &untraced, NULL));
+}
+
 static void call_on_manager(const call *made) {
     size_t nth = strtoul(made->subject, NULL, 10) % 16;
     if (is(made, "advance")) {
@@ -128,6 +141,8 @@ static void call_on_manager(const call *made) {
         require(poolc_restore(manager, snapshots[nth], snapshot_sizes[nth], NULL) == POOLC_OK);
     } else if (is(made, "load")) {
         load(made->subject);
+    } else if (is(made, "size")) {
+        print_load_size(made->subject);
     } else if (is(made, "exit")) {
         exit(0);
     } else {
@@ -167,9 +182,13 @@ static bool on_create(const poolc_event *event) {
 
 static bool bind_any(void *user, const char *id, poolc_prefab *out) {
     (void)user;
-    size_t size = strtoul(id, NULL, 10);
+    static const unsigned char initial[1 << 16];
+    char *rest = NULL;
+    size_t size = strtoul(id, &rest, 10);
     bool is_made = strcmp(id, "made") == 0;
     *out = (poolc_prefab){.size = size > 0 ? size : sizeof(uint32_t),
+                          .align = *rest == '/' ? strtoul(rest + 1, NULL, 10) : 0,
+                          .initial = *rest == '/' ? initial : NULL,
                           .on_create = is_made ? on_create : NULL,
                           .on_acquire = on_acquire,
                           .on_release = on_release,

@@ -1,5 +1,6 @@
 """Traces that are cut short, damaged or something else."""
 import json
+import re
 import unittest
 
 from formats import TRACE_ENDS, TRACE_HEADER_SIZE, trace_of
@@ -21,8 +22,11 @@ class BadTraces(TuneTest):
         self.play(POOLS, acquires("a", 2) + [("after", 0, 0.5)] + advance(1)
                   + in_hook("expiry", 0, [("touch", 1, 0)])
                   + [("save", 0, 0), ("clear", "a", 0), ("restore", 0, 0)], flags=0)
+        # These two depend on the platform, and on AddressSanitizer.
+        prefabs, stride = re.search(rb"(?s)\x5f(..).*?\x5e\0(.)", self.read("a.trace")[20:]).groups()
         self.assertEqual(self.read("a.trace"), trace_of([
-            [DECLARE, ("max count", 0, 99), ("bytes", 0, 4)],
+            [b"\x5f" + prefabs, DECLARE, ("max count", 0, 99), ("bytes", 0, 4),
+             ("stride", 0, stride[0]), ("align", 0, stride[0])],
             [("acquire", 0, 64), ("acquire", 0, 65), ("deadline", 64, 500_000_000),
              ("advance", 10**9)],
             [("expire", 64), ("life hook", 0), ("touch", 65), ("return",), ("clear", 0),

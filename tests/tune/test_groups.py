@@ -1,6 +1,7 @@
 """Groups, bytes and --check."""
 import itertools
 import json
+import random
 import unittest
 
 from formats import trace_of
@@ -87,10 +88,29 @@ class Bytes(TuneTest):
         self.assertEqual([pool["instanceBytes"] for pool in self.advice(pools)[:3]],
                          [100, 1024, None])
         table = rows(self.tune(pools).stdout)
-        self.assertEqual([row[6:8] for row in table[:4]], [
-            ["bytes now", "as suggested"], ["1000 B", "1.3 KiB"], ["20.0 KiB", "13.0 KiB"],
-            ["-", "-"]])
-        self.assertEqual(table[4], ["total", "21.0 KiB", "14.3 KiB"])
+        self.assertEqual(table[3][6:8], ["-", "-"])
+        result = json.loads(self.tune(pools, "--json").stdout)
+        self.assertEqual(table[4][:2], ["total", f"{result['totalBytes'] / 1024:.1f} KiB"])
+        a, b, new = result["pools"]
+        self.assertEqual(fields(new, "bytes suggestedBytes"), [None, None])
+        self.assertIn(a["suggestedBytes"] - a["bytes"], range(3 * 100, 3 * 160))
+        self.assertIn(b["bytes"] - b["suggestedBytes"], range(7 * 1024, 7 * 1084))
+        self.assertIn("updated adds up to 48 bytes a slot", self.tune(pools).stdout)
+
+    def test_the_total_is_within_2_percent_of_what_a_load_takes(self):
+        for seed in range(12):
+            rng = random.Random(seed)
+            pools = {f"pool {i}": {"prefab": rng.choice(["4", "52", "4000/4096", "60000/8"]),
+                                   "eviction": rng.choice(["oldest", "priority"]),
+                                   "groups": rng.sample("xyz", rng.randrange(3)), "maxCount": 1}
+                     for i in range([1, 2, 5, 90][seed % 4])}
+            self.play(pools, [])
+            for keys in pools.values():
+                keys["maxCount"] = rng.choice([1, 3, 64, 65, 1000][:2 + seed // 3])
+            (real,), *_ = self.play(pools, [("size", "out.bin", 0)], trace="b.trace")
+            result = json.loads(self.tune(pools, "--json").stdout)
+            self.assertAlmostEqual(result["totalBytes"], real, delta=real / 50, msg=seed)
+            self.assertLess(sum(pool["bytes"] for pool in result["pools"]), real)
 
 
 class Check(TuneTest):

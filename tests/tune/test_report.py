@@ -3,7 +3,7 @@ import html.parser
 import re
 import unittest
 
-from recording import TuneTest, acquires, releases
+from recording import TuneTest, acquires, releases, rows
 
 
 class Page(html.parser.HTMLParser):
@@ -78,13 +78,14 @@ class Report(TuneTest):
         page = self.report(pools)
         self.assertEqual((page.texts.count("<g>"), page.texts.count("free")), (2, 0))
         total = page.texts.index("total")
-        self.assertEqual(page.texts[total + 1:total + 3], ["29.0 KiB", "10.0 KiB"])
+        self.assertEqual(page.texts[total + 1:total + 3],
+                         next(row[1:] for row in rows(self.tune(pools).stdout) if row[0] == "total"))
         for text in ["maxCount 9", "suggested 15", "3 lost at 9", "0 lost at 12"]:
             self.assertIn(text, page.texts)
 
     def test_it_explains_itself(self):
         pools = {"a": {"maxCount": 9, "groups": "<g>"}, "@<g>": {"maxCount": 6},
-                 "tiny": {"maxCount": 99, "prefab": "8"}, "vast": {"maxCount": 99, "prefab": "999"}}
+                 "tiny": {"maxCount": 19, "prefab": "8"}, "vast": {"maxCount": 99, "prefab": "999"}}
         self.play(pools, acquires("a", 8) + acquires("tiny", 1) + acquires("vast", 1)
                   + releases(range(10)))
         self.write("<low>.yaml", "profiles: {'<low>': {}}")

@@ -39,6 +39,10 @@ size_t poolc_table_count(const table_entry *table) {
     return HASH_COUNT(table);
 }
 
+size_t poolc_table_bytes(const table_entry *table) {
+    return HASH_OVERHEAD(hh, table) - poolc_table_count(table) * sizeof table->hh;
+}
+
 static int compare_keys(const table_entry *a, const table_entry *b) {
     return a->key < b->key ? -1 : 1;
 }

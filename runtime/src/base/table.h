@@ -24,6 +24,9 @@ POOLC_PRIVATE bool poolc_table_add(const poolc_options *options, table_entry **t
 POOLC_PRIVATE table_entry *poolc_table_find(table_entry *table, poolc_key key);
 POOLC_PRIVATE size_t poolc_table_count(const table_entry *table);
 
+/// The memory that it has allocated, which leaves out its entries.
+POOLC_PRIVATE size_t poolc_table_bytes(const table_entry *table);
+
 /// Puts the entries in the order of their keys, which table_next then follows.
 POOLC_PRIVATE void poolc_table_sort(table_entry **table);
 

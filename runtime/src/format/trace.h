@@ -68,13 +68,15 @@ typedef enum {
     TRACE_SPARE_NONE, // No life is spared from eviction any more.
     TRACE_SPARE,      // id
 
-    // Version 4 added these two families. A member's number is in the bits of the priority.
-    TRACE_FLAGS, // pool, its POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE
-    TRACE_FULL = TRACE_FLAGS + (1 << TRACE_PRIORITY_SHIFT), // pool, FULL_POOL or FULL_CAP
+    // Version 4 added these two families.
+    TRACE_FLAGS = 0x1E,  // pool, its POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE
+    TRACE_FULL = 0x3E,   // pool, FULL_POOL or FULL_CAP
+    TRACE_STRIDE = 0x5E, // pool, the distance between its instances
+    TRACE_ALIGN = 0x7E,  // pool, their alignment
 
-    TRACE_EVICT_WITH_ROOM = TRACE_FLAGS + 1, // id: poolc_evict, in a pool that was not full
-    TRACE_LABEL =
-        TRACE_EVICT_WITH_ROOM + (1 << TRACE_PRIORITY_SHIFT) // id; then the text and a zero byte
+    TRACE_EVICT_WITH_ROOM = 0x1F, // id: poolc_evict, in a pool that was not full
+    TRACE_LABEL = 0x3F,           // id; then the text and a zero byte
+    TRACE_PREFAB_BYTES = 0x5F     // the memory that all the bound prefabs take
 } trace_kind;
 
 enum { FULL_POOL = 1, FULL_CAP = 2 };
@@ -91,8 +93,8 @@ static inline bool is_trace_kind(unsigned kind, unsigned long version) {
     unsigned last = version == 1                        ? TRACE_POOL
                     : version == 2                      ? TRACE_RESTORE
                     : version == 3                      ? TRACE_SPARE
-                    : trace_family(kind) == TRACE_FLAGS ? TRACE_FULL
-                                                        : TRACE_LABEL;
+                    : trace_family(kind) == TRACE_FLAGS ? TRACE_ALIGN
+                                                        : TRACE_PREFAB_BYTES;
     return kind <= last && (kind != TRACE_RECYCLE || version == 1);
 }
 

@@ -36,6 +36,14 @@ const bound_prefab *poolc_find_prefab(const poolc_manager *manager, const char *
     return find_prefab(manager, id, &key);
 }
 
+uint64_t poolc_prefab_bytes(const poolc_manager *manager) {
+    uint64_t bytes = poolc_table_bytes(manager->prefabs);
+    for (const table_entry *entry = manager->prefabs; entry; entry = table_next(entry)) {
+        bytes += allocation_size(bound_prefab_size(&((const bound_prefab *)entry)->prefab));
+    }
+    return bytes;
+}
+
 static bool check_prefab(const poolc_prefab *prefab, poolc_error *error) {
     if (prefab->size > LARGEST_INSTANCE || prefab->align > LARGEST_INSTANCE ||
         (prefab->align & (prefab->align - 1)) != 0) {

@@ -35,6 +35,9 @@ POOLC_PRIVATE bool poolc_bind_pool(poolc_manager *manager, const poolc_definitio
 /// NULL if the id is not bound.
 POOLC_PRIVATE const bound_prefab *poolc_find_prefab(const poolc_manager *manager, const char *id);
 
+/// The memory that the bound prefabs take.
+POOLC_PRIVATE uint64_t poolc_prefab_bytes(const poolc_manager *manager);
+
 /// Frees the newest bound prefabs until `kept` are left.
 POOLC_PRIVATE void poolc_unbind(const poolc_options *options, table_entry **prefabs, size_t kept);
 

@@ -240,6 +240,7 @@ static void commit(load_plan *plan) {
 
 static void record_pools(const poolc_manager *manager) {
     poolc_trace_load(manager->recorder);
+    trace(manager->recorder, TRACE_PREFAB_BYTES, poolc_prefab_bytes(manager), 0);
     for (uint32_t i = 0; i < manager->catalog->count; i++) {
         const poolc_pool *pool = manager->catalog->entries[i].pool;
         if (!pool->removed) {
@@ -247,6 +248,8 @@ static void record_pools(const poolc_manager *manager) {
         }
         if (!pool->removed && pool->has_had_prefab) {
             trace(manager->recorder, TRACE_BYTES, pool->number, pool->type.size);
+            trace(manager->recorder, TRACE_STRIDE, pool->number, pool->storage.layout.stride);
+            trace(manager->recorder, TRACE_ALIGN, pool->number, pool->storage.layout.align);
         }
         poolc_record_flags(pool);
         if (pool->clears > 0) {

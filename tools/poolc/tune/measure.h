@@ -2,6 +2,7 @@
 #ifndef POOLC_TUNE_MEASURE_H
 #define POOLC_TUNE_MEASURE_H
 
+#include "tune/bytes.h"
 #include "tune/growth.h"
 #include "tune/labels.h"
 
@@ -78,10 +79,10 @@ typedef struct subject {
     name_map used_pools;      ///< The pools that its hooks used. For a capped group: its members.
     bool declared;            ///< A trace names it.
     bool had_instances;       ///< In a recording, whatever the replay gave it.
-    bool has_bytes;           ///< A trace gives `instance_bytes`.
+    bool has_bytes;           ///< A trace gives its `layout`.
     bool ended_by_game;       ///< The game released an instance, or set a deadline.
     bool peaked_at_max_count; ///< In a trace, its peak was the maxCount that the game ran with.
-    uint64_t instance_bytes;
+    recorded_layout layout;
 
     struct {
         uint64_t peak, max_count;
@@ -112,6 +113,7 @@ typedef struct {
     bool finds_demand; ///< No trial has a limit, and the replay adds to each `demand`.
     size_t trace;      ///< Which of them is being replayed.
     bool was_cut, restored, has_version_1; ///< Of any recording.
+    uint64_t prefab_bytes;
     trace_position at, total; ///< `total` is where the last trace ends. Timelines need it.
     void (*progress)(void *user, uint64_t offset);
     void *user;

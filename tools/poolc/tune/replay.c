@@ -334,7 +334,13 @@ static bool play_on_pool(player *p, const trace_record *record) {
         return true;
     case TRACE_BYTES:
         pool->has_bytes = true;
-        pool->instance_bytes = larger(pool->instance_bytes, record->b);
+        pool->layout.size = larger(pool->layout.size, record->b);
+        return true;
+    case TRACE_STRIDE:
+        pool->layout.stride = larger(pool->layout.stride, record->b);
+        return true;
+    case TRACE_ALIGN:
+        pool->layout.align = larger(pool->layout.align, record->b);
         return true;
     case TRACE_LIFE_HOOK:
     case TRACE_SLOT_HOOK:
@@ -452,6 +458,9 @@ static bool play_next(player *p) {
     }
     switch (record.kind) {
     case TRACE_RELOAD:
+        return true;
+    case TRACE_PREFAB_BYTES:
+        p->setup->prefab_bytes = larger(p->setup->prefab_bytes, record.a);
         return true;
     case TRACE_POOL:
         return play_declaration(p, &record);

@@ -335,6 +335,9 @@ void emit_report(buffer *out, const sizing *results, report_inputs inputs) {
     }
     buffer_text(out, "</p>\n");
     add_summary(out, results);
+    if (results->has_bytes) {
+        add_note(out, bytes_note);
+    }
     list_notes(results, add_note, out);
     by_urgency(out, results, 0, setup->count, add_section);
     buffer_text(out, "</body></html>\n");

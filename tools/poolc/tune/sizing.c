@@ -365,16 +365,35 @@ static size_verdict judge(const advice *sized) {
 }
 
 // A bounded pool reserves its maxCount. An unlimited one grows to its peak, as far as its cap lets.
-static void count_bytes(advice *pool) {
-    const subject *facts = pool->subject;
-    uint64_t now = facts->max_count;
-    if (now == POOLC_UNLIMITED) {
-        now = smaller(facts->demand.peak, facts->cap ? facts->cap->max_count : now);
-        now = larger(now, facts->definition->prewarm);
+static uint64_t slots_now(const subject *pool) {
+    if (pool->max_count != POOLC_UNLIMITED) {
+        return pool->max_count;
     }
-    uint64_t suggested = pool->suggested + pool->suggested_prewarm;
-    pool->bytes_now = (double)now * (double)facts->instance_bytes;
-    pool->bytes_suggested = (double)(suggested ? suggested : now) * (double)facts->instance_bytes;
+    uint64_t peak = smaller(pool->demand.peak, pool->cap ? pool->cap->max_count : POOLC_UNLIMITED);
+    return larger(peak, pool->definition->prewarm);
+}
+
+static void count_bytes(sizing *work, const pool_set *given) {
+    memory_total now = {0}, suggested = {0};
+    for (advice *pool = work->advice; pool < work->advice + given->count; pool++) {
+        const subject *facts = pool->subject;
+        if (!facts->has_bytes) {
+            continue;
+        }
+        uint64_t slots = pool->suggested + pool->suggested_prewarm;
+        pool->bytes_now = add_pool_bytes(&now, facts->definition, facts->layout, slots_now(facts));
+        pool->bytes_suggested = add_pool_bytes(&suggested, facts->definition, facts->layout,
+                                               slots ? slots : slots_now(facts));
+        for (size_t i = 0; i < facts->group_count; i++) {
+            advice *group = advice_for(work, facts->groups[i]);
+            group->bytes_now += pool->bytes_now;
+            group->bytes_suggested += pool->bytes_suggested;
+            group->subject->has_bytes = true;
+        }
+    }
+    work->has_bytes = now.pools > 0;
+    work->bytes_now = bytes_with_manager(now, given) + (double)work->setup.prefab_bytes;
+    work->bytes_suggested = bytes_with_manager(suggested, given) + (double)work->setup.prefab_bytes;
 }
 
 static void add_to_group(advice *group, const advice *pool) {
@@ -384,9 +403,6 @@ static void add_to_group(advice *group, const advice *pool) {
         group->current.refused += pool->current.refused;
     }
     group->sum_of_peaks += pool->subject->demand.peak;
-    group->bytes_now += pool->bytes_now;
-    group->bytes_suggested += pool->bytes_suggested;
-    group->subject->has_bytes |= pool->subject->has_bytes;
 }
 
 static void conclude(sizing *work) {
@@ -399,10 +415,7 @@ static void conclude(sizing *work) {
         each->verdict = judge(each);
         each->exact = !facts->doubts && !work->setup.was_cut && !work->setup.restored;
         each->current.refused += has_row(each) && facts->max_count > 0 ? facts->demand.busy : 0;
-        if (facts->definition) {
-            count_bytes(each);
-            each->labels = labels_list(&facts->labels, &work->setup.memory);
-        }
+        each->labels = labels_list(&facts->labels, &work->setup.memory);
         for (size_t nth = 0; nth < facts->group_count; nth++) {
             add_to_group(advice_for(work, facts->groups[nth]), each);
         }
@@ -418,6 +431,7 @@ bool size_pools(const pool_set *given, sizing_request request, sizing *out) {
         return false;
     }
     conclude(out);
+    count_bytes(out, given);
     return try_other_sizes(out, 0, out->setup.pool_count) &&
            try_other_sizes(out, out->setup.pool_count, out->setup.count);
 }

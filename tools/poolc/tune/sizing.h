@@ -61,6 +61,8 @@ typedef struct {
     replay_setup setup;
     advice *advice; ///< One for each of the setup's subjects.
     trace_position *trace_ends;
+    double bytes_now, bytes_suggested; ///< Of the whole manager.
+    bool has_bytes;                    ///< Of any pool.
 } sizing;
 
 /// False if a replay failed. Free `out` either way. It borrows the pools.

@@ -88,15 +88,13 @@ phrase total_cell(const sizing *results, summary_column column) {
     if (column != COLUMN_BYTES_NOW && column != COLUMN_BYTES_SUGGESTED) {
         return phrase_of("%s", column == COLUMN_NAME ? "total" : "");
     }
-    double total = 0;
-    bool known = false;
-    for (size_t i = 0; i < results->setup.pool_count; i++) {
-        const advice *pool = &results->advice[i];
-        total += column == COLUMN_BYTES_NOW ? pool->bytes_now : pool->bytes_suggested;
-        known |= pool->subject->has_bytes;
-    }
-    return format_bytes(known, total);
+    return format_bytes(results->has_bytes,
+                        column == COLUMN_BYTES_NOW ? results->bytes_now : results->bytes_suggested);
 }
+
+const char bytes_note[] =
+    "Bytes include poolc's own data, and the total includes the manager. Each pool "
+    "or group that is updated adds up to 48 bytes a slot.";
 
 phrase age_caption(const advice *sized) {
     const subject *facts = sized->subject;
@@ -212,6 +210,9 @@ void emit_sizing_table(buffer *out, const sizing *results) {
         }
     }
     table_finish(&rows, out);
+    if (results->has_bytes) {
+        add_paragraph(out, bytes_note);
+    }
     for (const advice *each = results->advice; each < end; each++) {
         add_labels(out, find_top_labels(each, false));
         add_labels(out, find_top_labels(each, true));
@@ -225,6 +226,10 @@ void emit_sizing_table(buffer *out, const sizing *results) {
 
 static void add_json_count(buffer *out, const char *key, bool known, uint64_t count) {
     buffer_format(out, ", \"%s\": %s", key, known ? format_count(count).text : "null");
+}
+
+static void add_json_bytes(buffer *out, const char *key, bool known, double bytes) {
+    buffer_format(out, ", \"%s\": %s", key, known ? phrase_of("%.0f", bytes).text : "null");
 }
 
 static void add_json_labels(buffer *out, const label_list *labels) {
@@ -257,7 +262,9 @@ static void add_json_list(buffer *out, const advice *list, size_t count) {
         add_json_count(out, "suggestedPrewarm", each->suggested_prewarm > 0,
                        each->suggested_prewarm);
         add_json_count(out, "instanceBytes", facts->definition && facts->has_bytes,
-                       facts->instance_bytes);
+                       facts->layout.size);
+        add_json_bytes(out, "bytes", facts->has_bytes, each->bytes_now);
+        add_json_bytes(out, "suggestedBytes", facts->has_bytes, each->bytes_suggested);
         buffer_format(out, ", \"growing\": %s", each->grows ? "true" : "false");
         add_json_labels(out, &each->labels);
         buffer_text(out, "}");
@@ -271,5 +278,6 @@ void emit_sizing_json(buffer *out, const sizing *results) {
     add_json_list(out, results->advice, pools);
     buffer_text(out, ", \"groups\": ");
     add_json_list(out, results->advice + pools, results->setup.count - pools);
+    add_json_bytes(out, "totalBytes", results->has_bytes, results->bytes_now);
     buffer_text(out, "}\n");
 }

@@ -26,6 +26,9 @@ enum { AGE_COLUMNS = 4 };
 
 extern const char *const verdict_names[SIZE_VERDICTS];
 
+/// It follows the table, if that has bytes.
+extern const char bytes_note[];
+
 const char *summary_heading(bool of_groups, summary_column column);
 phrase summary_cell(const advice *sized, summary_column column);
 phrase total_cell(const sizing *results, summary_column column);
