@@ -39,6 +39,17 @@ def advice_in(result):
             for part in ("pools", "groups")}
 
 
+class Version4(CommandTest):
+    def test_the_trace_which_has_every_new_kind_of_record(self):
+        """Shot went above its limit, Smoke filled its cap, and a Decal was evicted with room."""
+        result = self.poolc("tune", *sorted((DATA / "frozen/v4").iterdir()), "--json")
+        pools = json.loads(result.stdout)["pools"]
+        self.assertEqual([[pool[key] for key in ("exact", "evicted", "refused", "instanceBytes")]
+                          for pool in pools],
+                         [[False, 2, 0, 4], [False, 0, 0, 48], [True, 0, 0, 8]])
+        self.assertEqual(pools[1]["labels"][0], {"label": "연기", "atPeak": 2, "neverEnded": 2})
+
+
 class Version3(CommandTest):
     def test_the_trace_in_which_an_update_spares_its_instance(self):
         """A real run at these sizes evicts 3. With nothing spared, it would evict 2."""

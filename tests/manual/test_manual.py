@@ -43,6 +43,11 @@ def for_this_build(command):
     return re.sub(r"^cc ", os.environ["COMPILE_C"] + " ", command)
 
 
+def without_sizes(output):
+    """The bytes of `poolc tune` depend on the platform, and on AddressSanitizer."""
+    return re.sub(r" +[\d.]+ KiB", " KiB", output)
+
+
 class Manual(CommandTest):
     maxDiff = None
 
@@ -78,7 +83,7 @@ class Manual(CommandTest):
                 if source := unbuilt.pop(command.split()[0], None):
                     self.build(source)
                 result = self.shell(for_this_build(command))
-                self.assertEqual(result.stdout, expected, command)
+                self.assertEqual(without_sizes(result.stdout), without_sizes(expected), command)
                 self.assertEqual(result.returncode, int(": error: " in expected), command)
         for program, source in unbuilt.items():
             if source.suffix != ".h":
