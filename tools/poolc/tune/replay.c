@@ -19,13 +19,19 @@ typedef struct {
     trace_kind kind;
 } recorded_hook;
 
+typedef struct {
+    subject *pool;
+    poolc_handle handle;
+} victim;
+
 // The replay of one recording.
 typedef struct {
     replay_setup *setup;
     trace_reader *reader;
     poolc_manager *manager;
-    UT_array pools; // A subject * for each of the recording's pool numbers.
-    UT_array hooks; // A recorded_hook for each one that is running in the recording.
+    UT_array pools;   // A subject * for each of the recording's pool numbers.
+    UT_array hooks;   // A recorded_hook for each one that is running in the recording.
+    UT_array victims; // Those that the recording has evicted, and the replay has yet to end.
     life_table lives;
     subject *acquirer;                             // The pool of the innermost call that may evict.
     poolc_handle ending;                           // The life that the present record ends.
@@ -169,9 +175,17 @@ static bool play_acquire(player *p, subject *pool, const trace_record *record) {
     return true;
 }
 
-// The acquire that a victim made room for comes first, so that the replay chooses its own victim.
-static void play_victim(player *p, subject *pool, poolc_handle handle) {
-    play_hook(p);
+// The acquire that victims made room for comes first, so that the replay chooses its own.
+static void play_victims(player *p, recorded_life *first) {
+    size_t outer = utarray_len(&p->victims);
+    for (recorded_life *life = first; life;) {
+        life->wanted = false;
+        array_add(&p->victims, &(victim){life->pool, life->handle});
+        play_hook(p);
+        trace_record next;
+        bool has_next = trace_next_is(p->reader, TRACE_VICTIM) && trace_next(p->reader, &next);
+        life = has_next ? find_recorded(&p->lives, (uint32_t)next.a) : NULL;
+    }
     while ((trace_next_is(p->reader, TRACE_FULL) || trace_next_is(p->reader, TRACE_SPARE_NONE) ||
             trace_next_is(p->reader, TRACE_SPARE)) &&
            play_next(p)) {
@@ -179,7 +193,11 @@ static void play_victim(player *p, subject *pool, poolc_handle handle) {
     if (trace_next_is(p->reader, TRACE_ACQUIRE)) {
         play_next(p);
     }
-    end_lost_life(p, pool, handle);
+    while (utarray_len(&p->victims) > outer) {
+        victim lost = ITEMS(victim, &p->victims)[utarray_len(&p->victims) - 1];
+        utarray_pop_back(&p->victims);
+        end_lost_life(p, lost.pool, lost.handle);
+    }
 }
 
 // The game evicted in order to make room, so the replay does it only when there is none.
@@ -200,10 +218,6 @@ static void play_end(player *p, recorded_life *life, trace_kind kind) {
     life->wanted = false;
     pool->in_trace.game_evicted |= kind == TRACE_EVICT || kind == TRACE_EVICT_WITH_ROOM;
     kind = kind == TRACE_EVICT_WITH_ROOM ? TRACE_RELEASE : kind;
-    if (kind == TRACE_VICTIM) {
-        play_victim(p, pool, life->handle);
-        return;
-    }
     bool expires_later = kind == TRACE_EXPIRE && pool->had_other_lifetime && !life->has_no_time &&
                          poolc_time_left(p->manager, life->handle) > 0;
     pool->ended_by_game |= kind == TRACE_RELEASE;
@@ -251,6 +265,9 @@ static void play_on_life(player *p, const trace_record *record) {
     }
     note_caller(p, life->pool);
     switch (record->kind) {
+    case TRACE_VICTIM:
+        play_victims(p, life);
+        break;
     case TRACE_TOUCH:
         poolc_touch(p->manager, life->handle);
         break;
@@ -599,7 +616,8 @@ void replay(replay_setup *setup, trace_reader *reader) {
         player p = {.setup = setup,
                     .reader = reader,
                     .pools = ARRAY_OF(subject *),
-                    .hooks = ARRAY_OF(recorded_hook)};
+                    .hooks = ARRAY_OF(recorded_hook),
+                    .victims = ARRAY_OF(victim)};
         arena memory = {0};
         setup->has_version_1 |= reader->version == 1;
         load_manager(&p, &memory);
@@ -615,6 +633,7 @@ void replay(replay_setup *setup, trace_reader *reader) {
         free_recorded(&p.lives);
         utarray_done(&p.pools);
         utarray_done(&p.hooks);
+        utarray_done(&p.victims);
         arena_free(&memory);
     }
     finish_trace(setup, start);
