@@ -166,6 +166,7 @@ typedef struct {
     yaml_input input;
     yaml_parser_t parser;
     yaml_event_t event;
+    span prepared;
     mark_cursor cursor;
     name_map anchors;
     size_t values;
@@ -316,6 +317,27 @@ static bool read_children(tree_reader *reader, node *parent, int depth) {
     return false;
 }
 
+// For a value whose last event is the current one. Without brackets, a list or a map ends with its
+// last child, and not where libyaml noticed that. Quoted text ends after any gap of
+// join_surrogates.
+static uint32_t find_end(tree_reader *reader, const node *made) {
+    const node *last =
+        (made->kind == NODE_MAP || made->kind == NODE_LIST) && !made->flow ? made->first : NULL;
+    while (last && last->next) {
+        last = last->next;
+    }
+    if (last) {
+        return last->end;
+    }
+    const char *prepared = reader->prepared.at;
+    const char *original = reader->input.found->files[reader->input.file].text;
+    size_t end = (size_t)(seek(&reader->cursor, reader->event.end_mark) - prepared);
+    for (size_t at = end; made->style == STYLE_ESCAPED && prepared[at] == ' '; at++) {
+        end = original[at] == '"' ? at + 1 : end;
+    }
+    return (uint32_t)end;
+}
+
 // The value that starts with the current event.
 static node *read_node(tree_reader *reader, int depth, bool in_flow) {
     const yaml_event_t *event = &reader->event;
@@ -352,6 +374,8 @@ static node *read_node(tree_reader *reader, int depth, bool in_flow) {
     }
     anchor *named = name ? open_anchor(reader, name, made) : NULL;
     made->unfinished = nests && !read_children(reader, made, depth);
+    made->end = input->finds_ends ? find_end(reader, made) : 0;
+    made->anchored = named != NULL;
     if (named) {
         named->values = reader->values - values_before;
         reader->values += VALUES_AN_ANCHOR;
@@ -383,7 +407,8 @@ bool read_yaml(yaml_input input, const node **documents) {
     bool whole = check_line_separators(&input, source_text(file)) &&
                  (!needs_tokens(buffer_span(&text)) || prepare_tokens(&input, &text));
     if (whole) {
-        tree_reader reader = {.input = input, .cursor.rest = buffer_span(&text)};
+        tree_reader reader = {
+            .input = input, .prepared = buffer_span(&text), .cursor.rest = buffer_span(&text)};
         start_parser(&reader.parser, &text);
         whole = read_documents(&reader, documents);
         yaml_event_delete(&reader.event);

@@ -39,11 +39,13 @@ typedef struct node {
     const struct node *next;
     location at;
     uint32_t length;
+    uint32_t end; ///< With `finds_ends`: the offset in the source of the byte after it.
     uint8_t kind, style;
-    bool wrapped;        ///< Text that runs over several lines.
-    bool may_join_lines; ///< Unquoted text with a later line that may have been meant apart.
-    bool flow;           ///< It is written with { } or [ ], or inside them.
-    bool unfinished;     ///< An error ended the reading inside it, so it holds only its first part.
+    bool wrapped : 1;        ///< Text that runs over several lines.
+    bool may_join_lines : 1; ///< Unquoted text with a later line that may have been meant apart.
+    bool flow : 1;           ///< It is written with { } or [ ], or inside them.
+    bool anchored : 1;
+    bool unfinished : 1; ///< An error ended the reading inside it, so it holds only its first part.
 } node;
 
 static inline span node_text(const node *scalar) {
@@ -59,6 +61,7 @@ typedef struct {
     /// Unity's `--- !u!` lines are read, and a tag is no error, though text with one is
     /// NODE_BROKEN.
     bool is_unity;
+    bool finds_ends; ///< For editing the source.
 } yaml_input;
 
 /// Sets `documents` to the first document's root, whose `next` is the second's, and so on.
