@@ -61,11 +61,11 @@ class CommandTest(unittest.TestCase):
         return sorted(os.listdir(self.folder))
 
     def poolc(self, *arguments, code=0, **options):
-        """Asserts the exit code. The result's stdout and stderr are text, and must be UTF-8."""
+        """Asserts the exit code, where None is 0 or 1. stdout and stderr are text, and UTF-8."""
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": ENVIRONMENT,
                    "encoding": "utf-8", **options}
         result = subprocess.run([POOLC, *arguments], cwd=self.folder, **options)
-        self.assertEqual(result.returncode, code, result.stderr)
+        self.assertIn(result.returncode, (0, 1) if code is None else (code,), result.stderr)
         return result
 
     def compile(self, text, *arguments):

@@ -44,7 +44,9 @@ exit_code usage_error(invocation *call, const char *format, ...) {
 static phrase spell(const option_spec *option, bool briefly) {
     phrase name = briefly && option->letter ? phrase_of("-%c", option->letter)
                                             : phrase_of("--%s", option->name);
-    return option->value ? phrase_of("%s %s", name.text, option->value) : name;
+    return option->value
+               ? phrase_of(option->may_lack_value ? "%s[=%s]" : "%s %s", name.text, option->value)
+               : name;
 }
 
 static exit_code print_overview(invocation *call) {
@@ -90,8 +92,12 @@ static exit_code refuse_option(invocation *call, const char *typed) {
         did_you_mean(nearest.best ? phrase_of("--%s", nearest.best).text : NULL, "").text);
 }
 
+static bool needs_value(const option_spec *option) {
+    return option->value && !option->may_lack_value;
+}
+
 static exit_code add_option(invocation *call, const option_spec *option, const char *value) {
-    if (option->value && (!value || !*value || starts_with(span_of(value), "--"))) {
+    if (value ? !*value || starts_with(span_of(value), "--") : needs_value(option)) {
         return usage_error(call, "--%s needs a value: %s", option->name, spell(option, true).text);
     }
     if (!option->repeats && option_value(call, option->name)) {
@@ -109,7 +115,7 @@ static exit_code read_option(invocation *call, const char *typed, char ***argv) 
         bool is_short =
             !is_long && option->letter && take_prefix(&rest, (char[]){'-', option->letter, '\0'});
         if ((is_long || is_short) && !*rest.at) {
-            return add_option(call, option, option->value && **argv ? *(*argv)++ : NULL);
+            return add_option(call, option, needs_value(option) && **argv ? *(*argv)++ : NULL);
         }
         if (option->value && (is_long ? take_prefix(&rest, "=") : is_short)) {
             return add_option(call, option, rest.at);

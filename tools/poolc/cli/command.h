@@ -14,6 +14,7 @@ typedef struct {
     const char *help;
     char letter;
     bool required, repeats, common;
+    bool may_lack_value; ///< Its value, if it has one, follows an `=`.
 } option_spec;
 
 #define PROFILE_OPTION                                                                             \

@@ -52,19 +52,36 @@ exit_code read_up_to(invocation *call, const char *path, FILE *file, uint64_t mo
     return ferror(file) ? io_error(call, path, "read", errno) : EXIT_DONE;
 }
 
-// The one place that knows of encodings. Broken UTF-16 is left as it is, and is then refused as
+#define UTF16_LITTLE "\xFF\xFE"
+#define UTF16_BIG "\xFE\xFF"
+
+// Only this and `encode` know of encodings. Broken UTF-16 is left as it is, and is then refused as
 // any other bytes that are not UTF-8 are.
 static source decode(arena *memory, const char *path, const buffer *bytes) {
     span text = buffer_span(bytes);
     buffer decoded = {0};
-    if ((starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF")) &&
-        system_decode_utf16(bytes->data, bytes->size, &decoded)) {
+    const char *mark = starts_with(text, UTF16_LITTLE) ? UTF16_LITTLE
+                       : starts_with(text, UTF16_BIG)  ? UTF16_BIG
+                                                       : NULL;
+    if (mark && system_decode_utf16(bytes->data, bytes->size, &decoded)) {
         text = buffer_span(&decoded);
     }
-    take_prefix(&text, BYTE_ORDER_MARK);
-    source file = {path, arena_copy(memory, text.at, span_size(text)), span_size(text)};
+    if (take_prefix(&text, BYTE_ORDER_MARK) && !mark) {
+        mark = BYTE_ORDER_MARK;
+    }
+    source file = {path, arena_copy(memory, text.at, span_size(text)), span_size(text), mark};
     buffer_free(&decoded);
     return file;
+}
+
+// False if the system cannot.
+static bool encode(const source *original, buffer *text, buffer *out) {
+    buffer_text(out, original->mark ? original->mark : "");
+    if (out->size == strlen(UTF16_BIG)) {
+        return system_encode_utf16(text->data, text->size, strcmp(out->data, UTF16_BIG) == 0, out);
+    }
+    buffer_add(out, text->data, text->size);
+    return true;
 }
 
 static exit_code read_source(invocation *call, const char *path, source *out) {
@@ -312,4 +329,31 @@ exit_code write_outputs(invocation *call, const output *outputs, size_t count) {
         }
     }
     return code ? code : replace_files(call, files, end);
+}
+
+exit_code replace_sources(invocation *call, const source *files, buffer *texts, size_t count) {
+    pending_output *changed = arena_allocate(&call->memory, count * sizeof *changed),
+                   *end = changed;
+    exit_code code = EXIT_DONE;
+    for (size_t i = 0; i < count; i++) {
+        if (!texts[i].data) {
+            continue;
+        }
+        const char *path = files[i].path;
+        buffer bytes = {0};
+        // A rename would replace it all the same, but version control may have locked it.
+        if (system_inspect(path).is_read_only) {
+            print_problem(&call->errors, SEVERITY_ERROR, path,
+                          "the file is read-only; make it writable, or check it out");
+            code = EXIT_BAD_INPUT;
+        } else if (!encode(&files[i], &texts[i], &bytes)) {
+            code = io_error(call, path, "encode", errno);
+        } else {
+            *end++ = (pending_output){
+                .file = {path, arena_copy(&call->memory, bytes.data, bytes.size), bytes.size},
+                .target = system_resolve(path, &call->memory)};
+        }
+        buffer_free(&bytes);
+    }
+    return code ? code : replace_files(call, changed, end);
 }

@@ -32,6 +32,10 @@ typedef struct {
 /// So a failure or a kill leaves each path as it was, or whole.
 exit_code write_outputs(invocation *call, const output *outputs, size_t count);
 
+/// Gives each of the files the text in its buffer, unless that is empty, in the encoding that it
+/// had. It is as safe as write_outputs.
+exit_code replace_sources(invocation *call, const source *files, buffer *texts, size_t count);
+
 /// Writes a file that must not exist yet.
 exit_code write_new_file(invocation *call, const char *path, const void *data, size_t size);
 

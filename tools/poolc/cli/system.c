@@ -74,6 +74,17 @@ bool system_decode_utf16(char *bytes, size_t size, buffer *out) {
     return written > 0 && size % 2 == 0;
 }
 
+bool system_encode_utf16(char *text, size_t size, bool big_endian, buffer *out) {
+    wchar_t *wide = allocated(malloc(size * sizeof *wide));
+    int count = MultiByteToWideChar(CP_UTF8, 0, text, (int)size, wide, (int)size);
+    if (big_endian) {
+        _swab((char *)wide, (char *)wide, 2 * count);
+    }
+    buffer_add(out, (const char *)wide, (size_t)count * sizeof *wide);
+    free(wide);
+    return count > 0;
+}
+
 // msvcrt's _wfopen does not know the mode "x".
 FILE *system_open(const char *path, const char *mode) {
     int flags = *mode == 'r' ? _O_RDONLY : _O_WRONLY | _O_CREAT | (mode[2] ? _O_EXCL : _O_TRUNC);
@@ -96,7 +107,8 @@ static path_info inspect_handle(HANDLE file) {
         info = (path_info){
             about.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? PATH_FOLDER : PATH_FILE,
             (uint64_t)about.nFileSizeHigh << 32 | about.nFileSizeLow, about.dwVolumeSerialNumber,
-            (uint64_t)about.nFileIndexHigh << 32 | about.nFileIndexLow};
+            (uint64_t)about.nFileIndexHigh << 32 | about.nFileIndexLow,
+            (about.dwFileAttributes & FILE_ATTRIBUTE_READONLY) != 0};
     }
     return info;
 }
@@ -181,17 +193,26 @@ char **system_start(int argc, system_char **argv) {
     return argv;
 }
 
-bool system_decode_utf16(char *bytes, size_t size, buffer *out) {
-    iconv_t decoder = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)decoder == -1) {
+// No text takes more than twice its size in the other encoding.
+static bool convert(const char *from, const char *to, char *bytes, size_t size, buffer *out) {
+    iconv_t converter = iconv_open(to, from);
+    if ((intptr_t)converter == -1) {
         return false;
     }
-    size_t room = size / 2 * 3;
+    size_t room = 2 * size;
     char *end = buffer_reserve(out, room);
-    bool decoded = iconv(decoder, &bytes, &size, &end, &room) != (size_t)-1;
+    bool converted = iconv(converter, &bytes, &size, &end, &room) != (size_t)-1;
     out->size = (size_t)(end - out->data);
-    iconv_close(decoder);
-    return decoded;
+    iconv_close(converter);
+    return converted;
+}
+
+bool system_decode_utf16(char *bytes, size_t size, buffer *out) {
+    return convert("UTF-16", "UTF-8", bytes, size, out);
+}
+
+bool system_encode_utf16(char *text, size_t size, bool big_endian, buffer *out) {
+    return convert("UTF-8", big_endian ? "UTF-16BE" : "UTF-16LE", text, size, out);
 }
 
 FILE *system_open(const char *path, const char *mode) {
@@ -202,7 +223,8 @@ static path_info info_of(const struct stat *about) {
     path_kind kind = S_ISREG(about->st_mode)   ? PATH_FILE
                      : S_ISDIR(about->st_mode) ? PATH_FOLDER
                                                : PATH_DEVICE;
-    return (path_info){kind, (uint64_t)about->st_size, (uint64_t)about->st_dev, about->st_ino};
+    return (path_info){kind, (uint64_t)about->st_size, (uint64_t)about->st_dev, about->st_ino,
+                       (about->st_mode & 0222) == 0};
 }
 
 path_info system_inspect(const char *path) {

@@ -24,6 +24,9 @@ char **system_start(int argc, system_char **argv);
 /// False if the text is broken.
 bool system_decode_utf16(char *bytes, size_t size, buffer *out);
 
+/// The other way, without a mark.
+bool system_encode_utf16(char *text, size_t size, bool big_endian, buffer *out);
+
 /// Like fopen with "rb" or "wb". "wbx" creates a file and fails if it exists.
 FILE *system_open(const char *path, const char *mode);
 
@@ -33,6 +36,7 @@ typedef struct {
     path_kind kind;
     uint64_t size;
     uint64_t volume, number; ///< Equal for two paths to one file.
+    bool is_read_only;
 } path_info;
 
 path_info system_inspect(const char *path);

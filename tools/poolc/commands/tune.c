@@ -4,6 +4,7 @@
 #include "tune/notes.h"
 #include "tune/report.h"
 #include "tune/summary.h"
+#include "tune/write.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -66,6 +67,10 @@ static bool replay_file(void *user, replay_setup *setup) {
     return traces->code == EXIT_DONE;
 }
 
+static bool is_stream(const char *path) {
+    return strcmp(path, "-") == 0 || system_inspect(path).kind == PATH_DEVICE;
+}
+
 // Only a plain file is looked at, because a stream could not be read again.
 static bool starts_as_trace(const char *path) {
     char start[sizeof TRACE_MAGIC] = "";
@@ -101,12 +106,11 @@ static exit_code list_traces(invocation *call, trace_files *traces) {
         return usage_error(call, "tune needs %s", pool_files ? "--trace TRACE" : "a pool file");
     }
     for (size_t i = 0; i < traces->count; i++) {
-        path_info info = system_inspect(traces->paths[i]);
-        if (info.kind == PATH_DEVICE || strcmp(traces->paths[i], "-") == 0) {
+        if (is_stream(traces->paths[i])) {
             return usage_error(call, "a trace is read several times, so %s must be a file",
                                quote_name(traces->paths[i]).text);
         }
-        traces->total += traces->sizes[i] = info.size;
+        traces->total += traces->sizes[i] = system_inspect(traces->paths[i]).size;
     }
     return EXIT_DONE;
 }
@@ -140,6 +144,11 @@ static exit_code write_results(invocation *call, const sizing *results) {
             return code;
         }
     }
+    const char *write = option_value(call, "write");
+    if (write) {
+        list_notes(results, print_note, &call->errors);
+        return write_advice(call, results, *write);
+    }
     bool json = option_value(call, "json");
     (json ? emit_sizing_json : emit_sizing_table)(&text, results);
     // The JSON has no place for the notes, and a check's stdout is seldom read.
@@ -151,6 +160,26 @@ static exit_code write_results(invocation *call, const sizing *results) {
     return print_result(call, &text);
 }
 
+static exit_code check_write_option(invocation *call) {
+    const char *write = option_value(call, "write");
+    if (!write) {
+        return EXIT_DONE;
+    }
+    if (*write && strcmp(write, "all") != 0) {
+        return usage_error(call, "--write takes no value or 'all', not %s", quote_name(write).text);
+    }
+    if (option_value(call, "check") || option_value(call, "json")) {
+        return usage_error(call, "--write cannot be used with --check or --json");
+    }
+    for (size_t i = 0; i < call->operand_count; i++) {
+        if (is_stream(call->operands[i])) {
+            return usage_error(call, "--write edits the pool files, so %s must be a file",
+                               quote_name(call->operands[i]).text);
+        }
+    }
+    return EXIT_DONE;
+}
+
 static exit_code run(invocation *call) {
     const char *headroom = option_value(call, "headroom");
     bool report = option_value(call, "report") != NULL;
@@ -158,14 +187,16 @@ static exit_code run(invocation *call) {
     sizing_request request = {.replay_trace = replay_file,
                               .user = &traces,
                               .charts = report,
-                              .ages = report || !option_value(call, "json")};
+                              .ages = report ||
+                                      !(option_value(call, "json") || option_value(call, "write"))};
     if (!read_headroom(headroom ? headroom : "25", &request.headroom)) {
         return usage_error(call, "--headroom takes a percentage from 0 to 10000, not %s",
                            quote_name(headroom).text);
     }
     pool_set set;
     exit_code code = list_traces(call, &traces);
-    if (code || (code = load_pools(call, (compile_options){0}, &set))) {
+    if (code || (code = check_write_option(call)) ||
+        (code = load_pools(call, (compile_options){0}, &set))) {
         return code;
     }
     sizing results;
@@ -194,6 +225,10 @@ const command tune_command = {
                  .repeats = true},
                 PROFILE_OPTION,
                 {.name = "headroom", .value = "PERCENT", .help = "added to each peak (default 25)"},
+                {.name = "write",
+                 .value = "all",
+                 .may_lack_value = true,
+                 .help = "raise sizes in the files; with =all, lower them too"},
                 {.name = "check", .help = "exit with 1 unless it is sure that nothing is lost"},
                 {.name = "json", .help = "print JSON in place of the table"},
                 {.name = "report", .value = "FILE.html", .help = "also write a page of charts"}},

@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     project *all;
+    yaml_value whole;
     const key_spec *keys;    // NULL for `profiles`, where the author names every key.
     field fields[KEY_COUNT]; // `map` is NULL in those that are not given.
     name_map free_keys;      // The fields that the author names: `x-` keys, or profiles.
@@ -180,7 +181,7 @@ static void add_fields(key_map *map, yaml_value from) {
 
 // Fields with no value are reported and left out.
 static key_map read_key_map(project *all, yaml_value value, const key_table keys) {
-    key_map map = {.all = all, .keys = keys};
+    key_map map = {.all = all, .whole = value, .keys = keys};
     add_fields(&map, value);
     name_map_free(&map.free_keys);
     bool had_error = map.incomplete;
@@ -294,10 +295,12 @@ static void complete_entry(project *all, entry *read, section list, const entry 
 static void read_lists(project *all, const key_map *map, entry_list *to, const entry *defaults) {
     for (section list = 0; list < (section)LIST_COUNT; list++) {
         yaml_value items = map->fields[list].value;
+        to[list].holder = map->whole;
         if (!map->fields[list].map ||
             !check_kind(all, items, NODE_LIST, wanted_shapes[list].list)) {
             continue;
         }
+        to[list].written = items;
         for (const node *item = items.node->first; item && !all->found->stopped;
              item = item->next) {
             yaml_value value = follow(item, items.alias);
@@ -305,6 +308,7 @@ static void read_lists(project *all, const key_map *map, entry_list *to, const e
                 continue;
             }
             entry read = read_entry(all, value, lists[list].keys);
+            read.item = items.alias ? NULL : item;
             if (defaults) {
                 complete_entry(all, &read, list, defaults);
             }
@@ -426,7 +430,8 @@ static bool starts_with_key(span text) {
 }
 
 void project_read_file(project *all, uint16_t index) {
-    yaml_input input = {all->found, index, all->memory, .starts_with_key = starts_with_key};
+    yaml_input input = {all->found, index, all->memory, .starts_with_key = starts_with_key,
+                        .finds_ends = all->finds_ends};
     const node *root;
     all->incomplete |= !read_yaml(input, &root);
     for (; root; root = root->next) {

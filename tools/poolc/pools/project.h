@@ -19,7 +19,8 @@ typedef struct {
 typedef struct entry {
     entry_key keys[KEY_COUNT];
     location at;
-    bool incomplete; ///< An error may have hidden one of its keys.
+    const node *item; ///< As it stands in its list. NULL if that list comes from an alias.
+    bool incomplete;  ///< An error may have hidden one of its keys.
     struct entry *next;
     struct entry *change,
         *target;  ///< Link a pool or group to its change while a profile is checked.
@@ -35,12 +36,15 @@ static inline site site_of_key(const entry *owner, pool_key key) {
 typedef struct {
     entry *first, *last;
     size_t count;
+    /// The last list that was read into it, and the last document or profile that could hold one.
+    yaml_value written, holder;
 } entry_list;
 
 /// Set `found` and `memory`, and leave the rest zero.
 typedef struct {
     diagnostics *found;
-    arena *memory; ///< Holds the nodes and the entries.
+    arena *memory;   ///< Holds the nodes and the entries.
+    bool finds_ends; ///< As in yaml_input.
     entry_list declared[LIST_COUNT];
     name_map by_name[LIST_COUNT]; ///< The declared entries.
     name_map prefabs;             ///< The ids of the --prefabs list. Each value is the id itself.

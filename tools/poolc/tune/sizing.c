@@ -327,6 +327,12 @@ static void suggest(const sizing *work, advice *sized) {
     }
 }
 
+bool is_oversized(const advice *sized) {
+    const subject *facts = sized->subject;
+    return sized->suggested_prewarm ? facts->definition->prewarm > 2 * sized->suggested_prewarm
+                                    : sized->suggested && facts->max_count > 2 * sized->suggested;
+}
+
 uint64_t blamed_losses(const advice *sized) {
     const subject *facts = sized->subject;
     bool is_next =
@@ -357,11 +363,9 @@ static size_verdict judge(const advice *sized) {
     if (sized->shows_ages || is_demand_unknown(facts)) {
         return sized->shows_ages ? SIZE_NEVER_RELEASED : SIZE_UNKNOWN;
     }
-    uint64_t suggested = sized->suggested + sized->suggested_prewarm;
-    uint64_t reserved = sized->suggested_prewarm ? facts->definition->prewarm : facts->max_count;
-    return facts->max_count < sized->suggested         ? SIZE_TIGHT
-           : suggested > 0 && reserved > 2 * suggested ? SIZE_OVERSIZED
-                                                       : SIZE_FINE;
+    return facts->max_count < sized->suggested ? SIZE_TIGHT
+           : is_oversized(sized)               ? SIZE_OVERSIZED
+                                               : SIZE_FINE;
 }
 
 // A bounded pool reserves its maxCount. An unlimited one grows to its peak, as far as its cap lets.

@@ -69,6 +69,9 @@ typedef struct {
 bool size_pools(const pool_set *given, sizing_request request, sizing *out);
 void sizing_free(sizing *freed);
 
+/// It reserves more than twice its suggestion.
+bool is_oversized(const advice *sized);
+
 /// What its own size loses. That includes what a pool loses to a cap, if it would still be too
 /// small once the cap is raised.
 uint64_t blamed_losses(const advice *sized);

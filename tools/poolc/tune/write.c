@@ -1,0 +1,77 @@
+#include "tune/write.h"
+
+#include "cli/files.h"
+#include "pools/resize.h"
+
+// It goes by the numbers, and not by the verdict, which the other changes could alter. So a second
+// run finds nothing to do.
+static resize resize_for(const sizing *results, const advice *sized, bool all) {
+    const subject *facts = sized->subject;
+    const poolc_definition *pool = facts->definition;
+    resize wanted = {.list = pool ? SECTION_POOLS : SECTION_GROUPS, .name = facts->name};
+    wanted.from[KEY_MAX_COUNT] = facts->max_count;
+    wanted.from[KEY_PREWARM] = pool ? pool->prewarm : 0;
+    bool may_lower = all && !results->setup.was_cut && !is_demand_unknown(facts);
+    if (is_bounded(facts) &&
+        (facts->max_count < sized->suggested || (may_lower && is_oversized(sized)))) {
+        wanted.to[KEY_MAX_COUNT] = (uint32_t)sized->suggested;
+    }
+    if (all && pool && pool->idle_timeout_ns == 0 &&
+        (pool->prewarm < sized->suggested_prewarm ||
+         (may_lower && pool->prewarm > sized->suggested_prewarm))) {
+        wanted.to[KEY_PREWARM] = (uint32_t)sized->suggested_prewarm;
+    }
+    return wanted;
+}
+
+static exit_code edit_files(invocation *call, resize *resizes, size_t count) {
+    source *files; // They are read again, since a designer may have saved during the replays.
+    exit_code code = read_operands(call, &files);
+    if (code) {
+        return code;
+    }
+    buffer *texts = arena_allocate(&call->memory, call->operand_count * sizeof *texts);
+    diagnostics found = {.files = files};
+    if (resize_pools(&found, call->operand_count, option_value(call, "profile"), resizes, count,
+                     texts)) {
+        diagnostics_free(&found); // Its warnings have been printed once.
+        code = replace_sources(call, files, texts, call->operand_count);
+    } else {
+        print_diagnostics(&call->errors, &found);
+        code = EXIT_BAD_INPUT;
+    }
+    if (code == EXIT_BAD_INPUT) {
+        print_problem(
+            &call->errors, SEVERITY_NOTE, NULL,
+            "the new sizes cannot be applied until that is mended, so no file was changed");
+    }
+    for (size_t i = 0; i < call->operand_count; i++) {
+        buffer_free(&texts[i]);
+    }
+    return code;
+}
+
+exit_code write_advice(invocation *call, const sizing *results, bool all) {
+    resize *resizes = arena_allocate(&call->memory, results->setup.count * sizeof *resizes);
+    size_t count = 0;
+    for (size_t i = 0; i < results->setup.count; i++) {
+        resizes[count] = resize_for(results, &results->advice[i], all);
+        count += resizes[count].to[KEY_MAX_COUNT] || resizes[count].to[KEY_PREWARM];
+    }
+    exit_code code = count > 0 ? edit_files(call, resizes, count) : EXIT_DONE;
+    if (code) {
+        return code;
+    }
+    buffer text = {0};
+    buffer_text(&text, count > 0 ? "" : "There is nothing to change.\n");
+    for (const resize *each = resizes; each < resizes + count; each++) {
+        for (pool_key key = 0; key < KEY_COUNT; key++) {
+            if (each->to[key]) {
+                add_terminal_text(&text, span_of(each->name));
+                buffer_format(&text, ": %s %lu -> %lu\n", pool_keys[key].name,
+                              (unsigned long)each->from[key], (unsigned long)each->to[key]);
+            }
+        }
+    }
+    return print_result(call, &text);
+}
