@@ -140,6 +140,44 @@ double import_each(std::size_t count) {
     });
 }
 
+// Each pool is too small, and gets an entry in a profile.
+double tune_and_write(std::size_t count) {
+    std::string file = pools_with("maxCount: 1", count) + "profiles: {low: {}}\n";
+    std::string trace = scratch_path("write.trace"), path;
+    poolc_options options{};
+    options.flags = POOLC_LIFT_LIMITS;
+    FILE *stream = std::fopen(trace.c_str(), "wb");
+    options.trace = {poolc_write_to_file, stream};
+    Manager owner = load(file, {instance_prefab()}, options);
+    for (poolc_pool *pool : pools_of(owner)) {
+        fill(pool, 4);
+        poolc_release_all(pool);
+    }
+    owner.reset();
+    std::fclose(stream);
+    auto write = [&] {
+        run_poolc({"tune", path, trace, "--write", "--profile", "low"});
+        return true;
+    };
+    return time_each(count, write, [&] { path = write_scratch_file("write.yaml", file); });
+}
+
+double label(std::size_t count) {
+    Manager owner = load(pools_with("maxCount: " + std::to_string(count)));
+    poolc_pool *pool = pools_of(owner)[0];
+    std::vector<poolc_handle> handles(count);
+    for (poolc_handle &handle : handles) {
+        handle = poolc_acquire(pool).handle;
+    }
+    return time_each(count, [&] {
+        bool labelled = true;
+        for (poolc_handle handle : handles) {
+            labelled &= poolc_label(owner.get(), handle, "smoke") == POOLC_OK;
+        }
+        return labelled;
+    });
+}
+
 void print_job(const char *row, std::size_t count, Job job) {
     if (selection.has_row(row) && selection.has_side("poolc")) {
         print_row({row, std::to_string(count), fixed(job(count), 1), fixed(job(10 * count), 1)});
@@ -157,5 +195,7 @@ void bench_jobs() {
     print_job("Rebind", 1000, rebind);
     print_job("Create", 10000, create);
     print_job("Create while recording, among this many pools", 1000, create_recorded);
+    print_job("Label without a trace", 10000, label);
+    print_job("Tune with --write", 1000, tune_and_write);
     print_job("Import with --each", 5000, import_each);
 }

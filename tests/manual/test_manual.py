@@ -84,7 +84,8 @@ class Manual(CommandTest):
                     self.build(source)
                 result = self.shell(for_this_build(command))
                 self.assertEqual(without_sizes(result.stdout), without_sizes(expected), command)
-                self.assertEqual(result.returncode, int(": error: " in expected), command)
+                fails = ": error: " in expected or (command.startswith("diff ") and bool(expected))
+                self.assertEqual(result.returncode, int(fails), command)
         for program, source in unbuilt.items():
             if source.suffix != ".h":
                 self.build(source)
@@ -93,6 +94,7 @@ class Manual(CommandTest):
 
     def test_readme(self):
         (self.folder / "runtime").symlink_to(ROOT / "runtime")
+        shutil.copytree(ROOT / "config", self.folder / "config")
         self.run_page("README.md")
 
     def test_pool_files(self):
