@@ -291,6 +291,19 @@ static void trim(int index) {
             destroyed == (is_in_callback() || before.idle < keep ? 0 : before.idle - keep));
 }
 
+static void finish_reload(call *made, poolc_result expected) {
+    // An allocation that fails while prewarming does not fail the reload.
+    REQUIRE(made->result == (is_in_callback() ? POOLC_BUSY : expected) ||
+            (made->result == POOLC_NO_MEMORY && made->allocation_failed));
+    if (made->result == POOLC_OK) {
+        find_pools(made->file);
+        game.file = *made->file;
+        game.has_reloaded = true;
+        game.reloads++;
+    }
+    end_call(made);
+}
+
 void reload(const pool_file *file, bool damaged) {
     size_t size = 0;
     unsigned char *blob = compile_file(file, &size);
@@ -299,16 +312,32 @@ void reload(const pool_file *file, bool damaged) {
     begin_call(&made);
     made.result = poolc_reload(game.manager, blob, size - damaged, &error);
     free(blob);
-    // An allocation that fails while prewarming does not fail the reload.
-    poolc_result expected = is_in_callback() ? POOLC_BUSY : damaged ? POOLC_BAD_BLOB : POOLC_OK;
-    REQUIRE(made.result == expected || (made.result == POOLC_NO_MEMORY && made.allocation_failed));
-    if (made.result == POOLC_OK) {
-        find_pools(file);
-        game.file = *file;
-        game.has_reloaded = true;
-        game.reloads++;
+    finish_reload(&made, damaged ? POOLC_BAD_BLOB : POOLC_OK);
+}
+
+// For the model it is a reload of the file with that number changed. A rollback does not undo it,
+// so the plays that roll back leave it out.
+static void set_limit(int index) {
+    static const uint32_t counts[] = {1, 2, 4, 9, 70, POOLC_UNLIMITED, 0};
+    int group = (int)choose(2 * LEVEL);
+    pool_file edited = *present_file();
+    bool is_cap = group < LEVEL && has_group(&edited, group) && edited.caps[group] > 0;
+    if (game.compared == WITH_ROLLBACKS || !edited.pools[index].prefab) {
+        return;
     }
-    end_call(&made);
+    uint32_t count = counts[choose(is_cap || is_never_refusing(index) ? 6 : 7)];
+    if (is_cap) {
+        edited.caps[group] = count;
+    } else {
+        set_pool_limit(&edited, index, count);
+    }
+    call made = {.kind = RELOAD, .file = &edited};
+    poolc_error error;
+    begin_call(&made);
+    made.result = is_cap
+                      ? poolc_set_group_max_count(game.manager, group_names[group], count, &error)
+                      : poolc_set_max_count(game.pools[index], count, &error);
+    finish_reload(&made, POOLC_OK);
 }
 
 // ---- The script's choice ----
@@ -355,6 +384,8 @@ static void act_on(int index) {
         clear_pool(index);
     } else if (what == 113) {
         clear_group(choose(GROUPS));
+    } else if (what == 114 && !game.never_reloads) {
+        set_limit(index);
     } else if (what < 118 && !game.never_reloads) {
         pool_file edited = choose_file();
         reload(&edited, one_in(16));

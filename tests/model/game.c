@@ -77,10 +77,54 @@ static void make_way_for(pool_file *file, int index) {
     }
 }
 
+static pool_file as_in_blob(pool_file file) {
+    for (int i = 0; i < POOLS; i++) {
+        file.pools[i].settings.max_count = file.in_blob[i].max_count;
+        file.pools[i].settings.prewarm = file.in_blob[i].prewarm;
+    }
+    memcpy(file.caps, file.caps_in_blob, sizeof file.caps);
+    return file;
+}
+
+void set_pool_limit(pool_file *file, int index, uint32_t max_count) {
+    uint32_t prewarm = file->in_blob[index].prewarm;
+    file->pools[index].settings.max_count = max_count;
+    file->pools[index].settings.prewarm = prewarm < max_count ? prewarm : max_count;
+}
+
+bool has_group(const pool_file *file, int group) {
+    unsigned groups = 0;
+    for (int i = 0; i < POOLS; i++) {
+        groups |= file->pools[i].groups;
+    }
+    return groups >> group & 1;
+}
+
+// A limit that the game has set lasts while the blob's number stays the same.
+static void keep_set_limits(pool_file *next) {
+    const pool_file *old = &game.file;
+    for (int i = 0; i < POOLS; i++) {
+        const poolc_definition *settings = &next->pools[i].settings;
+        next->in_blob[i].max_count = settings->max_count;
+        next->in_blob[i].prewarm = settings->prewarm;
+        if (old->pools[i].prefab && next->pools[i].prefab &&
+            old->in_blob[i].max_count == settings->max_count) {
+            set_pool_limit(next, i, old->pools[i].settings.max_count);
+        }
+    }
+    for (int group = 0; group < GROUPS; group++) {
+        next->caps_in_blob[group] = next->caps[group];
+        if (has_group(old, group) && has_group(next, group) &&
+            old->caps_in_blob[group] == next->caps[group]) {
+            next->caps[group] = old->caps[group];
+        }
+    }
+}
+
 // Half of the edits leave most of the file as it was.
 pool_file choose_file(void) {
     static const uint32_t caps[] = {0, 0, 0, 0, 1, 2, 3, 4, 6, 12, 75, POOLC_UNLIMITED};
-    pool_file next = game.file;
+    pool_file next = as_in_blob(game.file);
     bool is_small_edit = game.manager && one_in(2);
     for (int i = 0; i < POOLS; i++) {
         if (!is_small_edit || one_in(4)) {
@@ -99,10 +143,12 @@ pool_file choose_file(void) {
         }
     }
     next.first = (int)choose(POOLS);
+    keep_set_limits(&next);
     return next;
 }
 
-unsigned char *compile_file(const pool_file *file, size_t *size) {
+unsigned char *compile_file(const pool_file *in_force, size_t *size) {
+    const pool_file written = as_in_blob(*in_force), *file = &written;
     poolc_definition declared[POOLS];
     const char *memberships[POOLS][GROUPS];
     size_t count = 0;

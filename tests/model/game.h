@@ -47,7 +47,12 @@ typedef struct {
         unsigned groups;           // A bit for each.
     } pools[POOLS];
     uint32_t caps[GROUPS]; // 0: none.
-    int first;             // The pools are declared in order from this one, and then round.
+    // Where the game has set a limit, the fields above have that, and these what the blob says.
+    struct {
+        uint32_t max_count, prewarm;
+    } in_blob[POOLS];
+    uint32_t caps_in_blob[GROUPS];
+    int first; // The pools are declared in order from this one, and then round.
 } pool_file;
 
 typedef enum {
@@ -156,7 +161,9 @@ void note(uint64_t value);
 // ---- game.c ----
 
 pool_file choose_file(void);
-unsigned char *compile_file(const pool_file *file, size_t *size);
+bool has_group(const pool_file *file, int group);
+void set_pool_limit(pool_file *file, int index, uint32_t max_count);
+unsigned char *compile_file(const pool_file *in_force, size_t *size);
 void load_manager(uint32_t seed, bool recorded);
 void unload_manager(void);
 

@@ -110,6 +110,8 @@ static bool call_on_pool(call *made) {
     } else if (is(made, "make room")) {
         poolc_pool *pool = pool_named(made->subject);
         poolc_evict(manager, poolc_is_full(pool) ? poolc_next_victim(pool) : 0);
+    } else if (is(made, "limit")) {
+        poolc_set_max_count(pool_named(made->subject), (uint32_t)made->number, NULL);
     } else if (is(made, "clear")) {
         poolc_release_all(pool_named(made->subject));
     } else if (is(made, "group")) {

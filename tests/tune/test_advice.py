@@ -76,6 +76,13 @@ class Advice(TuneTest):
         self.assertEqual([(pool["peak"], pool["evicted"], pool["suggested"]) for pool in advice],
                          [(10, 2, 13), (3, 0, None), (2, 0, None)])
 
+    def test_a_note_names_the_pools_whose_limit_changed_while_recording(self):
+        pools = {"a": {"maxCount": 20}, "b": {"maxCount": 20}}
+        self.write("next.bin", self.compile(pool_file({"b": {"maxCount": 30}})))
+        self.play(pools, [("limit", "a", 50)] + WAVE + [("load", "next.bin", 0)])
+        self.assertEqual(self.advice(pools)[0]["maxCount"], 20)
+        self.assertRegex(self.tune(pools, "--check").stderr, "maxCount changed.*: a\n")
+
     def test_pools_that_only_one_side_knows_are_listed(self):
         self.play({"a": {"maxCount": 1}, "idle": {"maxCount": 1}, "old": {"maxCount": 1}},
                   WAVE + acquires("old", 1) + releases([10]) + [("clear", "old", 0)])

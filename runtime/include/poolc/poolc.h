@@ -113,7 +113,7 @@ typedef struct {
 #define POOLC_UNLIMITED UINT32_MAX
 #define POOLC_MAX_PRIORITY 7
 
-/// What the pool file says about a pool.
+/// What the pool file says about a pool, with any limit that the game has set.
 typedef struct {
     const char *name;
     const char *prefab;
@@ -281,6 +281,14 @@ POOLC_API poolc_result poolc_reload(poolc_manager *manager, const void *blob, si
                                     poolc_error *error);
 POOLC_API poolc_result poolc_reload_file(poolc_manager *manager, const char *path,
                                          poolc_error *error);
+
+/// A reload in which only this number has changed, so it allocates and invalidates names. `prewarm`
+/// is lowered to fit. The limit lasts until a reload changes that number in the file, and snapshots
+/// do not hold it. A group must be listed in the pool file, and its limit cannot be 0.
+POOLC_API poolc_result poolc_set_max_count(poolc_pool *pool, uint32_t max_count,
+                                           poolc_error *error);
+POOLC_API poolc_result poolc_set_group_max_count(poolc_manager *manager, const char *group,
+                                                 uint32_t max_count, poolc_error *error);
 
 /// For a game that has reloaded its own code: takes the prefabs, resolver, allocator, log and trace
 /// writer anew, and calls none of the old ones. Instances, the flags and the seed stay. A failure

@@ -264,6 +264,20 @@ static const char *content_fault(const blob_view *view) {
                : "it holds strings, groups or memberships that no pool uses";
 }
 
+blob_view poolc_blob_view(const unsigned char *bytes, size_t size) {
+    blob_view view = {.bytes = bytes, .size = size};
+    view.version = read_u32(bytes + BLOB_AT_VERSION);
+    view.pool_count = read_u32(bytes + BLOB_AT_POOL_COUNT);
+    view.group_count = read_u32(bytes + BLOB_AT_GROUP_COUNT);
+    view.membership_count = read_u32(bytes + BLOB_AT_MEMBERSHIP_COUNT);
+    view.strings_size = read_u32(bytes + BLOB_AT_STRINGS_SIZE);
+    view.records = bytes + BLOB_HEADER_SIZE;
+    view.groups = record_of(&view, view.pool_count);
+    view.memberships = group_record_of(&view, view.group_count);
+    view.strings = (const char *)view.memberships + (size_t)view.membership_count * 4;
+    return view;
+}
+
 bool poolc_blob_open(blob_view *view, const void *blob, size_t size, poolc_error *error) {
     const unsigned char *bytes = blob;
     uint64_t expected = poolc_blob_size(bytes, size, error);
@@ -276,15 +290,7 @@ bool poolc_blob_open(blob_view *view, const void *blob, size_t size, poolc_error
     if (read_u32(bytes + BLOB_AT_CHECKSUM) != poolc_blob_checksum(bytes, size)) {
         return damaged(error, "its checksum does not match");
     }
-    view->version = read_u32(bytes + BLOB_AT_VERSION);
-    view->pool_count = read_u32(bytes + BLOB_AT_POOL_COUNT);
-    view->group_count = read_u32(bytes + BLOB_AT_GROUP_COUNT);
-    view->membership_count = read_u32(bytes + BLOB_AT_MEMBERSHIP_COUNT);
-    view->strings_size = read_u32(bytes + BLOB_AT_STRINGS_SIZE);
-    view->records = bytes + BLOB_HEADER_SIZE;
-    view->groups = record_of(view, view->pool_count);
-    view->memberships = group_record_of(view, view->group_count);
-    view->strings = (const char *)view->memberships + (size_t)view->membership_count * 4;
+    *view = poolc_blob_view(bytes, size);
     const char *fault = content_fault(view);
     return !fault || damaged(error, fault);
 }

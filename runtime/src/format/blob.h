@@ -56,6 +56,8 @@ typedef struct {
 
 // It borrows the blob's bytes.
 typedef struct {
+    const unsigned char *bytes;
+    size_t size;
     const unsigned char *records, *groups, *memberships;
     const char *strings;
     uint32_t version, pool_count, group_count, membership_count, strings_size;
@@ -73,6 +75,9 @@ POOLC_PRIVATE uint32_t poolc_blob_checksum(const unsigned char *bytes, size_t si
 /// pools: that their keys differ.
 POOLC_PRIVATE bool poolc_blob_open(blob_view *view, const void *blob, size_t size,
                                    poolc_error *error);
+
+/// For a copy of a blob that has been opened.
+POOLC_PRIVATE blob_view poolc_blob_view(const unsigned char *bytes, size_t size);
 
 /// `groups` is left NULL: see poolc_blob_membership.
 POOLC_PRIVATE poolc_definition poolc_blob_pool(const blob_view *view, uint32_t pool);

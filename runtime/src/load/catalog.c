@@ -7,7 +7,7 @@
 #include <string.h>
 
 static catalog carve_catalog(region *from, const blob_view *view, uint64_t pools) {
-    catalog carved = {.declared = view->pool_count, .group_count = view->group_count};
+    catalog carved = {.declared = view->pool_count};
     uint64_t groups = view->group_count;
     uint64_t memberships = view->membership_count;
     (void)carve(from, sizeof carved, 8);
@@ -17,7 +17,8 @@ static catalog carve_catalog(region *from, const blob_view *view, uint64_t pools
     carved.members = carve(from, memberships * sizeof *carved.members, 8);
     carved.group_names = carve(from, memberships * sizeof *carved.group_names, 8);
     carved.groups_of_pools = carve(from, memberships * sizeof *carved.groups_of_pools, 8);
-    carved.strings = carve(from, view->strings_size, 8);
+    unsigned char *blob = carve(from, view->size, 8);
+    carved.blob = blob ? poolc_blob_view(memcpy(blob, view->bytes, view->size), view->size) : *view;
     carved.in_key_order = carve(from, pools * sizeof *carved.in_key_order, 8);
     carved.alarms = carve(from, tournament_nodes(pools) * sizeof(contender), 8);
     carved.merge_nodes = carve(from, tournament_nodes(pools) * sizeof(contender), 8);
@@ -27,22 +28,28 @@ static catalog carve_catalog(region *from, const blob_view *view, uint64_t pools
     return carved;
 }
 
-static const char *own_string(const catalog *in, const blob_view *view, const char *string) {
-    return in->strings + (string - view->strings);
-}
-
 // ---- Pools ----
 
 static bool add_entry(const poolc_options *options, catalog *to, poolc_key key, poolc_pool *pool,
-                      poolc_error *error) {
+                      uint32_t max_count, poolc_error *error) {
     catalog_entry *entry = &to->entries[to->count++];
-    *entry = (catalog_entry){.entry.key = key, .pool = pool};
+    *entry = (catalog_entry){.entry.key = key, .pool = pool, .max_count = max_count};
     return poolc_table_add(options, &to->by_key, &entry->entry, to->declared, error);
 }
 
-static bool index_pools(poolc_manager *manager, catalog *to, const blob_view *view,
-                        poolc_error *error) {
+static uint32_t pool_max_count(const catalog *old, const catalog_entry *known, uint32_t in_blob,
+                               new_limit set) {
+    uint32_t index = known ? (uint32_t)(known - old->entries) : 0;
+    if (!known || index >= old->declared ||
+        poolc_blob_pool(&old->blob, index).max_count != in_blob) {
+        return in_blob;
+    }
+    return known->pool == set.pool ? set.max_count : known->max_count;
+}
+
+static bool index_pools(poolc_manager *manager, catalog *to, new_limit set, poolc_error *error) {
     const catalog *old = manager->catalog;
+    const blob_view *view = &to->blob;
     for (uint32_t i = 0; i < view->pool_count; i++) {
         poolc_definition declared = poolc_blob_pool(view, i);
         const catalog_entry *known = old ? catalog_find(old, declared.key) : NULL;
@@ -52,25 +59,26 @@ static bool index_pools(poolc_manager *manager, catalog *to, const blob_view *vi
                               "pool '%s' has the same key as another pool; rename it",
                               declared.name);
         }
-        if (!add_entry(&manager->options, to, declared.key, known ? known->pool : NULL, error)) {
+        if (!add_entry(&manager->options, to, declared.key, known ? known->pool : NULL,
+                       pool_max_count(old, known, declared.max_count, set), error)) {
             return false;
         }
     }
     for (uint32_t i = 0; old && i < old->count; i++) {
         const catalog_entry *was = &old->entries[i];
         if (!catalog_find(to, was->entry.key) &&
-            !add_entry(&manager->options, to, was->entry.key, was->pool, error)) {
+            !add_entry(&manager->options, to, was->entry.key, was->pool, 0, error)) {
             return false;
         }
     }
     return true;
 }
 
-poolc_definition poolc_catalog_definition(const catalog *in, const blob_view *view, uint32_t pool) {
-    poolc_definition definition = poolc_blob_pool(view, pool);
-    definition.name = own_string(in, view, definition.name);
-    definition.prefab = own_string(in, view, definition.prefab);
-    definition.groups = in->group_names + poolc_blob_first_membership(view, pool);
+poolc_definition poolc_catalog_definition(const catalog *in, uint32_t pool) {
+    poolc_definition definition = poolc_blob_pool(&in->blob, pool);
+    definition.max_count = in->entries[pool].max_count;
+    definition.prewarm = smaller(definition.prewarm, definition.max_count);
+    definition.groups = in->group_names + poolc_blob_first_membership(&in->blob, pool);
     return definition;
 }
 
@@ -86,15 +94,27 @@ static void add_to_cap(cap_summary *cap, const poolc_definition *member) {
     }
 }
 
-static void index_groups(const poolc_manager *manager, catalog *to, const blob_view *view) {
+static uint32_t group_max_count(const catalog *old, const pool_group *known, uint32_t in_blob,
+                                new_limit set) {
+    if (!known ||
+        poolc_blob_group(&old->blob, (uint32_t)(known - old->groups)).max_count != in_blob) {
+        return in_blob;
+    }
+    return known == set.group ? set.max_count : known->max_count;
+}
+
+static void index_groups(const poolc_manager *manager, catalog *to, new_limit set) {
+    const blob_view *view = &to->blob;
+    to->group_count = view->group_count;
     for (uint32_t i = 0; i < to->group_count; i++) {
         blob_group group = poolc_blob_group(view, i);
-        const char *name = own_string(to, view, group.name);
-        uint32_t cap = group.max_count == POOLC_UNLIMITED ? 0 : group.max_count;
         const pool_group *old =
-            manager->catalog ? poolc_catalog_group(manager->catalog, name) : NULL;
-        to->caps[i] = (cap_summary){.name = cap > 0 ? name : NULL};
-        to->groups[i] = (pool_group){.name = name,
+            manager->catalog ? poolc_catalog_group(manager->catalog, group.name) : NULL;
+        uint32_t max_count = group_max_count(manager->catalog, old, group.max_count, set);
+        uint32_t cap = max_count == POOLC_UNLIMITED ? 0 : max_count;
+        to->caps[i] = (cap_summary){.name = cap > 0 ? group.name : NULL};
+        to->groups[i] = (pool_group){.name = group.name,
+                                     .max_count = max_count,
                                      .limit = limit_for(manager, cap),
                                      .logged = old && !old->expect_full ? old->logged : 0,
                                      .peak = old && cap > 0 ? old->peak : 0,
@@ -102,7 +122,7 @@ static void index_groups(const poolc_manager *manager, catalog *to, const blob_v
     }
     const char **names = to->group_names;
     for (uint32_t i = 0; to->group_count > 0 && i < to->declared; i++) {
-        poolc_definition member = poolc_catalog_definition(to, view, i);
+        poolc_definition member = poolc_catalog_definition(to, i);
         for (uint32_t nth = 0; nth < member.group_count; nth++) {
             uint32_t group = poolc_blob_membership(view, i, nth);
             *names++ = to->groups[group].name;
@@ -114,7 +134,8 @@ static void index_groups(const poolc_manager *manager, catalog *to, const blob_v
     }
 }
 
-cap_summary *poolc_catalog_cap(const catalog *in, const blob_view *view, uint32_t pool) {
+cap_summary *poolc_catalog_cap(const catalog *in, uint32_t pool) {
+    const blob_view *view = &in->blob;
     for (uint32_t nth = poolc_blob_pool(view, pool).group_count; nth-- > 0;) {
         cap_summary *cap = &in->caps[poolc_blob_membership(view, pool, nth)];
         if (cap->name) {
@@ -124,7 +145,8 @@ cap_summary *poolc_catalog_cap(const catalog *in, const blob_view *view, uint32_
     return NULL;
 }
 
-void poolc_catalog_list_pools(catalog *in, const blob_view *view) {
+void poolc_catalog_list_pools(catalog *in) {
+    const blob_view *view = &in->blob;
     poolc_table_sort(&in->by_key);
     poolc_pool **sorted = in->in_key_order;
     for (const table_entry *entry = in->by_key; entry; entry = table_next(entry)) {
@@ -160,7 +182,8 @@ pool_group *poolc_catalog_group(const catalog *in, const char *name) {
 
 // ---- The whole ----
 
-catalog *poolc_catalog_create(poolc_manager *manager, const blob_view *view, poolc_error *error) {
+catalog *poolc_catalog_create(poolc_manager *manager, const blob_view *view, new_limit set,
+                              poolc_error *error) {
     uint64_t pools = (uint64_t)view->pool_count + manager->pool_count;
     uint64_t size = carve_catalog(&(region){NULL, 0}, view, pools).size;
     catalog *created = poolc_allocate(&manager->options, size);
@@ -169,12 +192,11 @@ catalog *poolc_catalog_create(poolc_manager *manager, const blob_view *view, poo
         return NULL;
     }
     *created = carve_catalog(&(region){(unsigned char *)created, 0}, view, pools);
-    memcpy(created->strings, view->strings, view->strings_size);
-    index_groups(manager, created, view);
-    if (!index_pools(manager, created, view, error)) {
+    if (!index_pools(manager, created, set, error)) {
         poolc_catalog_free(&manager->options, created);
         return NULL;
     }
+    index_groups(manager, created, set);
     return created;
 }
 

@@ -1,5 +1,8 @@
 // The pools and groups that one blob declares, by name. A reload builds a new catalog beside the
 // old one and then swaps them.
+//
+// A catalog keeps a copy of its blob. A limit that the game has set passes from each catalog to the
+// next for as long as their blobs agree on that number.
 #ifndef POOLC_CATALOG_H
 #define POOLC_CATALOG_H
 
@@ -10,10 +13,12 @@ typedef struct {
     table_entry entry;
     poolc_pool *pool;          // While a reload is being planned, NULL for a pool that it will add.
     const bound_prefab *bound; // During a reload.
+    uint32_t max_count;        // The blob's, unless the game has set another.
 } catalog_entry;
 
 typedef struct catalog {
     uint64_t size;
+    blob_view blob;
     table_entry *by_key;
     // The declared pools in order, then the removed ones, whose pointers the game may still hold.
     catalog_entry *entries;
@@ -24,29 +29,33 @@ typedef struct catalog {
     poolc_pool **members;
     const char **group_names;     // One for each membership, for poolc_definition.groups.
     pool_group **groups_of_pools; // The same for poolc_pool.groups.
-    char *strings;
-    poolc_pool **in_key_order; // Room for the manager's list.
-    contender *alarms;         // Room for the clock's tournament,
-    contender *victims;        // for those of the groups,
-    contender *merge_nodes;    // and for a merge.
+    poolc_pool **in_key_order;    // Room for the manager's list.
+    contender *alarms;            // Room for the clock's tournament,
+    contender *victims;           // for those of the groups,
+    contender *merge_nodes;       // and for a merge.
     uint32_t *merge_slots;
 } catalog;
 
+// A limit that the game sets, for one pool or group of the present catalog. Zero sets none.
+typedef struct {
+    const poolc_pool *pool;
+    const pool_group *group;
+    uint32_t max_count;
+} new_limit;
+
 /// A catalog of the blob's keys, matched with the manager's pools. NULL and an error on failure.
 POOLC_PRIVATE catalog *poolc_catalog_create(poolc_manager *manager, const blob_view *view,
-                                            poolc_error *error);
+                                            new_limit set, poolc_error *error);
 POOLC_PRIVATE void poolc_catalog_free(const poolc_options *options, catalog *freed);
 
-/// What a declared pool's record says, with strings that last as long as the catalog.
-POOLC_PRIVATE poolc_definition poolc_catalog_definition(const catalog *in, const blob_view *view,
-                                                        uint32_t pool);
+/// A declared pool's definition, with strings that last as long as the catalog.
+POOLC_PRIVATE poolc_definition poolc_catalog_definition(const catalog *in, uint32_t pool);
 
 /// The capped group of a declared pool, or NULL.
-POOLC_PRIVATE cap_summary *poolc_catalog_cap(const catalog *in, const blob_view *view,
-                                             uint32_t pool);
+POOLC_PRIVATE cap_summary *poolc_catalog_cap(const catalog *in, uint32_t pool);
 
 /// Lists the pools by key and by group, once every entry has its pool.
-POOLC_PRIVATE void poolc_catalog_list_pools(catalog *in, const blob_view *view);
+POOLC_PRIVATE void poolc_catalog_list_pools(catalog *in);
 
 POOLC_PRIVATE pool_group *poolc_catalog_group(const catalog *in, const char *name);
 

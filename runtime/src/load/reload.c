@@ -14,7 +14,6 @@
 
 typedef struct {
     poolc_manager *manager;
-    blob_view view;
     catalog *catalog;
     size_t old_prefab_count;
     uint64_t blocks, new_blocks; // That all the pools will have, and that the new ones will.
@@ -29,7 +28,7 @@ typedef struct {
 static poolc_definition definition_at(const load_plan *plan, uint32_t index) {
     const catalog_entry *entry = &plan->catalog->entries[index];
     if (index < plan->catalog->declared) {
-        return poolc_catalog_definition(plan->catalog, &plan->view, index);
+        return poolc_catalog_definition(plan->catalog, index);
     }
     // A manager may outlive poolc's own constants, so the empty string is the end of the name.
     const char *name = entry->pool->definition.name;
@@ -63,7 +62,7 @@ static bool plan_pool(load_plan *plan, uint32_t index, poolc_error *error) {
     const catalog_entry *entry = &plan->catalog->entries[index];
     const poolc_pool *old = entry->pool;
     bool declared = index < plan->catalog->declared;
-    const cap_summary *cap = declared ? poolc_catalog_cap(plan->catalog, &plan->view, index) : NULL;
+    const cap_summary *cap = declared ? poolc_catalog_cap(plan->catalog, index) : NULL;
     if ((old && entry->bound && !poolc_check_same_type(old, entry->bound, false, error)) ||
         !poolc_check_never_flags(old, &definition, entry->bound, cap, error)) {
         return false;
@@ -86,17 +85,18 @@ static bool plan_pool(load_plan *plan, uint32_t index, poolc_error *error) {
 }
 
 static bool make_plan(load_plan *plan, poolc_manager *manager, const void *blob, size_t size,
-                      poolc_error *error) {
+                      new_limit set, poolc_error *error) {
     *plan =
         (load_plan){.manager = manager, .old_prefab_count = poolc_table_count(manager->prefabs)};
     if (!blob && size > 0) {
         poolc_fail(error, POOLC_BAD_ARGUMENT, "the blob is NULL");
         return false;
     }
-    if (!poolc_blob_open(&plan->view, blob, size, error)) {
+    blob_view view;
+    if (!poolc_blob_open(&view, blob, size, error)) {
         return false;
     }
-    plan->catalog = poolc_catalog_create(manager, &plan->view, error);
+    plan->catalog = poolc_catalog_create(manager, &view, set, error);
     bool planned = plan->catalog != NULL;
     for (uint32_t i = 0; planned && i < plan->catalog->declared; i++) {
         poolc_definition definition = definition_at(plan, i);
@@ -106,8 +106,8 @@ static bool make_plan(load_plan *plan, poolc_manager *manager, const void *blob,
         catalog_entry *entry = &plan->catalog->entries[i];
         poolc_definition definition = definition_at(plan, i);
         entry->bound = poolc_find_prefab(manager, definition.prefab);
-        poolc_add_never_flags(poolc_catalog_cap(plan->catalog, &plan->view, i), entry->pool,
-                              &definition, entry->bound);
+        poolc_add_never_flags(poolc_catalog_cap(plan->catalog, i), entry->pool, &definition,
+                              entry->bound);
     }
     for (uint32_t i = 0; planned && i < plan->catalog->count; i++) {
         planned = plan_pool(plan, i, error);
@@ -173,7 +173,7 @@ static void cancel(const load_plan *plan) {
 uint64_t poolc_measure_blob(poolc_manager *manager, const void *blob, size_t size,
                             poolc_error *error) {
     load_plan plan;
-    make_plan(&plan, manager, blob, size, error);
+    make_plan(&plan, manager, blob, size, (new_limit){0}, error);
     cancel(&plan);
     return allocation_size(batch_size(&plan)) +
            allocation_size(poolc_handles_growth(&manager->handles, plan.blocks));
@@ -219,7 +219,7 @@ static void commit(load_plan *plan) {
     poolc_manager *manager = plan->manager;
     catalog *next = plan->catalog;
     add_new_pools(plan);
-    poolc_catalog_list_pools(next, &plan->view);
+    poolc_catalog_list_pools(next);
     manager->pools = next->in_key_order;
     manager->merge_memory.nodes = next->merge_nodes;
     manager->merge_memory.next_slots = next->merge_slots;
@@ -287,9 +287,10 @@ static void apply_limits(poolc_manager *manager) {
     }
 }
 
-bool poolc_apply_blob(poolc_manager *manager, const void *blob, size_t size, poolc_error *error) {
+bool poolc_apply_blob(poolc_manager *manager, const void *blob, size_t size, new_limit set,
+                      poolc_error *error) {
     load_plan plan;
-    if (!make_plan(&plan, manager, blob, size, error) || !reserve(&plan, error)) {
+    if (!make_plan(&plan, manager, blob, size, set, error) || !reserve(&plan, error)) {
         cancel(&plan);
         return false;
     }
@@ -313,15 +314,65 @@ bool poolc_apply_blob(poolc_manager *manager, const void *blob, size_t size, poo
     return true;
 }
 
+// ---- The public calls ----
+
+static void reload(poolc_manager *manager, const void *blob, size_t size, new_limit set,
+                   poolc_error *error) {
+    if (is_in_hook(manager)) {
+        poolc_fail(error, POOLC_BUSY,
+                   "a hook or an update cannot reload or set a limit; do it between frames");
+    } else if (poolc_apply_blob(manager, blob, size, set, error)) {
+        poolc_prewarm_unless_deferred(manager, NULL);
+    }
+}
+
 poolc_result poolc_reload(poolc_manager *manager, const void *blob, size_t size,
                           poolc_error *error) {
     poolc_error outcome = {POOLC_OK, ""};
-    if (!manager) {
+    if (manager) {
+        reload(manager, blob, size, (new_limit){0}, &outcome);
+    } else {
         poolc_fail(&outcome, POOLC_BAD_ARGUMENT, "there is no manager to reload");
-    } else if (is_in_hook(manager)) {
-        poolc_fail(&outcome, POOLC_BUSY, "a hook or an update cannot reload; do it between frames");
-    } else if (poolc_apply_blob(manager, blob, size, &outcome)) {
-        poolc_prewarm_unless_deferred(manager, NULL);
+    }
+    return poolc_report(manager ? &manager->options : NULL, &outcome, error);
+}
+
+static void set_limit(poolc_manager *manager, new_limit set, poolc_error *error) {
+    if ((set.max_count > BLOB_LARGEST_COUNT && set.max_count != POOLC_UNLIMITED) ||
+        (set.group && set.max_count == 0)) {
+        poolc_fail(
+            error, POOLC_BAD_ARGUMENT,
+            "%s '%s' cannot have maxCount %lu; give a number from %d to 16,777,216, or unlimited",
+            set.group ? "group" : "pool", set.group ? set.group->name : set.pool->definition.name,
+            (unsigned long)set.max_count, set.group != NULL);
+    } else {
+        reload(manager, manager->catalog->blob.bytes, manager->catalog->blob.size, set, error);
+    }
+}
+
+poolc_result poolc_set_max_count(poolc_pool *pool, uint32_t max_count, poolc_error *error) {
+    poolc_error outcome = {POOLC_OK, ""};
+    if (pool && !pool->removed) {
+        set_limit(pool->manager, (new_limit){.pool = pool, .max_count = max_count}, &outcome);
+    } else {
+        poolc_fail(&outcome, POOLC_NOT_FOUND,
+                   "cannot set the maxCount of a pool that is NULL or that a reload has removed");
+    }
+    return poolc_report(pool ? &pool->manager->options : NULL, &outcome, error);
+}
+
+poolc_result poolc_set_group_max_count(poolc_manager *manager, const char *group,
+                                       uint32_t max_count, poolc_error *error) {
+    poolc_error outcome = {POOLC_OK, ""};
+    const pool_group *found =
+        manager && group ? poolc_catalog_group(manager->catalog, group) : NULL;
+    if (found && found->max_count > 0) {
+        set_limit(manager, (new_limit){.group = found, .max_count = max_count}, &outcome);
+    } else {
+        poolc_fail(&outcome, manager && group ? POOLC_NOT_FOUND : POOLC_BAD_ARGUMENT,
+                   "cannot set the maxCount of group '%.255s'; list it under the pool file's "
+                   "top-level 'groups', with 'maxCount: unlimited' if it has no cap at first",
+                   group ? group : "");
     }
     return poolc_report(manager ? &manager->options : NULL, &outcome, error);
 }

@@ -60,6 +60,7 @@ typedef struct {
     const char *name;
     poolc_pool **pools;
     uint32_t count;
+    uint32_t max_count; // As the pool file or the game gives it. 0 if the group is not listed.
     uint32_t limit; // Its cap as it applies: POOLC_LIFT_LIMITS makes it unlimited. 0 without one.
     life_list lives;
     // The rest is kept only with a cap.

@@ -81,6 +81,7 @@ typedef struct subject {
     bool had_instances;       ///< In a recording, whatever the replay gave it.
     bool has_bytes;           ///< A trace gives its `layout`.
     bool ended_by_game;       ///< The game released an instance, or set a deadline.
+    bool had_several_limits;  ///< Its maxCount changed within a recording.
     bool peaked_at_max_count; ///< In a trace, its peak was the maxCount that the game ran with.
     recorded_layout layout;
 
@@ -91,6 +92,7 @@ typedef struct subject {
 
     // Within one recording.
     poolc_pool *real;
+    bool has_max_count;
     bool has_other_lifetime, had_other_lifetime; ///< Now, and at any acquire so far.
     uint64_t live, places, clears;
     uint64_t expired_in; ///< The latest frame in which an expiry made room in it.

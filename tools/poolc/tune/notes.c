@@ -6,6 +6,7 @@
 enum {
     DOUBTS = 10,
     AT_MAX_COUNT = DOUBTS,
+    SEVERAL_LIMITS,
     NO_END,
     FEW_ENDS,
     NO_CLOCK,
@@ -38,6 +39,9 @@ static const char *const notes[NOTES] = {
     "Not exact, because they share a cap with a pool that is not exact",
     [AT_MAX_COUNT] = ("The peak equals the maxCount that the game ran with. If the game makes room "
                       "itself, true demand is higher: let it use poolc_is_full and poolc_evict"),
+    [SEVERAL_LIMITS] =
+        ("Their maxCount changed while the game was recorded, from code or by a reload. "
+         "These results are for the numbers in the files"),
     [NO_END] = ("None of their instances was ever released. If eviction is meant to end them, set "
                 "'expectFull: true'"),
     [FEW_ENDS] = ("Most of their instances were never released, so the peak may only show how long "
@@ -57,6 +61,8 @@ static bool note_applies(const sizing *results, const advice *sized, int note) {
     case AT_MAX_COUNT:
         return facts->ended_by_game && !is_demand_unknown(facts) && wanted->peak > 1 &&
                facts->peaked_at_max_count;
+    case SEVERAL_LIMITS:
+        return facts->definition && facts->had_several_limits;
     case NO_END:
         return sized->shows_ages && !facts->expect_full;
     case FEW_ENDS:

@@ -337,6 +337,8 @@ static bool play_on_pool(player *p, const trace_record *record) {
     }
     switch (record->kind) {
     case TRACE_MAX_COUNT:
+        pool->had_several_limits |= pool->has_max_count && pool->in_trace.max_count != record->b;
+        pool->has_max_count = true;
         pool->in_trace.max_count = record->b;
         return true;
     case TRACE_FULL:
@@ -566,7 +568,7 @@ static void load_manager(player *p, arena *memory) {
     for (size_t i = 0; i < setup->count; i++) {
         subject *each = &setup->subjects[i];
         each->expired_in = each->clears = 0;
-        each->had_other_lifetime = false;
+        each->had_other_lifetime = each->has_max_count = false;
         if (each->trial && each->definition) {
             contexts[pool_count] = (hook_context){p, each};
             prefabs[pool_count] = prefab_for(&contexts[pool_count]);
