@@ -6,7 +6,7 @@
 
 static unsigned char *compile(const char *text, size_t length, compile_options options,
                               size_t *size) {
-    source files[] = {{"pools.yaml", text, length}, {"ids.txt", text, length / 4}};
+    source files[] = {{"pools.yaml", text, length, NULL}, {"ids.txt", text, length / 4, NULL}};
     diagnostics found = {.files = files};
     pool_set set;
     bool valid = compile_pools(&found, 1, options, &set);

@@ -73,8 +73,8 @@ static void on_destroy(const poolc_event *event) {
 static byte_string blob_for(size_t file) {
     static byte_string blobs[FILE_COUNT];
     if (!blobs[file].bytes) {
-        source text = {"pools.yaml", pool_files[file % PATCHED],
-                       strlen(pool_files[file % PATCHED])};
+        source text = {"pools.yaml", pool_files[file % PATCHED], strlen(pool_files[file % PATCHED]),
+                       NULL};
         pool_set set;
         require(compile_pools(&(diagnostics){.files = &text}, 1, (compile_options){0}, &set));
         blobs[file].bytes =

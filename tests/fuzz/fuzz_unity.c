@@ -10,7 +10,7 @@ static void check_import(const source *asset, unity_keys keys) {
     check_diagnostics(&found, valid);
     if (valid) {
         pool_set set;
-        diagnostics again = {.files = &(source){"pools.yaml", yaml.data, yaml.size}};
+        diagnostics again = {.files = &(source){"pools.yaml", yaml.data, yaml.size, NULL}};
         require(compile_pools(&again, 1, (compile_options){0}, &set) && again.kept_count == 0);
         pool_set_free(&set);
     }
@@ -18,7 +18,7 @@ static void check_import(const source *asset, unity_keys keys) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    source asset = {"pools.asset", size ? (const char *)data : "", size};
+    source asset = {"pools.asset", size ? (const char *)data : "", size, NULL};
     check_import(&asset, (unity_keys){0});
     check_import(&asset, (unity_keys){.list = "pools", .name = "tag", .prewarm = "size"});
     check_import(&asset, (unity_keys){.unlimited = true});

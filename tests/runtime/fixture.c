@@ -129,7 +129,7 @@ blob compile(const char *pools) {
     if (f.groups) {
         buffer_format(&text, "groups: [%s]\n", f.groups);
     }
-    source file = {"test.yaml", text.data, text.size};
+    source file = {"test.yaml", text.data, text.size, NULL};
     pool_set set;
     diagnostics found = {.files = &file};
     bool valid = compile_pools(&found, 1, (compile_options){0}, &set);

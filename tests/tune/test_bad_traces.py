@@ -23,7 +23,8 @@ class BadTraces(TuneTest):
                   + in_hook("expiry", 0, [("touch", 1, 0)])
                   + [("save", 0, 0), ("clear", "a", 0), ("restore", 0, 0)], flags=0)
         # These two depend on the platform, and on AddressSanitizer.
-        prefabs, stride = re.search(rb"(?s)\x5f(..).*?\x5e\0(.)", self.read("a.trace")[20:]).groups()
+        records = self.read("a.trace")[20:]
+        prefabs, stride = re.search(rb"(?s)\x5f(..).*?\x5e\0(.)", records).groups()
         self.assertEqual(self.read("a.trace"), trace_of([
             [b"\x5f" + prefabs, DECLARE, ("max count", 0, 99), ("bytes", 0, 4),
              ("stride", 0, stride[0]), ("align", 0, stride[0])],

@@ -78,8 +78,7 @@ class Report(TuneTest):
         page = self.report(pools)
         self.assertEqual((page.texts.count("<g>"), page.texts.count("free")), (2, 0))
         total = page.texts.index("total")
-        self.assertEqual(page.texts[total + 1:total + 3],
-                         next(row[1:] for row in rows(self.tune(pools).stdout) if row[0] == "total"))
+        self.assertIn(page.texts[total:total + 3], rows(self.tune(pools).stdout))
         for text in ["maxCount 9", "suggested 15", "3 lost at 9", "0 lost at 12"]:
             self.assertIn(text, page.texts)
 

@@ -115,16 +115,16 @@ pools:
 
 JSON = """\
 {
-	"defaults": {"maxCount": 1},
-	"pools": [
-		{
-			"name": "a",
-			"prefab": "\\ud83d\\ude80 \\ud83d\\ude80"«|,
-			"maxCount": 10»
-		},
-		{"name": "b", "prefab": "p"«|, "maxCount": 5»}
-	]
-}"""
+    "defaults": {"maxCount": 1},
+    "pools": [
+        {
+            "name": "a",
+            "prefab": "\\ud83d\\ude80 \\ud83d\\ude80"«|,
+            "maxCount": 10»
+        },
+        {"name": "b", "prefab": "p"«|, "maxCount": 5»}
+    ]
+}""".replace("    ", "\t")
 
 
 class Styles(WriteTest):
@@ -210,7 +210,7 @@ A, B, G = "{name: a, maxCount: 10}", "{name: b, maxCount: 5}", "{name: g, maxCou
 class Profiles(WriteTest):
     def test_a_profile_gains_keys_entries_and_lists(self):
         for base, profile in [
-            (BASE, f"\n    pools:\n      - name: a\n        maxCount: «2|10» # c«|\n      - {B}»\n"),
+            (BASE, f"\n    pools:\n     - name: a\n       maxCount: «2|10» # c«|\n     - {B}»\n"),
             (BASE, f"\n    pools:\n    - name: a\n      eviction: none«|\n      maxCount: 10\n"
                    f"    - {B}»"),
             (BASE, f" {{pools: [{{name: a«|, maxCount: 10»}}«|, {B}»]}}"),
