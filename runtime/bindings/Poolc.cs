@@ -39,7 +39,8 @@ public enum Result {
     BadPrefab,
     BadArgument,
     IoError,
-    BadSnapshot
+    BadSnapshot,
+    Unchanged
 }
 
 public enum Reason { Released, Evicted, Expired, Cleared }
@@ -80,7 +81,7 @@ public struct Acquired<T> {
 }
 
 public struct Stats {
-    public ulong Live, Idle, Peak, Acquired, Evicted, Refused, Expired, Created, Destroyed;
+    public ulong Live, Idle, Peak, Acquired, Evicted, Refused, Expired, Created, Destroyed, Bytes;
 }
 
 /// A load, reload, find, save or restore failed.

@@ -43,6 +43,7 @@
 #include "load/catalog.c"
 #include "load/find.c"
 #include "load/groups.c"
+#include "load/describe.c"
 #include "load/prewarm.c"
 #include "load/reload.c"
 #include "load/manager.c"

@@ -191,7 +191,8 @@ TEST(group_statistics_add_up_and_only_a_capped_group_has_a_peak) {
                             .evicted = 1,
                             .expired = 2,
                             .created = 5,
-                            .destroyed = 1};
+                            .destroyed = 1,
+                            .bytes = poolc_pool_stats(a).bytes + poolc_pool_stats(b).bytes};
     poolc_stats capped = group();
     assert_memory_equal(&capped, &expected, sizeof expected);
     poolc_stats uncapped = poolc_group_stats(f.manager, "h");

@@ -115,8 +115,7 @@ TEST(every_call_accepts_a_null_pool_or_manager) {
 TEST(results_have_names) {
     assert_string_equal(poolc_result_name(POOLC_OK), "POOLC_OK");
     assert_string_equal(poolc_result_name(POOLC_IO_ERROR), "POOLC_IO_ERROR");
-    assert_string_equal(poolc_result_name((poolc_result)(POOLC_BAD_SNAPSHOT + 1)),
-                        "unknown result");
+    assert_string_equal(poolc_result_name((poolc_result)(POOLC_UNCHANGED + 1)), "unknown result");
 }
 
 TEST(handles_of_an_unloaded_manager_are_stale) {

@@ -85,7 +85,8 @@ typedef enum {
     POOLC_BAD_PREFAB,  ///< A prefab is unbound or malformed, or does not suit its pool.
     POOLC_BAD_ARGUMENT,
     POOLC_IO_ERROR,
-    POOLC_BAD_SNAPSHOT
+    POOLC_BAD_SNAPSHOT,
+    POOLC_UNCHANGED ///< poolc_reload_if_changed had nothing to do. It is no error.
 } poolc_result;
 
 typedef enum { POOLC_RELEASED, POOLC_EVICTED, POOLC_EXPIRED, POOLC_CLEARED } poolc_reason;
@@ -104,10 +105,11 @@ typedef struct {
     poolc_result result;
 } poolc_acquired;
 
-/// `live` and `idle` are counts as of now; the rest run from the load. `refused` counts the
+/// `live`, `idle` and `bytes` are as of now; the rest run from the load. `refused` counts the
 /// acquires that gave POOLC_FULL or POOLC_BUSY.
 typedef struct {
     uint64_t live, idle, peak, acquired, evicted, refused, expired, created, destroyed;
+    uint64_t bytes; ///< The memory that it holds, with poolc's own data.
 } poolc_stats;
 
 #define POOLC_UNLIMITED UINT32_MAX
@@ -282,6 +284,12 @@ POOLC_API poolc_result poolc_reload(poolc_manager *manager, const void *blob, si
 POOLC_API poolc_result poolc_reload_file(poolc_manager *manager, const char *path,
                                          poolc_error *error);
 
+/// For every frame. POOLC_OK only if it has reloaded. If the file is the blob that was loaded last,
+/// it reads only the header, allocates nothing, and gives POOLC_UNCHANGED. A file that is missing
+/// or fails is reported once, and is then POOLC_UNCHANGED until it changes.
+POOLC_API poolc_result poolc_reload_if_changed(poolc_manager *manager, const char *path,
+                                               poolc_error *error);
+
 /// A reload in which only this number has changed, so it allocates and invalidates names. `prewarm`
 /// is lowered to fit. The limit lasts until a reload changes that number in the file, and snapshots
 /// do not hold it. A group must be listed in the pool file, and its limit cannot be 0.
@@ -330,6 +338,9 @@ POOLC_API size_t poolc_group_pools(poolc_manager *manager, const char *group, po
 
 /// One pool of those lists, with no array to size. `group` NULL: of all pools. NULL past the end.
 POOLC_API poolc_pool *poolc_pool_at(poolc_manager *manager, const char *group, size_t index);
+
+/// The names of all groups, in the order of strcmp. NULL past the end. They last until a reload.
+POOLC_API const char *poolc_group_at(const poolc_manager *manager, size_t index);
 
 // ---- Instances ----
 
@@ -432,6 +443,10 @@ POOLC_API poolc_stats poolc_pool_stats(const poolc_pool *pool);
 
 /// The sums for a group's pools. `peak` is the most that were live together, or 0 without a cap.
 POOLC_API poolc_stats poolc_group_stats(poolc_manager *manager, const char *group);
+
+/// Writes a table with a row for each pool and capped group. Like snprintf, it returns the length
+/// of the whole text, and cuts that to fit. It allocates nothing, and may be called from a hook.
+POOLC_API size_t poolc_describe(const poolc_manager *manager, char *buffer, size_t capacity);
 
 /// The cap in force: POOLC_UNLIMITED if the group has none or limits are lifted, and 0 if unknown.
 POOLC_API uint32_t poolc_group_max_count(poolc_manager *manager, const char *group);

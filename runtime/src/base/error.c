@@ -62,7 +62,7 @@ const char *poolc_result_name(poolc_result result) {
         NAME(POOLC_NOT_FOUND),   NAME(POOLC_DISABLED),     NAME(POOLC_CREATE_FAILED),
         NAME(POOLC_BUSY),        NAME(POOLC_NO_MEMORY),    NAME(POOLC_BAD_BLOB),
         NAME(POOLC_BAD_VERSION), NAME(POOLC_BAD_PREFAB),   NAME(POOLC_BAD_ARGUMENT),
-        NAME(POOLC_IO_ERROR),    NAME(POOLC_BAD_SNAPSHOT),
+        NAME(POOLC_IO_ERROR),    NAME(POOLC_BAD_SNAPSHOT), NAME(POOLC_UNCHANGED),
     };
 #undef NAME
     return (size_t)result < sizeof names / sizeof *names ? names[result] : "unknown result";

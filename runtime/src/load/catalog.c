@@ -180,6 +180,23 @@ pool_group *poolc_catalog_group(const catalog *in, const char *name) {
     return bsearch(name, in->groups, in->group_count, sizeof *in->groups, compare_group);
 }
 
+poolc_stats poolc_catalog_group_stats(const pool_group *group) {
+    poolc_stats sum = {.peak = group->peak, .bytes = list_bytes(&group->lives)};
+    for (uint32_t i = 0; i < group->count; i++) {
+        poolc_stats stats = poolc_pool_stats(group->pools[i]);
+        sum.live += stats.live;
+        sum.idle += stats.idle;
+        sum.acquired += stats.acquired;
+        sum.evicted += stats.evicted;
+        sum.refused += stats.refused;
+        sum.expired += stats.expired;
+        sum.created += stats.created;
+        sum.destroyed += stats.destroyed;
+        sum.bytes += stats.bytes;
+    }
+    return sum;
+}
+
 // ---- The whole ----
 
 catalog *poolc_catalog_create(poolc_manager *manager, const blob_view *view, new_limit set,

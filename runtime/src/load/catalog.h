@@ -58,6 +58,7 @@ POOLC_PRIVATE cap_summary *poolc_catalog_cap(const catalog *in, uint32_t pool);
 POOLC_PRIVATE void poolc_catalog_list_pools(catalog *in);
 
 POOLC_PRIVATE pool_group *poolc_catalog_group(const catalog *in, const char *name);
+POOLC_PRIVATE poolc_stats poolc_catalog_group_stats(const pool_group *group);
 
 /// The entry with this key, removed or not.
 static inline catalog_entry *catalog_find(const catalog *in, poolc_key key) {

@@ -1,8 +1,8 @@
 // The only part of the runtime that touches files.
 #include "base/allocation.h"
 #include "base/error.h"
-#include "format/blob.h"
-#include "pool/pool.h"
+#include "format/checksums.h"
+#include "load/catalog.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -116,4 +116,44 @@ poolc_result poolc_reload_file(poolc_manager *manager, const char *path, poolc_e
         (void)poolc_reload(manager, blob.bytes, blob.size, &outcome);
     }
     return finish_file(path, &manager->options, &blob, &outcome, error);
+}
+
+// 0 if the file is the blob that is loaded. Otherwise a hash of its path and its bytes, since a
+// file that is half copied has its final header. It stops soon after where a blob would end.
+static uint64_t hash_if_changed(const poolc_manager *manager, const char *path) {
+    uint64_t hash = poolc_key_of(path);
+    FILE *file = open_to_read(path);
+    if (!file) {
+        return ~hash | 1;
+    }
+    (void)setvbuf(file, NULL, _IONBF, 0);
+    unsigned char piece[4096];
+    size_t got = fread(piece, 1, BLOB_HEADER_SIZE, file);
+    bool is_loaded =
+        got == BLOB_HEADER_SIZE && memcmp(piece, manager->catalog->blob.bytes, got) == 0;
+    poolc_error ignored;
+    uint64_t pieces = is_loaded ? 0 : poolc_blob_size(piece, got, &ignored) / sizeof piece + 16;
+    for (; pieces > 0 && got > 0; pieces--) {
+        hash = mix_bits(hash ^ poolc_xxh64(piece, got));
+        got = fread(piece, 1, sizeof piece, file);
+    }
+    (void)fclose(file);
+    return is_loaded ? 0 : hash | 1;
+}
+
+poolc_result poolc_reload_if_changed(poolc_manager *manager, const char *path, poolc_error *error) {
+    if (!manager || !path || is_in_hook(manager)) {
+        return poolc_reload_file(manager, path, error); // For its refusal.
+    }
+    uint64_t hash = hash_if_changed(manager, path);
+    if (hash == 0 || hash == manager->failed_file) {
+        manager->failed_file = hash;
+        if (error) {
+            *error = (poolc_error){POOLC_UNCHANGED, ""};
+        }
+        return POOLC_UNCHANGED;
+    }
+    poolc_result result = poolc_reload_file(manager, path, error);
+    manager->failed_file = result == POOLC_OK ? 0 : hash;
+    return result;
 }

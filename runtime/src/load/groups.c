@@ -21,6 +21,11 @@ poolc_pool *poolc_pool_at(poolc_manager *manager, const char *group, size_t inde
     return found && index < found->count ? found->pools[index] : NULL;
 }
 
+const char *poolc_group_at(const poolc_manager *manager, size_t index) {
+    return manager && index < manager->catalog->group_count ? manager->catalog->groups[index].name
+                                                            : NULL;
+}
+
 size_t poolc_group_pools(poolc_manager *manager, const char *group, poolc_pool **out,
                          size_t capacity) {
     const pool_group *found = find_group(manager, group);
@@ -46,19 +51,7 @@ life_list *poolc_impl_group_list(poolc_manager *manager, const char *group) {
 
 poolc_stats poolc_group_stats(poolc_manager *manager, const char *group) {
     const pool_group *found = find_group(manager, group);
-    poolc_stats sum = {.peak = found ? found->peak : 0};
-    for (uint32_t i = 0; found && i < found->count; i++) {
-        poolc_stats stats = poolc_pool_stats(found->pools[i]);
-        sum.live += stats.live;
-        sum.idle += stats.idle;
-        sum.acquired += stats.acquired;
-        sum.evicted += stats.evicted;
-        sum.refused += stats.refused;
-        sum.expired += stats.expired;
-        sum.created += stats.created;
-        sum.destroyed += stats.destroyed;
-    }
-    return sum;
+    return found ? poolc_catalog_group_stats(found) : (poolc_stats){0};
 }
 
 uint32_t poolc_group_max_count(poolc_manager *manager, const char *group) {

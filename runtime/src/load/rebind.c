@@ -67,6 +67,7 @@ static void rebind(poolc_manager *manager, const poolc_options *options, poolc_e
         poolc_record_flags(pool);
     }
     poolc_unbind(&manager->options, &old_prefabs, 0);
+    manager->failed_file = 0; // It may suit the new code.
 }
 
 poolc_result poolc_rebind(poolc_manager *manager, const poolc_options *options,

@@ -183,6 +183,8 @@ poolc_stats poolc_pool_stats(const poolc_pool *pool) {
         return (poolc_stats){0};
     }
     const slot_order *order = &pool->core.order;
+    const storage *store = &pool->storage;
+    uint64_t blocks = larger(store->made_blocks, blocks_for(store->slab.slot_count));
     return (poolc_stats){.live = live_count(pool),
                          .idle = idle_count(pool),
                          .peak = pool->core.peak,
@@ -191,5 +193,7 @@ poolc_stats poolc_pool_stats(const poolc_pool *pool) {
                          .refused = pool->refused,
                          .expired = pool->expired,
                          .created = pool->created,
-                         .destroyed = pool->destroyed};
+                         .destroyed = pool->destroyed,
+                         .bytes = sizeof *pool + store->bytes + blocks * RANGE_BYTES +
+                                  list_bytes(&pool->core.lives)};
 }

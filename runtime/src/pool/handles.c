@@ -26,8 +26,7 @@ void poolc_handles_init(handle_table *handles, struct poolc_impl_manager *table,
 // ---- The table's memory ----
 
 static uint64_t table_size(uint64_t ranges) {
-    return ranges * (sizeof(struct poolc_impl_range) + BLOCK_SLOTS * sizeof(poolc_handle) +
-                     2 * sizeof(uint32_t));
+    return ranges * RANGE_BYTES;
 }
 
 static poolc_handle *handles_in(const handle_table *handles, uint32_t range) {

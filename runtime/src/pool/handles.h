@@ -33,6 +33,12 @@ typedef struct {
     slot_block empty; // What a pool reuses until it has a block.
 } handle_table;
 
+// What the table takes for each block.
+enum {
+    RANGE_BYTES =
+        sizeof(struct poolc_impl_range) + BLOCK_SLOTS * sizeof(poolc_handle) + 2 * sizeof(uint32_t)
+};
+
 /// With the first, which is never used.
 static inline uint32_t range_count(const handle_table *handles) {
     return (uint32_t)(handles->table->id_count / BLOCK_SLOTS);

@@ -8,6 +8,17 @@ static const poolc_options *options_of(const storage *store) {
     return store->handles->options;
 }
 
+static void *allocate_for(storage *store, uint64_t size) {
+    void *memory = poolc_allocate(options_of(store), size);
+    store->bytes += memory ? allocation_size(size) : 0;
+    return memory;
+}
+
+static void deallocate_for(storage *store, void *memory, uint64_t size) {
+    store->bytes -= memory ? allocation_size(size) : 0;
+    poolc_deallocate(options_of(store), memory, size);
+}
+
 // ---- The arrays, which have an entry for each slot or each block ----
 
 static uint64_t point_at_arrays(storage *store, void *start, uint32_t capacity,
@@ -34,13 +45,12 @@ static uint64_t arrays_size(uint32_t capacity, bool with_priorities) {
     return point_at_arrays(&measure, NULL, capacity, with_priorities);
 }
 
-static void free_arrays(const storage *store) {
-    poolc_deallocate(options_of(store), store->own_arrays,
-                     arrays_size(store->array_capacity, store->has_priorities));
+static void free_arrays(storage *store, const storage *of) {
+    deallocate_for(store, of->own_arrays, arrays_size(of->array_capacity, of->has_priorities));
 }
 
 static bool move_arrays(storage *store, uint32_t capacity, bool with_priorities) {
-    void *start = poolc_allocate(options_of(store), arrays_size(capacity, with_priorities));
+    void *start = allocate_for(store, arrays_size(capacity, with_priorities));
     if (!start) {
         return false;
     }
@@ -61,7 +71,7 @@ static bool move_arrays(storage *store, uint32_t capacity, bool with_priorities)
         memcpy(store->timer_places, old.timer_places, old.has_timers * used * sizeof(timer_place));
         memcpy(store->timer_heap, old.timer_heap, old.has_timers * used * sizeof(uint32_t));
     }
-    free_arrays(&old);
+    free_arrays(store, &old);
     return true;
 }
 
@@ -95,10 +105,10 @@ static uint64_t memory_size(const storage *store, uint32_t slot_count) {
     return measure.used;
 }
 
-static void free_memory(const storage *store, void *start, uint32_t slot_count) {
+static void free_memory(storage *store, void *start, uint32_t slot_count) {
     if (start) {
         set_accessible(start, (size_t)memory_size(store, slot_count), true);
-        poolc_deallocate(options_of(store), start, memory_size(store, slot_count));
+        deallocate_for(store, start, memory_size(store, slot_count));
     }
 }
 
@@ -156,7 +166,7 @@ bool poolc_memory_reserve_block(storage *store, slot_block *block, uint32_t capa
     // Doubling keeps a maxCount that is raised one step at a time from filling an arena.
     block->spare_slots =
         (uint8_t)smaller(larger(capacity, 2u * block->allocated_slots), BLOCK_SLOTS);
-    block->spare_memory = poolc_allocate(options_of(store), memory_size(store, block->spare_slots));
+    block->spare_memory = allocate_for(store, memory_size(store, block->spare_slots));
     bool allocated = block->spare_memory != NULL;
     if (!block->occupied) {
         poolc_memory_use_spare(store, block);
@@ -182,7 +192,7 @@ static bool make_blocks(storage *store, uint32_t count) {
         if (slots_in_slab(store, first_slot) > 0) {
             block = &store->slab.blocks[store->made_blocks];
         } else if (poolc_handles_reserve(handles, (uint64_t)handles->blocks + 1)) {
-            block = poolc_allocate(options_of(store), sizeof *block);
+            block = allocate_for(store, sizeof *block);
             handles->blocks += block != NULL;
         }
         if (!block) {
@@ -202,7 +212,7 @@ static void unmake_blocks(storage *store, uint32_t count) {
         slot_block *block = store->core.blocks[--store->made_blocks];
         reset_memory(store, block);
         if (slots_in_slab(store, block->first_slot) == 0) {
-            poolc_deallocate(options_of(store), block, sizeof *block);
+            deallocate_for(store, block, sizeof *block);
             store->handles->blocks--;
         }
     }
@@ -246,12 +256,14 @@ void poolc_memory_carve(storage *store, region *from, instance_layout layout, ui
                         bool with_priorities) {
     instance_layout aligned = layout;
     aligned.align = layout.align > CACHE_LINE ? layout.align : CACHE_LINE;
+    uint64_t before = from->used;
     void *arrays = carve(from, arrays_size(slot_count, with_priorities), 8);
     slot_block *blocks = carve(from, (uint64_t)blocks_for(slot_count) * sizeof *blocks, CACHE_LINE);
     slot_memory memory = carve_memory(from, aligned, slot_count);
     if (store) {
         POOLC_ASSERT(store->handles->blocks + blocks_for(slot_count) < store->handles->capacity);
         point_at_arrays(store, arrays, slot_count, with_priorities);
+        store->bytes = from->used - before;
         store->layout = layout;
         store->slab.blocks = blocks;
         store->slab.memory = memory;
@@ -263,7 +275,7 @@ void poolc_memory_carve(storage *store, region *from, instance_layout layout, ui
 void poolc_memory_free(storage *store) {
     POOLC_ASSERT(store->occupied == 0);
     unmake_blocks(store, 0);
-    free_arrays(store);
+    free_arrays(store, store);
 }
 
 bool poolc_memory_reserve_after(storage *store, block_extent open, uint32_t reserved) {

@@ -66,6 +66,7 @@ typedef struct {
     bool has_timers;
 
     // memory.c owns these.
+    uint64_t bytes; // Of the slab and all that it has allocated.
     bool grows;
     uint32_t reserved_slots;  // Those that must need no allocation: the maxCount, or the prewarm.
     uint32_t reserved_blocks; // The blocks that those slots take, open or not.

@@ -56,6 +56,10 @@ static inline life_list new_life_list(poolc_pool *const *pools, uint32_t count) 
     return (life_list){.pools = pools, .pool_count = count, .changes = OUT_OF_DATE};
 }
 
+static inline uint64_t list_bytes(const life_list *list) {
+    return (uint64_t)list->capacity * sizeof *list->lives;
+}
+
 typedef struct {
     const char *name;
     poolc_pool **pools;
@@ -167,6 +171,7 @@ struct poolc_manager {
     struct batch *batches;
     uint32_t prewarm_cursor; // No pool before this one in the catalog is owed anything.
     shared_counter unknown_groups;
+    uint64_t failed_file; // A hash of the file that poolc_reload_if_changed has reported, or 0.
     uint32_t failed_find_count;
     uint64_t failed_finds[32]; // Hashes of those that have been logged since the latest reload.
 };

@@ -86,7 +86,7 @@ static void drop_touched(life_list *list) {
 // ---- A list's memory ----
 
 static void free_listed(const poolc_options *options, const life_list *list) {
-    poolc_deallocate(options, list->lives, (uint64_t)list->capacity * sizeof *list->lives);
+    poolc_deallocate(options, list->lives, list_bytes(list));
 }
 
 void poolc_free_list(const poolc_options *options, life_list *list) {

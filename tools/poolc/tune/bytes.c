@@ -23,8 +23,7 @@ double add_pool_bytes(memory_total *total, const poolc_definition *pool, recorde
         (instance_layout){.align = within_limits(layout.align), .stride = within_limits(stride)},
         (uint32_t)within_limits(slots), pool->eviction == POOLC_EVICT_PRIORITY);
     uint64_t blocks = blocks_for(within_limits(slots));
-    // A table for no blocks still has one range of handles.
-    double bytes = (double)(sizeof(poolc_pool) + slab.used + blocks * handle_table_bytes(0));
+    double bytes = (double)(sizeof(poolc_pool) + slab.used + blocks * RANGE_BYTES);
     *total = (memory_total){total->bytes + bytes, total->pools + 1, total->blocks + blocks};
     return bytes;
 }
@@ -48,7 +47,7 @@ static size_t load_size_if_disabled(const pool_set *given) {
 
 double bytes_with_manager(memory_total total, const pool_set *given) {
     uint64_t counted_twice =
-        total.pools * sizeof(poolc_pool) + (total.blocks + 1) * handle_table_bytes(0);
+        total.pools * sizeof(poolc_pool) + total.blocks * RANGE_BYTES + handle_table_bytes(0);
     return total.bytes + (double)load_size_if_disabled(given) +
            (double)handle_table_bytes(total.blocks) - (double)counted_twice;
 }
