@@ -193,7 +193,26 @@ TEST(a_refusal_for_pins_or_visits_is_logged_once_even_with_expect_full) {
                     "instance that it could evict is pinned or being visited");
 }
 
-RUN(CASE(a_lifetime_without_any_advance_is_named_as_the_cause),
+TEST(going_above_a_lifted_max_count_is_logged_once_unless_that_is_expected) {
+    f.options.flags = POOLC_LIFT_LIMITS;
+    poolc_pool *pool = load("{name: a, maxCount: 9, prefab: plain, prewarm: 9},"
+                            "{name: b, maxCount: 1, prefab: plain},"
+                            "{name: c, maxCount: 1, prefab: plain, expectFull: true}");
+    assert_ok(poolc_set_max_count(pool, 2, NULL));
+    fill(pool, NULL, 2);
+    fill(find("c"), NULL, 5);
+    take(find("b"));
+    assert_int_equal(f.log_lines, 0);
+    take(pool);
+    assert_contains(f.log, "pool 'a' has gone above maxCount 2");
+    take(find("b"));
+    assert_contains(f.log, "pool 'b' has gone above maxCount 1");
+    fill(pool, NULL, 50);
+    assert_int_equal(f.log_lines, 2);
+}
+
+RUN(CASE(going_above_a_lifted_max_count_is_logged_once_unless_that_is_expected),
+    CASE(a_lifetime_without_any_advance_is_named_as_the_cause),
     CASE(a_refusal_for_pins_or_visits_is_logged_once_even_with_expect_full),
     CASE(a_busy_acquire_is_counted_each_time_and_logged_once), CASE(a_failed_create_is_logged_once),
     CASE(a_failed_allocation_is_logged_once), CASE(a_refused_priority_is_logged_once),

@@ -247,8 +247,9 @@ static const char *check_path(const poolc_pool *pool, slot_counts counts) {
            (pool->limit > 0 && pool->clears == 0 && pool->manager->phase == PHASE_OPEN));
     EXPECT(pool->has_surplus == (counts.occupied > pool->limit) ||
            pool->manager->phase == PHASE_RESTORING);
-    EXPECT(pool->is_ordinary == (pool->is_open && counts.occupied <= pool->limit &&
-                                 !pool->manager->recorder && !SANITIZER_PRESENT));
+    EXPECT(pool->is_ordinary ==
+           (pool->is_open && counts.occupied <= pool->limit && !pool->manager->recorder &&
+            !SANITIZER_PRESENT && !may_pass_max_count(pool)));
     bool needs_library = !pool->is_ordinary || pool->cap || counts.timed > 0 ||
                          definition->lifetime_ns > 0 || definition->idle_timeout_ns > 0 ||
                          definition->eviction == POOLC_EVICT_PRIORITY || prefab->initial ||

@@ -1,5 +1,6 @@
 #include "pool/life.h"
 
+#include "pool/messages.h"
 #include "pool/updates.h"
 
 #include <string.h>
@@ -63,7 +64,7 @@ found_slot poolc_create_instance(poolc_pool *pool) {
     if (pool->timers.idle_timeout > 0) { // One more instance may let an idle one time out.
         wake_by(&pool->timers, poolc_timers_next_time(&pool->timers));
     }
-    if (pool->storage.occupied > pool->limit) {
+    if (pool->storage.occupied > pool->definition.max_count) {
         poolc_choose_path(pool);
     }
     slot_ref created = slot_at(pool, slot);
@@ -166,6 +167,10 @@ void poolc_record_acquire(poolc_pool *pool, int priority, trace_kind kind, uint3
 NEVER_INLINE void poolc_watch_acquire(poolc_pool *pool, poolc_handle handle, int priority) {
     expose_instance(&pool->storage, poolc_get(pool->manager, handle), true);
     poolc_record_acquire(pool, priority, TRACE_ACQUIRE, (uint32_t)handle);
+    if (live_count(pool) > pool->definition.max_count && may_pass_max_count(pool)) {
+        poolc_log_lifted(pool);
+        poolc_choose_path(pool);
+    }
 }
 
 // ---- Releasing ----

@@ -102,7 +102,7 @@ POOLC_ALWAYS_INLINE void set_first_bytes(const poolc_pool *pool, void *instance)
     }
 }
 
-/// Tells a trace and AddressSanitizer of a new life.
+/// For a new life in a pool that is watched.
 POOLC_PRIVATE void poolc_watch_acquire(poolc_pool *pool, poolc_handle handle, int priority);
 
 /// Tells a trace if the pool or its cap has become full, since the game may then hold back.

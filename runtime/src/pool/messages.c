@@ -66,6 +66,13 @@ void poolc_log_above_limit(poolc_pool *pool, const pool_group *full_group) {
     }
 }
 
+void poolc_log_lifted(poolc_pool *pool) {
+    pool->logged |= LOGGED_LIFTED;
+    poolc_log(&pool->manager->options,
+              "pool '%s' has gone above maxCount %lu, as POOLC_LIFT_LIMITS allows",
+              pool->definition.name, (unsigned long)pool->definition.max_count);
+}
+
 static const char *reason_for_busy(const poolc_pool *pool) {
     const poolc_manager *manager = pool->manager;
     if (manager->acquire_depth >= DEEPEST_ACQUIRES) {

@@ -9,6 +9,9 @@ POOLC_PRIVATE void poolc_log_eviction(poolc_pool *pool, pool_group *full_group);
 POOLC_PRIVATE void poolc_log_refusal(poolc_pool *pool, pool_group *full_group, int priority);
 POOLC_PRIVATE void poolc_log_above_limit(poolc_pool *pool, const pool_group *full_group);
 
+/// The pool has gone above a maxCount that is lifted.
+POOLC_PRIVATE void poolc_log_lifted(poolc_pool *pool);
+
 /// For any other result of an acquire or a create.
 POOLC_PRIVATE void poolc_log_failure(poolc_pool *pool, poolc_result result);
 

@@ -20,7 +20,7 @@ void poolc_choose_path(poolc_pool *pool) {
     const pool_timers *timers = &pool->timers;
     bool has_work_for_a_life = prefab->initial || prefab->on_acquire || prefab->on_release;
     bool has_timers = timers->lifetime > 0 || timers->idle_timeout > 0 || timers->heap_count > 0;
-    pool->is_watched = pool->manager->recorder || SANITIZER_PRESENT;
+    pool->is_watched = pool->manager->recorder || SANITIZER_PRESENT || may_pass_max_count(pool);
     pool->is_open = pool->limit > 0 && pool->clears == 0 && pool->manager->phase == PHASE_OPEN;
     pool->manager->pools_with_surplus -= pool->has_surplus;
     pool->has_surplus = pool->storage.occupied > pool->limit;

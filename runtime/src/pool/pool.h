@@ -35,7 +35,8 @@ enum {
     LOGGED_UPDATE_BUSY = 1024,
     LOGGED_PINNED = 2048,
     LOGGED_NO_ADVANCE = 4096,
-    LOGGED_ABOVE_LIMIT = 8192
+    LOGGED_ABOVE_LIMIT = 8192,
+    LOGGED_LIFTED = 16384
 };
 
 // Stops hooks that acquire without end before they overflow the stack.
@@ -117,7 +118,7 @@ struct poolc_pool {
     uint32_t held;
     uint32_t clears;     // Clears under way.
     bool is_open;        // It is enabled, and nothing makes every acquire POOLC_BUSY.
-    bool is_watched;     // By a trace or by AddressSanitizer.
+    bool is_watched;     // By a trace, by AddressSanitizer, or for may_pass_max_count.
     bool has_surplus;    // It has more instances than its limit.
     bool is_ordinary;    // It is open, is not watched, and has no surplus.
     poolc_prefab prefab; // All zero while the pool is disabled and has none.
@@ -191,6 +192,13 @@ static inline bool is_pool_full(const poolc_pool *pool) {
 
 static inline bool never_refuses(const poolc_pool *pool) {
     return (pool->never_flags & POOLC_NEVER_REFUSE) != 0;
+}
+
+/// True if a pool whose limit is lifted has the instances to go above its maxCount, and must log
+/// that.
+static inline bool may_pass_max_count(const poolc_pool *pool) {
+    return pool->limit != pool->definition.max_count && !pool->definition.expect_full &&
+           pool->storage.occupied > pool->definition.max_count && !(pool->logged & LOGGED_LIFTED);
 }
 
 /// An update's visit counts as a hook, and so does a C++ constructor.
