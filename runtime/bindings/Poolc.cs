@@ -305,8 +305,23 @@ public sealed partial class PoolManager : IDisposable {
 
     /// Throws PoolException, and changes nothing, if the blob is refused.
     public void Reload(byte[] blob) {
+        Redefine(() => Native.poolc_reload(Pointer, blob, SizeOf(blob), error));
+    }
+
+    /// A table with a row for each pool and capped group, for a console or a crash log.
+    public string Describe() {
+        var text = new byte[(int)Native.poolc_describe(Pointer, null, UIntPtr.Zero) + 1];
+        Native.poolc_describe(Pointer, text, SizeOf(text));
+        return Finish(Encoding.UTF8.GetString(text, 0, text.Length - 1));
+    }
+
+    internal void SetMaxCount(IntPtr pool, uint count) {
+        Redefine(() => Native.poolc_set_max_count(Checked(pool), count, error));
+    }
+
+    void Redefine(Func<Result> reload) {
         var known = new Dictionary<string, Prefab>(prefabs);
-        var result = Native.poolc_reload(Pointer, blob, SizeOf(blob), error);
+        var result = reload();
         if (result != Result.Ok) {
             prefabs = known;
         }
@@ -411,6 +426,14 @@ public sealed class Pool<T>
     IntPtr Pointer => manager.Checked(pointer);
     public string Name => Native.Text(Native.poolc_pool_definition(Pointer).Name);
     public Stats Stats => Native.poolc_pool_stats(Pointer);
+
+    /// 0 is disabled, and uint.MaxValue unlimited. Setting it is a reload with that one number
+    /// changed, and throws PoolException as that does.
+    public uint MaxCount {
+        get => Native.poolc_pool_definition(Pointer).MaxCount;
+        set => manager.SetMaxCount(pointer, value);
+    }
+
     public Handle NextVictim => new Handle(Native.poolc_next_victim(Pointer));
 
     /// True if the next acquire would have to evict or refuse, because the pool or its group is
@@ -1102,6 +1125,8 @@ static class Native {
     [DllImport(Library, CallingConvention = C)] public static extern double poolc_time_left(IntPtr manager, ulong handle);
     [DllImport(Library, CallingConvention = C)] public static extern UIntPtr poolc_save(IntPtr manager, [Out] byte[] buffer, UIntPtr capacity, [Out] byte[] error);
     [DllImport(Library, CallingConvention = C)] public static extern Result poolc_restore(IntPtr manager, byte[] bytes, UIntPtr size, [Out] byte[] error);
+    [DllImport(Library, CallingConvention = C)] public static extern Result poolc_set_max_count(IntPtr pool, uint count, [Out] byte[] error);
+    [DllImport(Library, CallingConvention = C)] public static extern UIntPtr poolc_describe(IntPtr manager, [Out] byte[] text, UIntPtr capacity);
     [DllImport(Library, CallingConvention = C)] public static extern Stats poolc_pool_stats(IntPtr pool);
     [DllImport(Library, CallingConvention = C)] public static extern Stats poolc_group_stats(IntPtr manager, byte[] group);
     [DllImport(Library, CallingConvention = C)] public static extern byte poolc_is_full(IntPtr pool);

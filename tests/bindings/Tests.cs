@@ -359,6 +359,16 @@ sealed class Tests : Testing {
         Equal(Result.Stale, pools.Label(handle, "shot"));
     }
 
+    public void SetsALimitAndDescribesThePools() {
+        Fill(two, 2);
+        two.MaxCount = 1;
+        Happened("acquire 1, acquire 2, Evicted 1, destroy 1");
+        Equal(Result.BadArgument, Throws<PoolException>(() => two.MaxCount = 1 << 30).Result);
+        Equal(1U, two.MaxCount);
+        var row = pools.Describe().Split('\n')[1].Split(' ').Where(cell => cell != "");
+        Equal($"총알 1 1 2 1 0 {two.Stats.Bytes}", string.Join(" ", row));
+    }
+
     public void FindTakesABaseClassOrAnInterface() {
         var shot = pools.Find<IShot>("Many").Acquire();
         Equal<object>(shot.Instance, pools.Get<Entity>(shot.Handle));
