@@ -17,6 +17,10 @@ static bool is_standard(const char *path) {
     return strcmp(path, "-") == 0;
 }
 
+bool is_stream(const char *path) {
+    return is_standard(path) || system_inspect(path).kind == PATH_DEVICE;
+}
+
 static path_info inspect(const char *path, FILE *standard) {
     return is_standard(path) ? system_inspect_stream(standard) : system_inspect(path);
 }

@@ -5,6 +5,9 @@
 #include "cli/command.h"
 #include "pools/compile.h"
 
+/// True for `-`, a pipe or a device, which cannot be read twice.
+bool is_stream(const char *path);
+
 /// NULL on failure, which is an EXIT_IO_ERROR. The caller closes it. write_outputs will not
 /// overwrite it, so `path` must last as long as `call`.
 FILE *open_input(invocation *call, const char *path);

@@ -1,4 +1,5 @@
 #define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier)
+#define _DARWIN_C_SOURCE  // NOLINT(bugprone-reserved-identifier)
 
 #include "cli/system.h"
 
@@ -19,11 +20,15 @@
 // Arguments and paths in their other encoding. There are few, so they last until the program ends.
 static arena converted;
 
-static wchar_t *to_wide(const char *text) {
+static wchar_t *to_wide_in(arena *memory, const char *text) {
     int size = MultiByteToWideChar(CP_UTF8, 0, text, -1, NULL, 0);
-    wchar_t *wide = arena_allocate(&converted, ((size_t)size + 1) * sizeof *wide);
+    wchar_t *wide = arena_allocate(memory, ((size_t)size + 1) * sizeof *wide);
     MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, size);
     return wide;
+}
+
+static wchar_t *to_wide(const char *text) {
+    return to_wide_in(&converted, text);
 }
 
 static char *to_utf8(const wchar_t *wide, arena *memory) {
@@ -93,8 +98,12 @@ FILE *system_open(const char *path, const char *mode) {
 }
 
 static HANDLE open_to_query(const char *path) {
-    return CreateFileW(to_wide(path), 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-                       NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    arena scratch = {0}; // `compile --watch` comes here for as long as it runs.
+    HANDLE file = CreateFileW(to_wide_in(&scratch, path), 0,
+                              FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                              OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    arena_free(&scratch);
+    return file;
 }
 
 static path_info inspect_handle(HANDLE file) {
@@ -104,11 +113,14 @@ static path_info inspect_handle(HANDLE file) {
     path_info info = {.kind = PATH_DEVICE};
     BY_HANDLE_FILE_INFORMATION about;
     if (GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandle(file, &about)) {
-        info = (path_info){
-            about.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? PATH_FOLDER : PATH_FILE,
-            (uint64_t)about.nFileSizeHigh << 32 | about.nFileSizeLow, about.dwVolumeSerialNumber,
-            (uint64_t)about.nFileIndexHigh << 32 | about.nFileIndexLow,
-            (about.dwFileAttributes & FILE_ATTRIBUTE_READONLY) != 0};
+        info =
+            (path_info){about.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? PATH_FOLDER : PATH_FILE,
+                        (uint64_t)about.nFileSizeHigh << 32 | about.nFileSizeLow,
+                        about.dwVolumeSerialNumber,
+                        (uint64_t)about.nFileIndexHigh << 32 | about.nFileIndexLow,
+                        (about.dwFileAttributes & FILE_ATTRIBUTE_READONLY) != 0,
+                        (uint64_t)about.ftLastWriteTime.dwHighDateTime << 32 |
+                            about.ftLastWriteTime.dwLowDateTime};
     }
     return info;
 }
@@ -164,6 +176,10 @@ void system_remove(const char *path) {
     _wremove(to_wide(path));
 }
 
+void system_sleep(unsigned milliseconds) {
+    Sleep(milliseconds);
+}
+
 unsigned long system_process_id(void) {
     return GetCurrentProcessId();
 }
@@ -183,9 +199,14 @@ bool system_stderr_is_terminal(void) {
 
 #include <iconv.h>
 #include <limits.h>
+#include <poll.h>
 #include <unistd.h>
 
 #define SEPARATORS "/"
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
 
 char **system_start(int argc, system_char **argv) {
     (void)argc;
@@ -223,8 +244,13 @@ static path_info info_of(const struct stat *about) {
     path_kind kind = S_ISREG(about->st_mode)   ? PATH_FILE
                      : S_ISDIR(about->st_mode) ? PATH_FOLDER
                                                : PATH_DEVICE;
-    return (path_info){kind, (uint64_t)about->st_size, (uint64_t)about->st_dev, about->st_ino,
-                       (about->st_mode & 0222) == 0};
+    return (path_info){kind,
+                       (uint64_t)about->st_size,
+                       (uint64_t)about->st_dev,
+                       about->st_ino,
+                       (about->st_mode & 0222) == 0,
+                       (uint64_t)about->st_mtim.tv_sec * 1000000000 +
+                           (uint64_t)about->st_mtim.tv_nsec};
 }
 
 path_info system_inspect(const char *path) {
@@ -258,6 +284,10 @@ bool system_replace(const char *from, const char *to) {
 
 void system_remove(const char *path) {
     unlink(path);
+}
+
+void system_sleep(unsigned milliseconds) {
+    poll(NULL, 0, (int)milliseconds);
 }
 
 unsigned long system_process_id(void) {

@@ -37,6 +37,7 @@ typedef struct {
     uint64_t size;
     uint64_t volume, number; ///< Equal for two paths to one file.
     bool is_read_only;
+    uint64_t written_at; ///< In units that depend on the system.
 } path_info;
 
 path_info system_inspect(const char *path);
@@ -57,6 +58,8 @@ void system_remove(const char *path);
 const char *system_file_name(const char *path);
 
 unsigned long system_process_id(void);
+
+void system_sleep(unsigned milliseconds);
 
 /// While held, an interrupt waits instead of ending the process.
 void system_hold_interrupts(bool hold);

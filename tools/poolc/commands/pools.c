@@ -1,6 +1,7 @@
 // Every command but tune.
 #include "cli/files.h"
 #include "cli/system.h"
+#include "cli/watch.h"
 #include "emit/blob_writer.h"
 #include "emit/c_source.h"
 #include "emit/listing.h"
@@ -18,7 +19,7 @@ static span stem_of(const char *path) {
     return dot ? (span){name.at, dot} : name;
 }
 
-static exit_code run_compile(invocation *call) {
+static exit_code compile_once(invocation *call) {
     const char *header_path = option_value(call, "header"),
                *embed_path = option_value(call, "embed");
     pool_set set;
@@ -34,6 +35,7 @@ static exit_code run_compile(invocation *call) {
     if (header_path) {
         emit_header(&header, set.pools, set.count, embed_path ? &stem : NULL);
     }
+    size_t count = set.count;
     pool_set_free(&set);
     if (embed_path) {
         emit_embedded(&embedded, blob, size, stem);
@@ -47,7 +49,24 @@ static exit_code run_compile(invocation *call) {
     buffer_free(&embedded);
     buffer_free(&header);
     free(blob);
-    return code;
+    if (code || !option_value(call, "watch")) {
+        return code;
+    }
+    buffer line = {0};
+    buffer_format(&line, "Compiled %s pool%s into ", with_commas(count).text,
+                  count == 1 ? "" : "s");
+    add_terminal_text(&line, span_of(outputs[0].path));
+    buffer_text(&line, "\n");
+    return print_result(call, &line);
+}
+
+static exit_code run_compile(invocation *call) {
+    if (!option_value(call, "watch")) {
+        return compile_once(call);
+    }
+    return strcmp(option_value(call, "output"), "-") == 0
+               ? usage_error(call, "--watch writes the blob again and again, so -o must be a file")
+               : watch_inputs(call, compile_once);
 }
 
 const command compile_command = {
@@ -60,7 +79,8 @@ const command compile_command = {
                 {"header", "FILE.h", .help = "also write a POOL_Name key for each pool"},
                 {"embed", "FILE.c", .help = "also write the blob as the C array FILE_blob"},
                 PROFILE_OPTION,
-                PREFABS_OPTION},
+                PREFABS_OPTION,
+                {"watch", .help = "compile again whenever an input changes"}},
     .run = run_compile,
 };
 

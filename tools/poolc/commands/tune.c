@@ -67,10 +67,6 @@ static bool replay_file(void *user, replay_setup *setup) {
     return traces->code == EXIT_DONE;
 }
 
-static bool is_stream(const char *path) {
-    return strcmp(path, "-") == 0 || system_inspect(path).kind == PATH_DEVICE;
-}
-
 // Only a plain file is looked at, because a stream could not be read again.
 static bool starts_as_trace(const char *path) {
     char start[sizeof TRACE_MAGIC] = "";

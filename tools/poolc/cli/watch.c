@@ -1,0 +1,57 @@
+#include "cli/watch.h"
+
+#include "cli/files.h"
+#include "cli/system.h"
+#include "format/checksums.h"
+
+enum { POLL_MILLISECONDS = 200, SETTLE_MILLISECONDS = 50 };
+
+// NULL after the last.
+static const char *input_at(const invocation *call, size_t index) {
+    return index < call->operand_count ? call->operands[index]
+                                       : option_nth(call, "prefabs", index - call->operand_count);
+}
+
+// It goes by each path, and not by an open file, because an editor may save by renaming.
+static uint64_t hash_inputs(const invocation *call) {
+    uint64_t hash = 0;
+    for (size_t i = 0; input_at(call, i); i++) {
+        path_info info = system_inspect(input_at(call, i));
+        hash = mix_bits(mix_bits(mix_bits(hash ^ info.number) ^ info.size) ^ info.written_at);
+    }
+    return hash;
+}
+
+// An editor may take a moment to save. The wait also lets the files' clock move on, so that a later
+// save gets another time.
+static uint64_t wait_until_settled(const invocation *call) {
+    uint64_t before = 0, hash = hash_inputs(call);
+    do {
+        system_sleep(SETTLE_MILLISECONDS);
+        before = hash;
+        hash = hash_inputs(call);
+    } while (hash != before);
+    return hash;
+}
+
+exit_code watch_inputs(invocation *call, exit_code (*run)(invocation *call)) {
+    for (size_t i = 0; input_at(call, i); i++) {
+        if (is_stream(input_at(call, i))) {
+            return usage_error(call, "--watch reads its inputs again, so %s must be a file",
+                               quote_name(input_at(call, i)).text);
+        }
+    }
+    for (bool is_first = true;; is_first = false) {
+        uint64_t hash = wait_until_settled(call);
+        invocation once = *call;
+        once.memory = (arena){0};
+        exit_code code = run(&once);
+        arena_free(&once.memory);
+        if (is_first && code == EXIT_BAD_USAGE) {
+            return code;
+        }
+        while (hash_inputs(call) == hash) {
+            system_sleep(POLL_MILLISECONDS);
+        }
+    }
+}
