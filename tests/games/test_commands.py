@@ -16,7 +16,8 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 
 def table(output):
     """The statistics that a program printed, by pool and column."""
-    heading, *rows = (line.split() for line in output[output.rindex("\npool  ") + 1:].splitlines())
+    text = output[output.rindex("\npool  ") + 1:].split("\ngroup  ")[0]
+    heading, *rows = (line.split() for line in text.splitlines())
     return {row[0]: {key: int(cell) if cell.isdigit() else cell for key, cell in zip(heading, row)}
             for row in rows}
 
@@ -86,9 +87,9 @@ class Shooter(Case):
     def test_play_uses_every_pool_and_never_releases_a_scorch_mark(self):
         for seed in "1", "2", "3":
             pools = table(self.play("--seed", seed, "--frames", "7200"))
-            self.assertEqual([name for name, pool in pools.items() if not pool["acquired"]], [])
+            self.assertEqual([name for name, pool in pools.items() if not pool["peak"]], [])
             scorch = pools["Scorch"]
-            self.assertEqual(scorch["acquired"], scorch["live"] + scorch["evicted"])
+            self.assertTrue(scorch["live"] == scorch["peak"] and scorch["evicted"] > 0)
 
     def test_skips_refused_spawns(self):
         pools = table(self.play("--pools", self.pools_of_size(1)))
@@ -96,7 +97,7 @@ class Shooter(Case):
         self.assertEqual(max(pool["peak"] for pool in pools.values()), 1)
         self.assertEqual(os.listdir(self.folder), ["pools.yaml"])
         pools = table(self.play("--pools", self.pools_of_size("disabled"), "--screenshot", "a.bmp"))
-        self.assertEqual(sum(pool["acquired"] for pool in pools.values()), 0)
+        self.assertEqual(sum(pool["peak"] for pool in pools.values()), 0)
 
     def test_lifted_limits_lose_nothing(self):
         pools = table(self.play("--pools", self.pools_of_size(1), "--lift-limits"))

@@ -76,16 +76,12 @@ Limit limit_of(uint32_t max_count) {
     return limit;
 }
 
-void print_pools(poolc_manager *manager) {
-    static const char *const policies[] = {"oldest", "none", "priority"};
-    puts("pool            maxCount  eviction   live   peak  acquired  evicted  refused  expired");
-    const poolc_pool *each = NULL;
-    for (size_t i = 0; (each = poolc_pool_at(manager, NULL, i)); i++) {
-        poolc_definition pool = poolc_pool_definition(each);
-        poolc_stats stats = poolc_pool_stats(each);
-        printf("%-14s %9s  %-8s %6" PRIu64 " %6" PRIu64 " %9" PRIu64 " %8" PRIu64 " %8" PRIu64
-               " %8" PRIu64 "\n",
-               pool.name, limit_of(pool.max_count).text, policies[pool.eviction], stats.live,
-               stats.peak, stats.acquired, stats.evicted, stats.refused, stats.expired);
+void print_pools(const poolc_manager *manager) {
+    size_t size = poolc_describe(manager, NULL, 0) + 1;
+    char *table = malloc(size);
+    if (table) {
+        poolc_describe(manager, table, size);
+        fputs(table, stdout);
     }
+    free(table);
 }

@@ -27,6 +27,6 @@ typedef struct {
 } Limit;
 Limit limit_of(uint32_t max_count);
 
-void print_pools(poolc_manager *manager);
+void print_pools(const poolc_manager *manager);
 
 #endif

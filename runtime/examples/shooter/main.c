@@ -94,14 +94,10 @@ static bool play_in_window(Shooter *shooter, int frames) {
         return false;
     }
     unsigned keys;
-    float dt, next_poll = 0;
+    float dt;
     while (shooter->frame < frames && window_next_frame(window, &keys, &dt)) {
-        next_poll -= dt;
-        if (next_poll <= 0) {
-            next_poll = 0.2f;
-            if (watch_poll(&shooter->watch, &shooter->managers) && shooter->watch.problem[0]) {
-                complain("%s", shooter->watch.problem);
-            }
+        if (watch_poll(&shooter->watch, &shooter->managers) && shooter->watch.problem[0]) {
+            complain("%s", shooter->watch.problem);
         }
         bool rewinding = keys & KEY_REWIND;
         if (rewinding) {
@@ -133,11 +129,14 @@ static bool open_pools(Shooter *shooter, const Settings *settings, FILE *trace) 
                              .flags = settings->lift_limits ? POOLC_LIFT_LIMITS : 0};
     shooter->watch = (Watch){.compiler = POOLC_PATH,
                              .path = settings->pools ? settings->pools : SHOOTER_YAML_PATH};
+    Watch *watch = &shooter->watch;
     poolc_error error;
-    bool opened = settings->pools ? watch_open(&shooter->watch, &shooter->managers, options)
-                                  : managers_open(&shooter->managers, NULL, options, &error);
+    bool is_built_in = settings->headless && !settings->pools;
+    bool opened = is_built_in ? managers_open(&shooter->managers, NULL, options, &error)
+                              : watch_open(watch, &shooter->managers, options) &&
+                                    (settings->headless || watch_start(watch));
     if (!opened) {
-        complain("%s", settings->pools ? shooter->watch.problem : error.message);
+        complain("%s", is_built_in ? error.message : watch->problem);
     }
     return opened;
 }
@@ -175,6 +174,7 @@ int main(int argc, char **argv) {
         return EXIT_FAILURE;
     }
     bool succeeded = open_pools(&shooter, &settings, trace) && play(&shooter, &settings);
+    watch_close(&shooter.watch);
     managers_close(&shooter.managers); // This ends the trace, so the file is closed after it.
     if (trace) {
         bool failed = ferror(trace);

@@ -27,7 +27,7 @@ static const poolc_prefab prefabs[] = {
     PREFAB("effects/scorch", Effect, BODY(SCORCH, 0)),
 };
 
-static void find_pools(Managers *managers) {
+void managers_find_pools(Managers *managers) {
     poolc_manager *pools = managers->pools;
     managers->pool[ENEMY_L] = POOLC_FIND(pools, POOL_EnemyL, Enemy);
     managers->pool[ENEMY_M] = POOLC_FIND(pools, POOL_EnemyM, Enemy);
@@ -52,17 +52,8 @@ bool managers_open(Managers *managers, const char *blob_path, poolc_options opti
     managers->pools =
         blob_path ? poolc_load_file(blob_path, &options, error)
                   : poolc_load(shooter_pools_blob, shooter_pools_blob_size, &options, error);
-    find_pools(managers);
+    managers_find_pools(managers);
     return managers->pools != NULL;
-}
-
-bool managers_reload(Managers *managers, const char *blob_path, poolc_error *error) {
-    if (poolc_reload_file(managers->pools, blob_path, error) != POOLC_OK) {
-        return false;
-    }
-    // Pool pointers survive a reload, but it may bring a pool that was missing until now.
-    find_pools(managers);
-    return true;
 }
 
 void managers_close(Managers *managers) {

@@ -70,8 +70,8 @@ typedef struct {
 bool managers_open(Managers *managers, const char *blob_path, poolc_options options,
                    poolc_error *error);
 
-/// Takes a new blob in mid-play. A failure changes nothing.
-bool managers_reload(Managers *managers, const char *blob_path, poolc_error *error);
+/// Pool pointers survive a reload, but it may bring a pool that was missing until now.
+void managers_find_pools(Managers *managers);
 
 void managers_close(Managers *managers);
 

@@ -1,6 +1,8 @@
 #include "watch.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,94 +12,118 @@
 
 extern char **environ;
 
-enum { PATH_SIZE = 4096 };
-
-// Hashing the text, opened by name each time, notices what a time stamp or an open file would not:
-// two saves in one tick of the clock, and editors that save by renaming.
-static uint64_t fingerprint_of(const char *path) {
-    FILE *file = fopen(path, "rb");
-    if (!file) {
-        return 1;
-    }
-    uint64_t hash = 2;
-    int byte;
-    for (long left = 64L << 20; left > 0 && (byte = getc(file)) != EOF; left--) {
-        hash = (hash ^ (unsigned)byte) * 0x100000001B3u;
-    }
-    fclose(file);
-    return hash;
-}
-
 static bool fail(Watch *watch, const char *what, int number) {
     snprintf(watch->problem, sizeof watch->problem, "cannot %s: %s", what, strerror(number));
     return false;
 }
 
-static bool run_compiler(Watch *watch, char *blob_path, FILE *messages) {
-    char source[PATH_SIZE];
-    snprintf(source, sizeof source, "%s", watch->path);
-    char *argv[] = {"poolc", "compile", "-o", blob_path, "--", source, NULL};
+static bool start_compiler(Watch *watch, bool watches) {
+    char source[sizeof watch->blob_path];
+    snprintf(source, sizeof source, "%s%s", watch->path[0] == '-' ? "./" : "", watch->path);
+    char *argv[] = {"poolc", "compile", source, "-o", watch->blob_path, watches ? "--watch" : NULL,
+                    NULL};
+    int ends[2];
+    if (pipe(ends) != 0) {
+        return fail(watch, "create a pipe", errno);
+    }
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, fileno(messages), STDERR_FILENO);
-    pid_t child;
-    int error = posix_spawn(&child, watch->compiler, &actions, NULL, argv, environ);
+    posix_spawn_file_actions_addclose(&actions, ends[0]);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+    int error = posix_spawn(&watch->child, watch->compiler, &actions, NULL, argv, environ);
     posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
     if (error) {
+        close(ends[0]);
+        watch->child = 0;
         return fail(watch, "run poolc", error);
     }
-    int status;
-    while (waitpid(child, &status, 0) < 0) {
-        if (errno != EINTR) {
-            return fail(watch, "wait for poolc", errno);
-        }
-    }
-    if (status == 0) {
-        return true;
-    }
-    rewind(messages);
-    size_t length = fread(watch->problem, 1, sizeof watch->problem - 1, messages);
-    watch->problem[length - (length && watch->problem[length - 1] == '\n')] = '\0';
-    return length ? false : fail(watch, "compile", ECANCELED);
+    watch->messages = ends[0];
+    fcntl(watch->messages, F_SETFL, watches ? O_NONBLOCK : 0);
+    return true;
 }
 
-/// Compiles to a temporary blob, then opens the managers with it or, without options, reloads them.
-static bool compile_and_load(Watch *watch, Managers *managers, const poolc_options *options) {
-    watch->fingerprint = fingerprint_of(watch->path);
-    watch->problem[0] = '\0';
+// True if it has succeeded.
+static bool wait_for_compiler(Watch *watch) {
+    int status = 1;
+    while (waitpid(watch->child, &status, 0) < 0 && errno == EINTR) {
+    }
+    close(watch->messages);
+    watch->child = 0;
+    return status == 0;
+}
+
+// Puts what the compiler has printed since the last call in `problem`, if it has printed anything.
+// Returns whether it has, and sets `has_compiled` if that included a success.
+static bool read_messages(Watch *watch, bool *has_compiled) {
+    static char text[1 << 16];
+    size_t length = 0;
+    for (ssize_t got; (got = read(watch->messages, text + length, sizeof text - 1 - length)) > 0;) {
+        length += (size_t)got;
+    }
+    text[length] = '\0';
+    const char *news = text;
+    for (const char *line = text, *end; (end = strchr(line, '\n')); line = end + 1) {
+        if (strncmp(line, "Compiled ", strlen("Compiled ")) == 0) {
+            *has_compiled = true;
+            news = end + 1;
+        }
+    }
+    if (length > 0) {
+        snprintf(watch->problem, sizeof watch->problem, "%.*s", (int)sizeof watch->problem - 1,
+                 news);
+    }
+    return length > 0;
+}
+
+bool watch_open(Watch *watch, Managers *managers, poolc_options options) {
     const char *folder = getenv("TMPDIR");
-    char blob_path[PATH_SIZE];
-    snprintf(blob_path, sizeof blob_path, "%s/shooter-XXXXXX", folder ? folder : P_tmpdir);
-    int reserved = mkstemp(blob_path);
+    snprintf(watch->blob_path, sizeof watch->blob_path, "%s/shooter-XXXXXX",
+             folder ? folder : P_tmpdir);
+    int reserved = mkstemp(watch->blob_path);
     if (reserved < 0) {
         return fail(watch, "create a temporary file", errno);
     }
     close(reserved);
-
-    FILE *messages = tmpfile();
-    bool done = messages ? run_compiler(watch, blob_path, messages)
-                         : fail(watch, "create a temporary file", errno);
-    if (done) {
-        poolc_error error;
-        done = options ? managers_open(managers, blob_path, *options, &error)
-                       : managers_reload(managers, blob_path, &error);
-        snprintf(watch->problem, sizeof watch->problem, "%s", done ? "" : error.message);
+    if (!start_compiler(watch, false)) {
+        return false;
     }
-    if (messages) {
-        fclose(messages);
+    read_messages(watch, &(bool){false});
+    if (!wait_for_compiler(watch)) {
+        return watch->problem[0] ? false : fail(watch, "compile", ECANCELED);
     }
-    remove(blob_path);
-    return done;
+    poolc_error error;
+    bool opened = managers_open(managers, watch->blob_path, options, &error);
+    snprintf(watch->problem, sizeof watch->problem, "%s", error.message);
+    return opened;
 }
 
-bool watch_open(Watch *watch, Managers *managers, poolc_options options) {
-    return compile_and_load(watch, managers, &options);
+bool watch_start(Watch *watch) {
+    return start_compiler(watch, true);
 }
 
 bool watch_poll(Watch *watch, Managers *managers) {
-    if (fingerprint_of(watch->path) == watch->fingerprint) {
-        return false;
+    bool had_problem = watch->problem[0], has_compiled = false;
+    bool has_news = read_messages(watch, &has_compiled);
+    // A blob that was refused is reported only once, so ask again whether the problem still holds.
+    poolc_error error;
+    poolc_result result =
+        (has_compiled && had_problem ? poolc_reload_file : poolc_reload_if_changed)(
+            managers->pools, watch->blob_path, &error);
+    if (result == POOLC_OK) {
+        managers_find_pools(managers);
+        watch->reloads++;
+    } else if (result != POOLC_UNCHANGED) {
+        snprintf(watch->problem, sizeof watch->problem, "%s", error.message);
     }
-    watch->reloads += compile_and_load(watch, managers, NULL);
-    return true;
+    return has_news || result != POOLC_UNCHANGED;
+}
+
+void watch_close(Watch *watch) {
+    if (watch->child) {
+        kill(watch->child, SIGTERM);
+        wait_for_compiler(watch);
+    }
+    remove(watch->blob_path);
 }

@@ -1,22 +1,32 @@
-// Live retuning: runs the poolc executable on a pool file whenever its text changes.
+// Live retuning: `poolc compile --watch` runs beside the game, which reloads the blob that it
+// writes. A game needs only poolc_reload_if_changed for that. The rest shows the compiler's
+// messages.
 #ifndef SHOOTER_WATCH_H
 #define SHOOTER_WATCH_H
 
 #include "managers.h"
 
-/// Set the first two fields and zero the rest. Without watch_open, the first poll reloads.
+#include <sys/types.h>
+
+/// Set the first two fields and zero the rest.
 typedef struct {
     const char *compiler, *path;
-    uint64_t fingerprint; ///< Of the text last compiled.
+    char blob_path[4096];
+    pid_t child;
+    int messages; ///< What the compiler prints.
     int reloads;
-    char problem[2048]; ///< Why that text is not in play, or "".
+    char problem[2048]; ///< Why the file's text is not in play, or "".
 } Watch;
 
-/// managers_open with the watched file. If that fails, `problem` says why.
+/// Compiles the file, and calls managers_open with it. If that fails, `problem` says why.
 bool watch_open(Watch *watch, Managers *managers, poolc_options options);
 
-/// Call a few times a second. True if the file had changed: then either the pools were reloaded,
-/// or they are as they were and `problem` says why.
+/// Starts to watch the file, after watch_open.
+bool watch_start(Watch *watch);
+
+/// Call it in each frame. True if the pools were reloaded, or `problem` has news.
 bool watch_poll(Watch *watch, Managers *managers);
+
+void watch_close(Watch *watch);
 
 #endif
