@@ -1,5 +1,5 @@
 # Build and run the tests under AddressSanitizer and UBSan. Arguments go to ctest.
-need_to_test clang libclang-rt-dev git make pkgconf groff-base mono-mcs gdb
+need_to_test clang libclang-rt-dev git make pkgconf groff-base mono-mcs gdb libimgui-dev
 build test
 build test-fast-paths runtime_tests
 cd "$root"

@@ -1,0 +1,2 @@
+pools:
+  - {name: Added, prefab: p, maxCount: disabled}
