@@ -178,6 +178,35 @@ double label(std::size_t count) {
     });
 }
 
+double set_limit(std::size_t count) {
+    Manager owner = load(pools_with("maxCount: 9", count));
+    poolc_pool *pool = pools_of(owner)[0];
+    return time_each(count, [&] { return poolc_set_max_count(pool, 8, nullptr) == POOLC_OK; });
+}
+
+double describe(std::size_t count) {
+    Manager owner = load(pools_with("maxCount: 9", count));
+    std::vector<char> text(poolc_describe(owner.get(), nullptr, 0) + 1);
+    return time_each(
+        count, [&] { return poolc_describe(owner.get(), text.data(), text.size()) < text.size(); });
+}
+
+// For each call, and not for each pool.
+double reload_unchanged(std::size_t count) {
+    constexpr std::size_t calls = 1000;
+    std::string file = pools_with("maxCount: 9", count), blob = scratch_path("unchanged.bin");
+    run_poolc({"compile", write_scratch_file("unchanged.yaml", file), "-o", blob});
+    Manager owner = load(file);
+    return time_each(calls, [&] {
+        bool is_unchanged = true;
+        for (std::size_t i = 0; i < calls; i++) {
+            is_unchanged &=
+                poolc_reload_if_changed(owner.get(), blob.c_str(), nullptr) == POOLC_UNCHANGED;
+        }
+        return is_unchanged;
+    });
+}
+
 void print_job(const char *row, std::size_t count, Job job) {
     if (selection.has_row(row) && selection.has_side("poolc")) {
         print_row({row, std::to_string(count), fixed(job(count), 1), fixed(job(10 * count), 1)});
@@ -196,6 +225,9 @@ void bench_jobs() {
     print_job("Create", 10000, create);
     print_job("Create while recording, among this many pools", 1000, create_recorded);
     print_job("Label without a trace", 10000, label);
+    print_job("Set a limit", 100, set_limit);
+    print_job("Describe", 100, describe);
+    print_job("Reload if changed, for each call", 100, reload_unchanged);
     print_job("Tune with --write", 1000, tune_and_write);
     print_job("Import with --each", 5000, import_each);
 }

@@ -44,8 +44,8 @@ def for_this_build(command):
 
 
 def without_sizes(output):
-    """The bytes of `poolc tune` depend on the platform, and on AddressSanitizer."""
-    return re.sub(r" +[\d.]+ KiB", " KiB", output)
+    """The bytes in poolc's tables depend on the platform, and on AddressSanitizer."""
+    return re.sub(r"(?m) +[\d.]+ KiB| {5,}\d{3,}$", " bytes", output)
 
 
 class Manual(CommandTest):
@@ -109,6 +109,10 @@ class Manual(CommandTest):
 
     def test_runtime(self):
         self.run_page("docs/runtime.md")
+
+    def test_live(self):
+        """tests/inspector runs the page's C++."""
+        self.run_page("docs/live.md")
 
     def test_cpp(self):
         self.run_page("docs/cpp.md")

@@ -92,7 +92,7 @@ static bool make_plan(load_plan *plan, poolc_manager *manager, const void *blob,
         poolc_fail(error, POOLC_BAD_ARGUMENT, "the blob is NULL");
         return false;
     }
-    blob_view view;
+    blob_view view = {0};
     if (!poolc_blob_open(&view, blob, size, error)) {
         return false;
     }
