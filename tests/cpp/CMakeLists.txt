@@ -19,6 +19,8 @@ poolc_c_test(runtime_cpp_types test_types.cpp cpp_pools cpp_edited)
 target_sources(runtime_cpp_types PRIVATE other_unit.cpp)
 target_compile_options(runtime_cpp_types PRIVATE -fno-exceptions -fno-rtti)
 
+poolc_c_test(runtime_cpp_zeros test_zeros.cpp cpp_pools cpp_edited)
+
 find_package(Threads REQUIRED)
 poolc_c_test(runtime_cpp_safety test_safety.cpp cpp_pools cpp_edited Threads::Threads)
 

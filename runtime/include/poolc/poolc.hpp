@@ -304,7 +304,8 @@ template <class T> poolc_prefab prefab(const char *id, uint32_t flags = 0) {
         flags | POOLC_IMPL_CPP | (Layout::has_stamp && !Layout::is_any ? POOLC_IMPL_STAMPED : 0);
     if constexpr (Layout::is_any || !std::is_trivially_copyable_v<T>) {
         made.on_release = detail::on_release<T>;
-        made.flags |= POOLC_KEEP_BYTES | (flags & POOLC_SAVE_BYTES ? POOLC_IMPL_CANNOT_SAVE : 0);
+        made.flags |= (Layout::is_any ? POOLC_KEEP_BYTES : 0u) |
+                      (flags & POOLC_SAVE_BYTES ? POOLC_IMPL_CANNOT_SAVE : 0u);
     }
     if (flags & POOLC_SAVE_LIVES) {
         if constexpr (!Layout::is_any && std::is_default_constructible_v<T>) {

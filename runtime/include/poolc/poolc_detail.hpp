@@ -229,6 +229,13 @@ POOLC_IMPL_FORCE_INLINE T *construct(void *instance, poolc_handle handle, Args &
     void *place = static_cast<char *>(instance) + Layout<Stored>::object_at;
     T *object = nullptr;
     set_stamp<Stored>(instance, 0);
+    if constexpr (Layout<Stored>::is_any) { // The runtime clears the others.
+        memset(place, 0, sizeof(T));
+    }
+#ifdef POOLC_IMPL_GNU
+    // Otherwise the compiler may drop the zeros that a constructor does not overwrite.
+    __asm__ volatile("" : : "m"(*static_cast<const char(*)[sizeof(T)]>(place)));
+#endif
     if constexpr (std::is_aggregate_v<T> && !std::is_constructible_v<T, Args...>) {
         object = ::new (place) T{static_cast<Args &&>(args)...};
     } else {
@@ -383,12 +390,6 @@ POOLC_IMPL_FORCE_INLINE Made<T> emplace(poolc_pool *pool, int priority, Args &&.
     if (!got.instance) {
         return {};
     }
-#if defined(__GNUC__) && !defined(__clang__)
-    if constexpr (std::is_trivially_copyable_v<T>) {
-        // Otherwise gcc drops the zeros that a constructor does not overwrite.
-        __asm__ volatile("" : : "m"(*static_cast<const char(*)[sizeof(T)]>(got.instance)));
-    }
-#endif
     Guard guard(pool, got.handle, addresses, static_cast<size_t>(end - addresses));
     Construction<Stored> construction(pool, got);
     T *object = construct<Stored, T>(got.instance, got.handle, static_cast<Args &&>(args)...);
