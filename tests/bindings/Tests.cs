@@ -365,7 +365,7 @@ sealed class Tests : Testing {
         Happened("acquire 1, acquire 2, Evicted 1, destroy 1");
         Equal(Result.BadArgument, Throws<PoolException>(() => two.MaxCount = 1 << 30).Result);
         Equal(1U, two.MaxCount);
-        var row = pools.Describe().Split('\n')[1].Split(' ').Where(cell => cell != "");
+        var row = pools.Describe().Split('\n') [1].Split(' ').Where(cell => cell != "");
         Equal($"총알 1 1 2 1 0 {two.Stats.Bytes}", string.Join(" ", row));
     }
 
