@@ -58,6 +58,69 @@ void race_virtual_churn() {
         .print(row, race({{"poolc", in_pool}, {"new", on_heap, [] {}, 2.34}}, steps.size()));
 }
 
+// ---- An update over a base class ----
+
+struct Entity {
+    virtual ~Entity() = default;
+    virtual std::uint64_t tick() = 0;
+    Entity *next = nullptr; // Only the list uses it.
+};
+
+template <int kind> struct Subclass : Entity {
+    std::uint64_t tick() override {
+        return state[0] += kind + 1;
+    }
+    std::uint64_t state[kind + 1] = {};
+};
+
+template <int... kinds>
+void race_base_updates(const Comparison &table, std::size_t count,
+                       std::integer_sequence<int, kinds...>) {
+    std::string row = row_name("Update over a base class", count), file = "pools:\n";
+    if (!selection.has_row(row)) {
+        return;
+    }
+    const std::string names[] = {std::to_string(kinds)...};
+    for (const std::string &name : names) {
+        file.append("- {maxCount: unlimited, groups: world, name: ").append(name);
+        file.append(", prefab: ").append(name) += "}\n";
+    }
+    const std::vector<char> &blob = blob_of(file);
+    auto pools =
+        poolc::Manager::load(blob.data(), blob.size(),
+                             {poolc::prefab<Subclass<kinds>, Entity>(names[kinds].c_str())...});
+    std::vector<std::unique_ptr<Entity>> owned;
+    const std::function<void()> spawners[] = {[&] {
+        pools.find<Subclass<kinds>>(names[kinds]).emplace();
+        owned.push_back(std::make_unique<Subclass<kinds>>());
+    }...};
+    std::mt19937 random(1);
+    while (owned.size() < count) {
+        spawners[random() % sizeof...(kinds)]();
+    }
+    for (std::size_t i = 1; i < count; i++) {
+        owned[i - 1]->next = owned[i].get();
+    }
+    const std::size_t frames = 500000 / count;
+    auto in_pools = [&] {
+        std::uint64_t sum = 0;
+        for (std::size_t frame = 0; frame < frames; frame++) {
+            pools.update<Entity>("world", [&](Entity &entity) { sum += entity.tick(); });
+        }
+        return sum;
+    };
+    auto in_list = [&] {
+        std::uint64_t sum = 0;
+        for (std::size_t frame = 0; frame < frames; frame++) {
+            for (Entity *entity = owned[0].get(); entity; entity = entity->next) {
+                sum += entity->tick();
+            }
+        }
+        return sum;
+    };
+    table.print(row, race({{"poolc", in_pools}, {"list", in_list}}, frames * count));
+}
+
 // ---- The compiler ----
 
 void compile(const std::string &source, std::vector<std::string> arguments) {
@@ -127,6 +190,9 @@ void count_debug_loop() {
 
 void bench_cpp() {
     race_virtual_churn();
+    Comparison bases("Five pools with one base class, for each object", "ns", {"list"});
+    race_base_updates(bases, 500, std::make_integer_sequence<int, 5>());
+    race_base_updates(bases, 100000, std::make_integer_sequence<int, 5>());
     race_header();
     count_debug_loop();
 }

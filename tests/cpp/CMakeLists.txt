@@ -21,6 +21,10 @@ target_compile_options(runtime_cpp_types PRIVATE -fno-exceptions -fno-rtti)
 
 poolc_c_test(runtime_cpp_zeros test_zeros.cpp cpp_pools cpp_edited)
 
+poolc_add_pools(cpp_bases SOURCES bases.yaml EMBED)
+poolc_c_test(runtime_cpp_bases test_bases.cpp cpp_bases cpp_pools cpp_edited)
+target_compile_options(runtime_cpp_bases PRIVATE -fno-exceptions -fno-rtti)
+
 find_package(Threads REQUIRED)
 poolc_c_test(runtime_cpp_safety test_safety.cpp cpp_pools cpp_edited Threads::Threads)
 

@@ -27,11 +27,14 @@ template <class Base, size_t Size, size_t Align> class Any {
 
 /// One life of one object. It may be kept for ever: once that life has ended, it gets nothing.
 template <class T> class Handle {
+    static void accept(T *); // Unlike a trait, a call asks anew once the types are complete.
+
   public:
     constexpr Handle() = default;
     /// Any value is safe, because a get and a release also check the type.
     constexpr explicit Handle(poolc_handle handle) : handle_(handle) {}
-    template <class U, class = std::enable_if_t<std::is_same_v<const U, T>>>
+    /// It converts as a pointer does. Of the base classes, only the prefab's own gets anything.
+    template <class U, class = decltype(accept(static_cast<U *>(nullptr)))>
     constexpr Handle(Handle<U> other) : handle_(other.raw()) {}
 
     /// False if it never named a life. Only a get tells whether that life has ended.
@@ -218,7 +221,8 @@ template <class T> class Pool {
     /// These end a life and destroy its object. False if there was no such life.
     bool release(Handle<Object> handle) const {
         static_assert(!std::is_const_v<T>, "a Pool<const T> can only read");
-        return detail::release<Mutable>(manager_, handle.raw());
+        return detail::find_object<Mutable>(manager_, handle.raw()).pool &&
+               poolc_release(manager_, handle.raw()) == POOLC_OK;
     }
     POOLC_IMPL_FORCE_INLINE bool release(const Object &object) const {
         // Most often it is the one that an update or a loop is at, and then needs no search.
@@ -290,22 +294,27 @@ template <class T> class Pool {
 
 /// Binds a prefab id to a type, with the flags of poolc_prefab. Afterwards, set only `version` and
 /// `migrate`. POOLC_SAVE_BYTES needs a trivially copyable type, and POOLC_SAVE_LIVES a default
-/// constructor. A pool of Any cannot be saved.
-template <class T> poolc_prefab prefab(const char *id, uint32_t flags = 0) {
+/// constructor. A pool of Any cannot be saved. With a Base, the manager's calls take its objects as
+/// that too.
+template <class T, class Base = typename detail::Element<T>::type>
+poolc_prefab prefab(const char *id, uint32_t flags = 0) {
     static_assert(std::is_same_v<T, std::decay_t<T>>, "T cannot be const, a reference or an array");
     using Layout = detail::Layout<T>;
+    static_assert(Layout::is_any ? std::is_same_v<Base, typename Layout::Object>
+                                 : std::is_convertible_v<T *, Base *> && !std::is_const_v<Base>,
+                  "Base must be a public base class of T, and a poolc::Any has its own");
     poolc_prefab made{};
     made.id = id;
     made.type = detail::type_of<T>.name;
     made.size = sizeof(T);
     made.align = alignof(T);
-    made.user = &detail::type_of<T>;
+    made.user = detail::binding_of<T, Base>();
     made.flags =
         flags | POOLC_IMPL_CPP | (Layout::has_stamp && !Layout::is_any ? POOLC_IMPL_STAMPED : 0);
     if constexpr (Layout::is_any || !std::is_trivially_copyable_v<T>) {
         made.on_release = detail::on_release<T>;
-        made.flags |= (Layout::is_any ? POOLC_KEEP_BYTES : 0u) |
-                      (flags & POOLC_SAVE_BYTES ? POOLC_IMPL_CANNOT_SAVE : 0u);
+        made.flags |= (Layout::is_any ? POOLC_KEEP_BYTES : 0) |
+                      (flags & POOLC_SAVE_BYTES ? POOLC_IMPL_CANNOT_SAVE : 0);
     }
     if (flags & POOLC_SAVE_LIVES) {
         if constexpr (!Layout::is_any && std::is_default_constructible_v<T>) {
@@ -388,18 +397,36 @@ class Manager {
         return find<T>(name.c_str());
     }
 
-    /// Null once the life has ended.
+    /// Null once the life has ended. T is the object's type, or the base class of its prefab.
     template <class T> T *get(Handle<T> handle) {
-        return detail::find_object<std::remove_const_t<T>>(manager_, handle.raw()).object;
+        return detail::find_in_any_pool<std::remove_const_t<T>>(manager_, handle.raw()).object;
     }
     template <class T> const T *get(Handle<T> handle) const {
-        return detail::find_object<std::remove_const_t<T>>(manager_, handle.raw()).object;
+        return detail::find_in_any_pool<std::remove_const_t<T>>(manager_, handle.raw()).object;
     }
 
-    /// Ends a life and destroys its object. False if the life had already ended, or has another
-    /// type.
+    /// False unless the object is live in one of the pools. It searches each of them, unless an
+    /// update is visiting that object.
+    template <class T> Handle<T> handle_of(T &object) const {
+        return Handle<T>(detail::handle_of<std::remove_const_t<T>>(manager_, object));
+    }
+
+    /// These end a life and destroy its object. False if it had already ended, or has another type.
     template <class T> bool release(Handle<T> handle) {
-        return detail::release<std::remove_const_t<T>>(manager_, handle.raw());
+        return detail::find_in_any_pool<std::remove_const_t<T>>(manager_, handle.raw()).pool &&
+               poolc_release(manager_, handle.raw()) == POOLC_OK;
+    }
+    template <class T> bool release(const T &object) {
+        return poolc_release(manager_, detail::handle_of(manager_, object)) == POOLC_OK;
+    }
+
+    /// poolc_update_group, which calls `visit(object)`. Each enabled pool must hold a Base, an Any
+    /// of it, or a type whose prefab names it. Otherwise it is POOLC_BAD_PREFAB, and visits
+    /// nothing.
+    template <class Base, class Visit>
+    POOLC_IMPL_FORCE_INLINE poolc_result update(const char *group, Visit &&visit,
+                                                unsigned flags = 0) {
+        return detail::update_group<std::remove_const_t<Base>>(manager_, group, visit, flags);
     }
 
   private:

@@ -18,9 +18,11 @@
 
 #ifdef POOLC_IMPL_GNU
 #define POOLC_IMPL_FORCE_INLINE inline __attribute__((always_inline))
+#define POOLC_IMPL_NEVER_INLINE __attribute__((noinline))
 #define POOLC_IMPL_SIGNATURE __PRETTY_FUNCTION__
 #else
 #define POOLC_IMPL_FORCE_INLINE __forceinline
+#define POOLC_IMPL_NEVER_INLINE __declspec(noinline)
 #define POOLC_IMPL_SIGNATURE __FUNCSIG__
 #endif
 
@@ -181,6 +183,59 @@ template <class T> POOLC_IMPL_FORCE_INLINE bool is_type(const poolc_impl_type *t
            (type && poolc_impl_is_same_type(&type->identity, &type_of<T>.identity));
 }
 
+// ---- Base classes ----
+
+// A cast down from a virtual base does not compile.
+template <class T, class Base, class = void> inline constexpr bool is_virtual_base = true;
+template <class T, class Base>
+inline constexpr bool
+    is_virtual_base<T, Base, std::void_t<decltype(static_cast<T *>(std::declval<Base *>()))>> =
+        false;
+
+template <class Stored, class Base> void *find_base(void *instance) {
+    if constexpr (Layout<Stored>::is_any) {
+        return static_cast<AnyHeader *>(instance)->base;
+    } else {
+        return static_cast<Base *>(std::launder(static_cast<Stored *>(instance)));
+    }
+}
+
+template <class Stored, class Base> poolc_impl_binding make_binding() {
+    poolc_impl_binding made = {&type_of<Stored>, &type_of<Base>,
+                               Layout<Stored>::has_stamp ? Layout<Stored>::stamp_at : 0, 0,
+                               nullptr};
+    if constexpr (Layout<Stored>::is_any || is_virtual_base<Stored, Base>) {
+        made.find_base = find_base<Stored, Base>;
+    } else {
+        // This cast only adds the offset, so any aligned address will do.
+        Stored *somewhere = reinterpret_cast<Stored *>(alignof(Stored));
+        made.base_at =
+            reinterpret_cast<uintptr_t>(static_cast<Base *>(somewhere)) - alignof(Stored);
+    }
+    return made;
+}
+
+template <class Stored, class Base> POOLC_IMPL_HIDDEN poolc_impl_binding *binding_of() {
+    static poolc_impl_binding binding = make_binding<Stored, Base>();
+    return &binding;
+}
+
+// As object_in, for a binding whose base is Base.
+template <class Base>
+POOLC_IMPL_FORCE_INLINE Base *base_in(const poolc_impl_binding &binding, void *instance,
+                                      poolc_handle handle) {
+    poolc_handle stamp = handle;
+    if (POOLC_IMPL_LIKELY(binding.stamp_at)) {
+        memcpy(&stamp, static_cast<char *>(instance) + binding.stamp_at, sizeof stamp);
+    }
+    if (!POOLC_IMPL_LIKELY(stamp == handle)) {
+        return nullptr;
+    }
+    return __builtin_launder(static_cast<Base *>(
+        POOLC_IMPL_LIKELY(!binding.find_base) ? static_cast<char *>(instance) + binding.base_at
+                                              : binding.find_base(instance)));
+}
+
 // ---- From a handle to an object ----
 
 template <class T> struct Found {
@@ -213,8 +268,29 @@ POOLC_IMPL_FORCE_INLINE Found<T> find_object(const poolc_manager *manager, poolc
     return is_type<T>(held) ? Found<T>{range->pool, object_in<T>(instance, handle)} : Found<T>{};
 }
 
-template <class T> bool release(poolc_manager *manager, poolc_handle handle) {
-    return find_object<T>(manager, handle).pool && poolc_release(manager, handle) == POOLC_OK;
+// T may also be the base that a prefab names. It is not inline, so that it slows no other type.
+template <class T>
+POOLC_IMPL_NEVER_INLINE Found<T> find_as_base(const poolc_manager *manager, poolc_handle handle) {
+    const poolc_impl_range *range = nullptr;
+    const poolc_impl_binding *binding = poolc_impl_locate(manager, handle, &range)
+                                            ? poolc_impl_core(range->pool)->binding
+                                            : nullptr;
+    if (binding && is_type<T>(binding->base)) {
+        return {range->pool, base_in<T>(*binding, poolc_get(manager, handle), handle)};
+    }
+    return find_object<T>(manager, handle);
+}
+
+template <class T>
+POOLC_IMPL_FORCE_INLINE Found<T> find_in_any_pool(const poolc_manager *manager,
+                                                  poolc_handle handle) {
+    Found<T> found = find_object<T>(manager, handle);
+    if constexpr (std::is_class_v<T>) {
+        if (!POOLC_IMPL_LIKELY(found.pool) && poolc_get(manager, handle)) {
+            return find_as_base<T>(manager, handle);
+        }
+    }
+    return found;
 }
 
 // ---- Constructing and destroying ----
@@ -352,6 +428,27 @@ template <class T> POOLC_IMPL_FORCE_INLINE const void *address_of([[maybe_unused
     }
 }
 
+// 0 unless this is a pool's object, as its own type, its named base, or any polymorphic base. One
+// whose constructor is running counts too.
+template <class T> poolc_handle handle_of(const poolc_manager *manager, const T &object) {
+    static_assert(!std::is_pointer_v<T> && !std::is_same_v<T, poolc_handle>,
+                  "give the object itself, or a poolc::Handle");
+    poolc_handle around = poolc_impl_life_around(manager, address_of(object));
+    Found<T> found = find_in_any_pool<T>(manager, around);
+    if (found.pool) {
+        return !found.object || found.object == address_of(object) ? around : 0;
+    }
+    if constexpr (std::is_polymorphic_v<T>) {
+        const poolc_impl_type *held =
+            around ? poolc_impl_core(poolc_pool_of(manager, around))->type : nullptr;
+        const void *whole = dynamic_cast<const void *>(static_cast<const T *>(address_of(object)));
+        return held && whole == static_cast<char *>(poolc_get(manager, around)) + held->object_at
+                   ? around
+                   : 0;
+    }
+    return 0;
+}
+
 // Notes where an argument is, and for a pointer also where it points.
 template <class T> POOLC_IMPL_FORCE_INLINE void note_argument(const void **&end, T &argument) {
     *end++ = address_of(argument);
@@ -483,22 +580,64 @@ class Update {
     poolc_impl_update &update_;
 };
 
+// `find` gives the object of a listed life, or null.
+template <class Find, class Visit>
+POOLC_IMPL_FORCE_INLINE poolc_result visit_list(poolc_impl_manager *manager, poolc_impl_list &list,
+                                                Find find, Visit &visit, unsigned flags) {
+    if (list.lives == list.end) {
+        return POOLC_OK;
+    }
+    poolc_impl_update state;
+    Update running(manager, state, list, flags);
+    while (const poolc_impl_listed *next = poolc_impl_next_visit(manager, &state, flags)) {
+        if (auto *object = find(*next)) {
+            visit(*object);
+        }
+    }
+    return poolc_impl_update_result(&list, flags);
+}
+
+template <class Stored> struct FindInPool {
+    POOLC_IMPL_FORCE_INLINE auto *operator()(const poolc_impl_listed &life) const {
+        return object_in<Stored>(life.instance, life.handle);
+    }
+};
+
+template <class Base> struct FindInGroup {
+    poolc_manager *manager;
+
+    POOLC_IMPL_FORCE_INLINE Base *operator()(const poolc_impl_listed &life) const {
+        const poolc_impl_range *ranges = reinterpret_cast<poolc_impl_manager *>(manager)->ranges;
+        const poolc_impl_binding *binding =
+            poolc_impl_core(
+                ranges[static_cast<uint32_t>(life.handle) / POOLC_IMPL_BLOCK_SLOTS].pool)
+                ->binding;
+        return POOLC_IMPL_LIKELY(binding && binding->base == &type_of<Base>)
+                   ? base_in<Base>(*binding, life.instance, life.handle)
+                   : find_as_base<Base>(manager, life.handle).object;
+    }
+};
+
 template <class Stored, class Visit>
 POOLC_IMPL_FORCE_INLINE poolc_result update(poolc_pool *pool, Visit &visit, unsigned flags) {
     poolc_result result = poolc_impl_prepare_pool(pool, flags);
     poolc_impl_pool *core = poolc_impl_core(pool);
-    if (result != POOLC_OK || core->lives.lives == core->lives.end) {
-        return result;
-    }
-    poolc_impl_manager *manager = core->manager;
-    poolc_impl_update state;
-    Update running(manager, state, core->lives, flags);
-    while (const poolc_impl_listed *next = poolc_impl_next_visit(manager, &state, flags)) {
-        if (auto *object = object_in<Stored>(next->instance, next->handle)) {
-            visit(*object);
-        }
-    }
-    return poolc_impl_update_result(&core->lives, flags);
+    return result == POOLC_OK
+               ? visit_list(core->manager, core->lives, FindInPool<Stored>(), visit, flags)
+               : result;
+}
+
+template <class Base, class Visit>
+POOLC_IMPL_FORCE_INLINE poolc_result update_group(poolc_manager *manager, const char *group,
+                                                  Visit &visit, unsigned flags) {
+    poolc_impl_list *list = poolc_impl_group_list(manager, group);
+    poolc_result result = !list ? POOLC_NOT_FOUND
+                          : poolc_impl_all_have_base(list, &type_of<Base>)
+                              ? poolc_impl_prepare_update(list, flags)
+                              : POOLC_BAD_PREFAB;
+    return result == POOLC_OK ? visit_list(reinterpret_cast<poolc_impl_manager *>(manager), *list,
+                                           FindInGroup<Base>{manager}, visit, flags)
+                              : result;
 }
 
 } // namespace detail

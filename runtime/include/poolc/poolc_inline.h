@@ -143,6 +143,15 @@ struct poolc_impl_type {
     size_t object_at;                   // whose object starts at this offset.
 };
 
+// What poolc::prefab gives the runtime: a type, and how to reach its base class in an instance.
+// That is the base that the prefab names, or that of an Any, or else the type itself.
+struct poolc_impl_binding {
+    const struct poolc_impl_type *type, *base;
+    size_t stamp_at;                    // 0 if it has no stamp.
+    size_t base_at;                     // Unless the base is virtual or in an Any,
+    void *(*find_base)(void *instance); // where this finds it.
+};
+
 enum poolc_impl_life { POOLC_IMPL_STILL_LIVE, POOLC_IMPL_RELEASED, POOLC_IMPL_DISCARDED };
 
 // An acquire or a C++ constructor that is under way. If its life is ended meanwhile, the slot stays
@@ -167,6 +176,7 @@ struct poolc_impl_pool {
     size_t zeroed;                      // The bytes that are cleared for each life: its size, or 0.
     const struct poolc_impl_type *type; // NULL unless its prefab is from poolc.hpp.
     struct poolc_impl_frame *constructing;
+    const struct poolc_impl_binding *binding; // NULL if `type` is.
 };
 
 // The owner of 64 ids. It repeats facts about the block, so that a call need not wait for those.
@@ -270,6 +280,10 @@ POOLC_IMPL_INLINE bool poolc_impl_step(struct poolc_impl_walk *at, struct poolc_
 POOLC_API poolc_pool *poolc_impl_find(poolc_manager *manager, poolc_key key, const char *name,
                                       const struct poolc_impl_type *type);
 POOLC_API poolc_handle poolc_impl_handle_around(const poolc_pool *pool, const void *address);
+POOLC_API poolc_handle poolc_impl_life_around(const poolc_manager *manager, const void *address);
+// False, and logged, if an enabled pool of the list holds neither this type nor one with this base.
+POOLC_API bool poolc_impl_all_have_base(const struct poolc_impl_list *list,
+                                        const struct poolc_impl_type *base);
 POOLC_API void poolc_impl_join_locked_chain(struct poolc_impl_loop *loop);
 POOLC_API void poolc_impl_leave_locked_chain(struct poolc_impl_loop *loop);
 POOLC_API void poolc_impl_finish_release(poolc_pool *pool, void *instance,

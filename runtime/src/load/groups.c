@@ -49,6 +49,26 @@ life_list *poolc_impl_group_list(poolc_manager *manager, const char *group) {
     return found ? &found->lives : NULL;
 }
 
+bool poolc_impl_all_have_base(const life_list *list, const struct poolc_impl_type *base) {
+    for (uint32_t i = 0; i < list->pool_count; i++) {
+        poolc_pool *pool = list->pools[i];
+        const struct poolc_impl_binding *held = pool->core.binding;
+        if (pool->limit == 0 ||
+            (held && (poolc_impl_is_same_type(&held->base->identity, &base->identity) ||
+                      poolc_impl_is_same_type(&held->type->identity, &base->identity)))) {
+            continue;
+        }
+        if (first_time(&pool->logged, LOGGED_NO_BASE)) {
+            poolc_log(&pool->manager->options,
+                      "an update of %.80s was refused, because pool '%.150s' holds %.80s; bind it "
+                      "with poolc::prefab<T, %.80s>, or take the pool out of the group",
+                      base->name, pool->definition.name, type_name(&pool->prefab), base->name);
+        }
+        return false;
+    }
+    return true;
+}
+
 poolc_stats poolc_group_stats(poolc_manager *manager, const char *group) {
     const pool_group *found = find_group(manager, group);
     return found ? poolc_catalog_group_stats(found) : (poolc_stats){0};

@@ -177,6 +177,7 @@ void poolc_unbind(const poolc_options *options, table_entry **prefabs, size_t ke
 void poolc_set_prefab(poolc_pool *pool, const bound_prefab *to) {
     pool->prefab = to ? to->prefab : (poolc_prefab){0};
     pool->core.type = cpp_type_of(&pool->prefab);
+    pool->core.binding = cpp_binding_of(&pool->prefab);
     pool->core.zeroed = keeps_bytes(&pool->prefab) ? 0 : pool->prefab.size;
     poolc_keep_flags(pool, pool->prefab.flags);
     if (to) {

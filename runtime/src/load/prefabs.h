@@ -68,8 +68,12 @@ static inline const char *type_name(const poolc_prefab *prefab) {
     return prefab->type ? prefab->type : "(no type)";
 }
 
-static inline const struct poolc_impl_type *cpp_type_of(const poolc_prefab *prefab) {
+static inline const struct poolc_impl_binding *cpp_binding_of(const poolc_prefab *prefab) {
     return prefab->flags & POOLC_IMPL_CPP ? prefab->user : NULL;
+}
+
+static inline const struct poolc_impl_type *cpp_type_of(const poolc_prefab *prefab) {
+    return cpp_binding_of(prefab) ? cpp_binding_of(prefab)->type : NULL;
 }
 
 static inline struct poolc_impl_identity identity_of(const struct poolc_impl_type *type) {

@@ -147,6 +147,22 @@ poolc_handle poolc_impl_handle_around(const poolc_pool *pool, const void *addres
     return pool ? poolc_addresses_life(&pool->storage.by_address, address) : 0;
 }
 
+// Most often it is the one that an update is visiting, and then needs no search.
+poolc_handle poolc_impl_life_around(const poolc_manager *manager, const void *address) {
+    const struct poolc_impl_guard *visit =
+        manager ? manager->core.guards[POOLC_IMPL_UPDATES] : NULL;
+    slot_ref visited;
+    if (visit && find_life(manager, visit->handle, &visited) &&
+        (uintptr_t)address - (uintptr_t)instance_of(visited) < visited.block->stride) {
+        return visit->handle;
+    }
+    poolc_handle found = 0;
+    for (uint32_t i = 0; manager && !found && i < manager->pool_count; i++) {
+        found = poolc_impl_handle_around(manager->pools[i], address);
+    }
+    return found;
+}
+
 poolc_handle poolc_handle_of(const poolc_pool *pool, const void *instance) {
     poolc_handle around = poolc_impl_handle_around(pool, instance);
     return around && poolc_get(pool->manager, around) == instance ? around : 0;

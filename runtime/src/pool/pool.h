@@ -36,7 +36,8 @@ enum {
     LOGGED_PINNED = 2048,
     LOGGED_NO_ADVANCE = 4096,
     LOGGED_ABOVE_LIMIT = 8192,
-    LOGGED_LIFTED = 16384
+    LOGGED_LIFTED = 16384,
+    LOGGED_NO_BASE = 32768
 };
 
 // Stops hooks that acquire without end before they overflow the stack.
