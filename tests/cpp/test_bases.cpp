@@ -141,6 +141,14 @@ void a_pool_without_the_base_stops_the_update_and_is_named(void **) {
     assert_int_equal(game.pools.update<Entity>("unknown", never), POOLC_NOT_FOUND);
 }
 
+void saving_a_class_with_virtual_functions_says_what_would_work(void **) {
+    Game game;
+    poolc_error error;
+    assert_int_equal(poolc_save(game.pools.raw(), nullptr, 0, &error), 0);
+    assert_non_null(strstr(error.message, "a default constructor and the flag POOLC_SAVE_LIVES"));
+    assert_null(strstr(error.message, "POOLC_SAVE_BYTES"));
+}
+
 } // namespace
 
 int main() {
@@ -148,6 +156,7 @@ int main() {
         cmocka_unit_test(a_handle_converts_to_any_base_but_only_the_named_one_gets_anything),
         cmocka_unit_test(an_update_goes_through_every_kind_of_pool_by_age),
         cmocka_unit_test(the_manager_finds_an_object_of_any_pool_but_not_a_part_of_one),
+        cmocka_unit_test(saving_a_class_with_virtual_functions_says_what_would_work),
         cmocka_unit_test(a_base_need_not_be_polymorphic),
         cmocka_unit_test(a_pool_without_the_base_stops_the_update_and_is_named)};
     return cmocka_run_group_tests(tests, nullptr, nullptr);

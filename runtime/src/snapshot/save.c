@@ -5,6 +5,18 @@
 #include "base/error.h"
 #include "snapshot/limits.h"
 
+// For a prefab that has hooks and no flag for saving. `cpp` is NULL for a C type.
+static const char *advice_on_saving(const struct poolc_impl_type *cpp) {
+    if (!cpp) {
+        return "has hooks, so its flags must say how to save it: POOLC_SAVE_BYTES if its bytes are "
+               "its whole state, or POOLC_SAVE_LIVES to have the hooks run at a restore";
+    }
+    return cpp->base ? "is a poolc::Any, which cannot be saved; keep its pools in another manager"
+                     : "is not trivially copyable, so saving it needs both a default constructor "
+                       "and the flag POOLC_SAVE_LIVES; a restore then constructs each object, and "
+                       "the game sets its fields";
+}
+
 bool poolc_check_can_snapshot(const poolc_manager *manager, poolc_error *error) {
     if (!manager) {
         return poolc_fail(error, POOLC_BAD_ARGUMENT, "there is no manager to save or restore");
@@ -18,13 +30,8 @@ bool poolc_check_can_snapshot(const poolc_manager *manager, poolc_error *error) 
         const poolc_prefab *prefab = &pool->prefab;
         if (pool->limit > 0 && !(prefab->flags & (POOLC_SAVE_BYTES | POOLC_SAVE_LIVES)) &&
             (prefab->on_create || prefab->on_acquire || prefab->on_release || prefab->on_destroy)) {
-            return poolc_fail(
-                error, POOLC_BAD_PREFAB, "prefab '%.200s' %s", prefab->id,
-                pool->core.type && pool->core.type->base
-                    ? "is a poolc::Any, which cannot be saved; keep its pools in another manager"
-                    : "has hooks, so its flags must say how to save it: "
-                      "POOLC_SAVE_BYTES if its bytes are its whole state, or "
-                      "POOLC_SAVE_LIVES to have the hooks run at a restore");
+            return poolc_fail(error, POOLC_BAD_PREFAB, "prefab '%.200s' %s", prefab->id,
+                              advice_on_saving(pool->core.type));
         }
     }
     return true;
