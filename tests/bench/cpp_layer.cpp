@@ -86,7 +86,7 @@ void race_base_updates(const Comparison &table, std::size_t count,
         file.append(", prefab: ").append(name) += "}\n";
     }
     const std::vector<char> &blob = blob_of(file);
-    auto pools =
+    poolc::Manager pools =
         poolc::Manager::load(blob.data(), blob.size(),
                              {poolc::prefab<Subclass<kinds>, Entity>(names[kinds].c_str())...});
     std::vector<std::unique_ptr<Entity>> owned;

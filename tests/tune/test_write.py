@@ -278,9 +278,10 @@ class RandomFiles(WriteTest):
                 "groups: [{name: g, maxCount: 12}]\npools:\n"
                 f"{indent}- {{name: member, groups: g}}\n")
         for name in names:
-            anchor = "&p " * (rng.random() < 0.15)
+            anchor = "&p " * (rng.random() < 0.3)
             keys = [size(), "groups: [g]", "prewarm: 2"] + ["<<: *p"] * (not anchor)
             text += entry(name, indent, keys, anchor)
+        text += f"{indent}- {{<<: *p, name: unused}}\n"
         text += "profiles:\n"
         for profile in "low", "high":
             changes = "".join(entry(name, "    " + indent, [size(), "eviction: none"])
@@ -293,7 +294,7 @@ class RandomFiles(WriteTest):
 
     def test_it_writes_exactly_the_advice_or_nothing(self):
         outcomes = []
-        for seed in range(40 * int(os.environ.get("SEEDS", 1))):
+        for seed in range(60 * int(os.environ.get("SEEDS", 1))):
             rng, names = random.Random(seed), ["a", "b", "c", "d"]
             text = self.random_file(rng, names)
             self.write("a.trace", waves({name: rng.choice([1, 1, 9, 50]) for name in names}))
