@@ -34,11 +34,34 @@ class Header(unittest.TestCase):
         self.assertEqual(len(errors), 1)
         self.assertIn("C++17", errors[0])
 
+    def test_in_cpp20_a_pool_is_a_range_but_not_a_sized_one(self):
+        self.assertEqual(errors_of("""#include <poolc/poolc.hpp>
+            #include <ranges>
+            static_assert(std::ranges::input_range<poolc::Pool<int>>);
+            static_assert(!std::ranges::sized_range<poolc::Pool<int>>);
+            static_assert(!std::ranges::sized_range<const poolc::Pool<const int> &>);
+            """, "c++20"), [])
+
+    def test_the_keywords_in_msvcs_names_of_types_are_dropped(self):
+        self.assertEqual(errors_of("""#include <poolc/poolc.hpp>
+            #include <string_view>
+            constexpr bool reads_as(std::string_view spelled, std::string_view expected) {
+                char text[99] = {};
+                poolc::detail::copy_without_keywords(text, spelled.data(), spelled.size());
+                return text == expected;
+            }
+            static_assert(reads_as("struct Bullet", "Bullet"));
+            static_assert(reads_as("class a::Pair<enum E,union U>", "a::Pair<E,U>"));
+            static_assert(reads_as("struct subclass const", "subclass const"));
+            """), [])
+
     def test_a_misuse_is_named(self):
         for code, message in [("pool.emplace<Large>()", "too large"),
                               ("pool.create<Wide>()", "too aligned"),
                               ("pool.emplace<Unrelated>()", "not a public subclass"),
                               ('poolc::prefab<poolc::Any<Unrelated, 8>>("")', "virtual destructor"),
+                              ('poolc::prefab<Large, Unrelated>("")', "public base class"),
+                              ("poolc::Manager().release(&pool)", "the object itself"),
                               ("numbers.update([](int) {})", "can only read")]:
             self.assertIn(message, errors_of(USE % code)[0])
 

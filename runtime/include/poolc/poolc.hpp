@@ -14,6 +14,9 @@
 
 #include <initializer_list>
 #include <vector> // It also brings std::hash and the iterator tags, whose own headers are large.
+#if __cplusplus > 201703L || (defined(_MSVC_LANG) && _MSVC_LANG > 201703L)
+#include <iterator>
+#endif
 
 namespace poolc {
 
@@ -457,6 +460,11 @@ template <class T> struct std::hash<poolc::Handle<T>> {
         return static_cast<size_t>(handle.raw() ^ handle.raw() >> 32);
     }
 };
+
+#ifdef __cpp_lib_ranges
+// A loop may yield fewer objects than size() gave, if its body releases some.
+template <class T> inline constexpr bool std::ranges::disable_sized_range<poolc::Pool<T>> = true;
+#endif
 
 #pragma pop_macro("new")
 

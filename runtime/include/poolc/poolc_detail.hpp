@@ -21,7 +21,7 @@
 #define POOLC_IMPL_NEVER_INLINE __attribute__((noinline))
 #define POOLC_IMPL_SIGNATURE __PRETTY_FUNCTION__
 #else
-#define POOLC_IMPL_FORCE_INLINE __forceinline
+#define POOLC_IMPL_FORCE_INLINE inline // MSVC warns (C4714) wherever it cannot obey __forceinline.
 #define POOLC_IMPL_NEVER_INLINE __declspec(noinline)
 #define POOLC_IMPL_SIGNATURE __FUNCSIG__
 #endif
@@ -125,6 +125,20 @@ constexpr size_t find_in(const char *text, const char *part) {
     }
 }
 
+// MSVC writes `struct Bullet` where POOLC_FIND and the other compilers have `Bullet`.
+constexpr void copy_without_keywords(char *to, const char *from, size_t length) {
+    const char *const keywords[] = {"struct ", "class ", "union ", "enum "};
+    for (size_t at = 0; at < length; *to++ = from[at++]) {
+        bool starts_word =
+            at == 0 || from[at - 1] == '<' || from[at - 1] == ',' || from[at - 1] == ' ';
+        for (const char *keyword : keywords) {
+            if (starts_word && from[at] == keyword[0] && find_in(from + at, keyword) == 0) {
+                at += find_in(keyword, "");
+            }
+        }
+    }
+}
+
 // The part of the signature that spells T, which is where another signature has `double`.
 template <class T> struct TypeName {
     static constexpr size_t length =
@@ -132,10 +146,8 @@ template <class T> struct TypeName {
     char text[length + 1] = {};
 
     constexpr TypeName() {
-        const char *start = signature<T>() + find_in(signature<double>(), "double");
-        for (size_t i = 0; i < length; i++) {
-            text[i] = start[i];
-        }
+        copy_without_keywords(text, signature<T>() + find_in(signature<double>(), "double"),
+                              length);
     }
 
     // 0 for a type that is private to one file or function, as the three compilers spell those.
@@ -143,7 +155,7 @@ template <class T> struct TypeName {
         const char *const marks[] = {"{anonymous}", "(anonymous", "`",        "<lambda",
                                      "(lambda",     "<unnamed",   "(unnamed", ")::"};
         for (const char *mark : marks) {
-            if (find_in(text, mark) < length) {
+            if (text[find_in(text, mark)]) {
                 return 0;
             }
         }
