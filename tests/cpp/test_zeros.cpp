@@ -32,7 +32,9 @@ template <class Stored, size_t size> int leftovers(uint32_t flags) {
     int sum = 0;
     for (int life = 0; life < 6; life++) {
         auto *laser = pool.template create<Laser<size>>();
-        assert_int_equal(laser->number, 7);
+        if (!laser || laser->number != 7) {
+            return -1;
+        }
         sum += sum_and_dirty(laser->rest, size) + sum_and_dirty(laser->more, size);
         if (life % 2) {
             pool.clear();
@@ -52,9 +54,11 @@ template <size_t size> void a_constructor_runs_on_zeros_unless_the_bytes_are_kep
 void a_restored_life_starts_as_zeros_too(void **) {
     poolc::Manager pools = load<Laser<12>>(POOLC_SAVE_LIVES);
     auto handle = pools.find<Laser<12>>("One").emplace();
-    sum_and_dirty(pools.get(handle)->rest, 12);
-    restore(pools, save(pools));
-    assert_int_equal(sum_and_dirty(pools.get(handle)->rest, 12), 0);
+    for (int round = 0; round < 2; round++) {
+        Laser<12> *laser = pools.get(handle);
+        assert_true(laser && sum_and_dirty(laser->rest, 12) == 0);
+        restore(pools, save(pools));
+    }
 }
 
 } // namespace

@@ -60,9 +60,9 @@ struct Game : Screen {
         for (char key : keys) {
             ImGuiIO &io = ImGui::GetIO();
             io.AddInputCharacter(static_cast<unsigned>(key));
-            io.KeysDown[static_cast<size_t>(key)] = true;
+            io.KeysDown[static_cast<unsigned char>(key)] = true;
             wait(1);
-            io.KeysDown[static_cast<size_t>(key)] = false;
+            io.KeysDown[static_cast<unsigned char>(key)] = false;
             wait(1);
         }
     }
@@ -95,8 +95,8 @@ struct Game : Screen {
 void it_shows_each_pool_and_capped_group_and_marks_those_that_lose(void **) {
     Game game;
     game.spawn("Shot", 5);
-    game.spawn("%s##Decal", 5);
-    assert_true(game.shows("! Shot 3 3 3 2 0 [.0-9]+ KiB %s##Decal 2 2 2 3 0 .* Crate 0 unlimited"
+    game.spawn("Decal%d", 5);
+    assert_true(game.shows("! Shot 3 3 3 2 0 [.0-9]+ KiB Decal%d 2 2 2 3 0 .* Crate 0 unlimited"
                            " .* ! effects \\(group\\) 3 50 3 2 0"));
     assert_false(game.shows("level"));
     game.wait(150);
@@ -132,7 +132,7 @@ void a_refusal_gives_its_reason(void **) {
 void it_sorts_and_filters(void **) {
     Game game;
     game.spawn("Crate", 9);
-    game.spawn("%s##Decal", 1);
+    game.spawn("Decal%d", 1);
     game.click(live_x, headings_y);
     assert_true(game.shows("Crate.*Decal.*Shot"));
     game.click(live_x, headings_y);

@@ -220,6 +220,7 @@ template <class Stored, class Base> poolc_impl_binding make_binding() {
         made.find_base = find_base<Stored, Base>;
     } else {
         // This cast only adds the offset, so any aligned address will do.
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
         Stored *somewhere = reinterpret_cast<Stored *>(alignof(Stored));
         made.base_at =
             reinterpret_cast<uintptr_t>(static_cast<Base *>(somewhere)) - alignof(Stored);

@@ -353,9 +353,11 @@ exit_code replace_sources(invocation *call, const source *files, buffer *texts, 
         } else if (!encode(&files[i], &texts[i], &bytes)) {
             code = io_error(call, path, "encode", errno);
         } else {
-            *end++ = (pending_output){
-                .file = {path, arena_copy(&call->memory, bytes.data, bytes.size), bytes.size},
-                .target = system_resolve(path, &call->memory)};
+            *end++ =
+                (pending_output){.file = {.path = path,
+                                          .data = arena_copy(&call->memory, bytes.data, bytes.size),
+                                          .size = bytes.size},
+                                 .target = system_resolve(path, &call->memory)};
         }
         buffer_free(&bytes);
     }
