@@ -92,6 +92,22 @@ class Numbers(WriteTest):
                    + trace_of([[("pool", 0, 0, "b"), ("full", 0, 1)]]))
         self.assert_edit(text, "--write=all")
 
+    def test_it_lowers_nothing_that_the_hooks_of_a_full_pool_use_or_a_restore_hides(self):
+        declared = [("pool", 0, 0, "a"), ("pool", 1, 0, "b")]
+        self.write("a.trace", trace_of([declared + [
+            ("full", 0, 1), ("acquire", 0, 64), ("life hook", 0), ("acquire", 1, 65), ("return",),
+            ("release", 64), ("release", 65)]]))
+        self.assert_edit(pools("name: a, maxCount: «1|2»", "name: b, maxCount: 99, groups: g")
+                         + "groups: [{name: g, maxCount: 99}]", "--write=all")
+        self.write("a.trace", trace_of([declared + [("acquire", 0, 64), ("release", 64),
+                                                    ("restore",)]]))
+        self.assert_edit(pools("name: a, maxCount: 99, lifetime: 9s"), "--write=all")
+
+    def test_it_raises_no_pool_that_a_cap_with_expectfull_holds_down(self):
+        self.assert_edit(
+            pools("name: a, maxCount: 4, groups: g", "name: b, maxCount: «3|5», groups: g")
+            + "groups: [{name: g, maxCount: 3, expectFull: true}]")
+
     def test_usage_errors(self):
         self.write("p.yaml", pools("name: a, maxCount: 1"))
         for arguments in (["p.yaml", "--check"], ["p.yaml", "--json"], ["-"],

@@ -245,7 +245,8 @@ static void report_by_hand(const resizer *work, const resize *resizes, size_t co
         }
         if (!blames_anchors || has_anchor(work->edited[i])) {
             report_error(work->all.found, here(work->edited[i]->at), "%s; give %s %s here by hand",
-                         blames_anchors ? "others may take their values from this anchor"
+                         blames_anchors ? "others take their values from this anchor, so first "
+                                          "give them numbers of their own"
                                         : "poolc cannot be sure to edit this safely",
                          quote_name(resizes[i].name).text, numbers.text);
         }

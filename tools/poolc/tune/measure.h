@@ -77,6 +77,7 @@ typedef struct subject {
     label_table labels;
     unsigned doubts;
     name_map used_pools;      ///< The pools that its hooks used. For a capped group: its members.
+    bool may_want_more;       ///< Than the replay shows, so it is not safe to lower it.
     bool declared;            ///< A trace names it.
     bool had_instances;       ///< In a recording, whatever the replay gave it.
     bool has_bytes;           ///< A trace gives its `layout`.

@@ -303,6 +303,33 @@ static void spread_doubts(sizing *work) {
     utarray_done(&queue);
 }
 
+// What a pool may want beyond the recording, its hooks would ask of others, and all of their caps.
+static void find_hidden_demand(const replay_setup *setup) {
+    UT_array queue = ARRAY_OF(subject *);
+    for (const name_slot *slot = setup->pools.first; slot; slot = slot->hh.next) {
+        subject *pool = slot->value;
+        pool->may_want_more =
+            is_demand_unknown(pool) || (setup->restored && (pool->doubts & DOUBT_LIFETIME));
+        if (pool->may_want_more) {
+            array_add(&queue, &pool);
+        }
+    }
+    for (size_t at = 0; at < utarray_len(&queue); at++) {
+        const subject *pool = ITEMS(subject *, &queue)[at];
+        if (pool->cap) {
+            pool->cap->may_want_more = true;
+        }
+        for (const name_slot *slot = pool->used_pools.first; slot; slot = slot->hh.next) {
+            subject *used = slot->value;
+            if (!used->may_want_more) {
+                used->may_want_more = true;
+                array_add(&queue, &used);
+            }
+        }
+    }
+    utarray_done(&queue);
+}
+
 // ---- Conclusions ----
 
 // Never less than the places that hooks need, so that it loses nothing even with no headroom.
@@ -411,6 +438,7 @@ static void add_to_group(advice *group, const advice *pool) {
 
 static void conclude(sizing *work) {
     spread_doubts(work);
+    find_hidden_demand(&work->setup);
     find_growth(work);
     for (size_t i = work->setup.count; i-- > 0;) { // The groups come first this way.
         advice *each = &work->advice[i];

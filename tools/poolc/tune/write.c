@@ -11,9 +11,12 @@ static resize resize_for(const sizing *results, const advice *sized, bool all) {
     resize wanted = {.list = pool ? SECTION_POOLS : SECTION_GROUPS, .name = facts->name};
     wanted.from[KEY_MAX_COUNT] = facts->max_count;
     wanted.from[KEY_PREWARM] = pool ? pool->prewarm : 0;
-    bool may_lower = all && !results->setup.was_cut && !is_demand_unknown(facts);
-    if (is_bounded(facts) &&
-        (facts->max_count < sized->suggested || (may_lower && is_oversized(sized)))) {
+    bool may_lower = all && !results->setup.was_cut && !facts->may_want_more;
+    // A cap that is meant to be full keeps its pools below any larger limit.
+    bool may_raise =
+        !(facts->cap && facts->cap->expect_full && facts->cap->max_count < facts->max_count);
+    if (is_bounded(facts) && ((may_raise && facts->max_count < sized->suggested) ||
+                              (may_lower && is_oversized(sized)))) {
         wanted.to[KEY_MAX_COUNT] = (uint32_t)sized->suggested;
     }
     if (all && pool && pool->idle_timeout_ns == 0 &&
@@ -43,7 +46,7 @@ static exit_code edit_files(invocation *call, resize *resizes, size_t count) {
     if (code == EXIT_BAD_INPUT) {
         print_problem(
             &call->errors, SEVERITY_NOTE, NULL,
-            "the new sizes cannot be applied until that is mended, so no file was changed");
+            "the new sizes cannot be applied to the files as they stand, so none was changed");
     }
     for (size_t i = 0; i < call->operand_count; i++) {
         buffer_free(&texts[i]);
