@@ -210,7 +210,7 @@ class Check(TuneTest):
         self.play(members(99), culls(5))
         self.assertEqual(self.tune(members(99), "--check").stderr, "")
         self.assertEqual(fields(self.advice(members(99))[1], "peak exact evicted"), [5, True, 0])
-        self.play(members(99), culls(20), trace="b.trace")
+        self.play(members(99), culls(20) + [("limit", "b", 40)], trace="b.trace")
         self.play(members(99), acquires("b", 30) + releases(range(30)), trace="c.trace")
         roomy = {**members(99), "b": {"maxCount": 99}}
         for order in itertools.permutations(["a.trace", "b.trace", "c.trace"]):

@@ -149,6 +149,14 @@ class Growth(TuneTest):
         self.assertEqual(self.row(pools, "g")[1:], ["-", "keeps growing"])
         self.assertRegex(self.tune(pools, "--check", code=1).stderr, "group 'g' .*look for a leak")
 
+    def test_a_pool_that_ends_nothing_does_not_hide_under_a_cap(self):
+        pools = {"a": {"maxCount": "unlimited", "groups": "g"}, "b": {"maxCount": 1, "groups": "g"},
+                 "@g": {"maxCount": 20}}
+        self.play(pools, Game(Game.spawn).calls + acquires("b", 1) + releases([240]))
+        self.assertEqual([entry["growing"] for entry in self.advice(pools)], [True, False, True])
+        pools["@g"]["expectFull"] = True
+        self.assertFalse(any(entry["growing"] for entry in self.advice(pools)))
+
     def test_the_check_warns_and_fails_only_for_losses(self):
         self.play(POOLS, Game(forgets_one_in_ten).calls)
         self.assertIn("warning: a keeps growing",

@@ -87,12 +87,16 @@ void count_place(const replay_setup *setup, subject *pool, int change) {
     }
 }
 
+void compare_peak_with_limit(subject *pool) {
+    if (pool->in_trace.peak > 0 && pool->in_trace.peak == pool->in_trace.max_count) {
+        pool->peaked_at_max_count = true;
+        pool->doubts |= pool->in_trace.game_evicted ? DOUBT_COUNTED : 0;
+    }
+}
+
 void finish_trace(replay_setup *setup, trace_position start) {
     for (subject *each = setup->subjects; each < setup->subjects + setup->count; each++) {
-        if (each->in_trace.peak > 0 && each->in_trace.peak == each->in_trace.max_count) {
-            each->peaked_at_max_count = true;
-            each->doubts |= each->in_trace.game_evicted ? DOUBT_COUNTED : 0;
-        }
+        compare_peak_with_limit(each);
         if (each->trace_peaks && setup->finds_demand) {
             each->trace_peaks[setup->trace] = each->in_trace.peak;
         }

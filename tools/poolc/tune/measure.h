@@ -154,6 +154,9 @@ void count_restored(subject *pool, replayed_life *life, poolc_handle handle);
 /// Call this before a pool is cleared, and at the end of a recording.
 void count_never_ended(const replay_setup *setup, subject *pool);
 
+/// Call this before the recorded maxCount changes.
+void compare_peak_with_limit(subject *pool);
+
 /// Draws the conclusions that concern one trace, so that their order does not matter.
 void finish_trace(replay_setup *setup, trace_position start);
 

@@ -337,7 +337,10 @@ static bool play_on_pool(player *p, const trace_record *record) {
     }
     switch (record->kind) {
     case TRACE_MAX_COUNT:
-        pool->had_several_limits |= pool->has_max_count && pool->in_trace.max_count != record->b;
+        if (pool->in_trace.max_count != record->b) {
+            pool->had_several_limits |= pool->has_max_count;
+            compare_peak_with_limit(pool);
+        }
         pool->has_max_count = true;
         pool->in_trace.max_count = record->b;
         return true;

@@ -126,10 +126,10 @@ static bool has_no_peak(const advice *sized) {
 static void find_growth(sizing *work) {
     for (advice *pool = work->advice; pool < work->advice + work->setup.pool_count; pool++) {
         const subject *facts = pool->subject;
-        bool lives_by_eviction =
-            pool->may_evict && !facts->demand.ends && (is_bounded(facts) || facts->cap);
+        bool cap_empties_it = pool->may_evict && !facts->demand.ends && facts->cap &&
+                              has_no_peak(advice_for(work, facts->cap));
         pool->grows = facts->growth.keeps_growing && facts->max_count > 0 && !facts->expect_full &&
-                      !lives_by_eviction;
+                      !has_no_peak(pool) && !cap_empties_it;
         if (pool->grows && facts->cap) {
             advice_for(work, facts->cap)->grows = true;
         }
