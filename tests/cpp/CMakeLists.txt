@@ -38,6 +38,7 @@ foreach(target cpp_plugin runtime_cpp_any)
 endforeach()
 
 poolc_python_test(cpp_header test_header.py "CXX=${CMAKE_CXX_COMPILER}")
+poolc_python_test(cpp_clang test_clang.py "UTHASH=${PROJECT_BINARY_DIR}/runtime/uthash")
 
 set(frozen ${PROJECT_SOURCE_DIR}/tests/data/frozen/snapshot-v1-cpp)
 poolc_add_pools(cpp_frozen SOURCES ${frozen}/pools.yaml EMBED)
