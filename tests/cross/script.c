@@ -216,12 +216,21 @@ static void write_log(void *user, const char *message) {
 
 static bool write_trace(void *user, const void *bytes, size_t size) {
     (void)user;
-    show_bytes("trace ", bytes, size);
+    // The prefabs' bytes depend on the platform, and so the checksums do too. That record starts
+    // the chunk of a load, and follows the first byte in the chunk of a reload.
+    const unsigned char *at = (const unsigned char *)bytes + 8, *end = at + (size - 8);
+    size_t before = at[0] == 0x01;
+    if (at[before] == 0x5F) {
+        for (at += before + 1; *at++ >= 0x80;) {
+        }
+    }
+    show_bytes("trace ", at, (size_t)(end - at));
     return true;
 }
 
 static void show_stats(const char *name, poolc_stats stats) {
     uint64_t counts[sizeof stats / sizeof(uint64_t)];
+    stats.bytes = 0; // It depends on the platform.
     memcpy(counts, &stats, sizeof counts);
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         show(name, counts[i]);
@@ -268,6 +277,7 @@ static bool play(int steps) {
             acquire(poolc_find(manager, "弾", NULL));
         }
         if (step % RELOAD_EVERY == 0) {
+            poolc_flush_trace(manager);
             played = POOLC_OK ==
                      (step / RELOAD_EVERY % 2
                           ? poolc_reload_file(manager, "tight-弾.bin", NULL)
