@@ -90,7 +90,7 @@ check_clang_cl() (
     local cpp_headers mode
     cpp_headers=$(x86_64-w64-mingw32-g++-win32 -print-file-name=include/c++)
     mkdir -p "$out/clang-cl"
-    cp /usr/include/{yaml,uthash}.h "$out/clang-cl"
+    cp /usr/include/{yaml,uthash,utarray}.h "$out/clang-cl"
     local cl=(build/clang-cl/bin/clang --driver-mode=cl --no-default-config /Zs /W4 /WX /utf-8
         --target=x86_64-pc-windows-msvc /imsvc /usr/share/mingw-w64/include /imsvc "$out/clang-cl"
         /FItests/cross/mingw_headers_for_clang_cl.h -Iruntime/include)
