@@ -239,7 +239,7 @@ static inline bool has_record(trace_reader *reader) {
 bool trace_next_is(trace_reader *reader, trace_kind kind) {
     return reader->queued.kind != TRACE_END
                ? reader->queued.kind == kind
-               : has_record(reader) && trace_kind_of(*reader->at) == kind;
+               : has_record(reader) && trace_kind_of(*reader->at) == (unsigned)kind;
 }
 
 // Version 1 does not mark hooks, and one may have moved a deadline that was due. So its timers wait
