@@ -1,6 +1,6 @@
 #include "tune/measure.h"
 
-#include <math.h>
+#include <float.h>
 
 double position_within(trace_position at, trace_position total) {
     return total.nanoseconds > 0 ? seconds_of(at) / seconds_of(total)
@@ -32,7 +32,7 @@ static void count_live(const replay_setup *setup, subject *pool, int change) {
 }
 
 static bool has_deadline(const subject *pool, poolc_handle handle) {
-    return !isinf(poolc_time_left(poolc_manager_of(pool->real), handle));
+    return poolc_time_left(poolc_manager_of(pool->real), handle) < DBL_MAX;
 }
 
 void count_birth(const replay_setup *setup, subject *pool, replayed_life *life) {
