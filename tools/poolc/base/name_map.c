@@ -33,11 +33,5 @@ phrase suggest_name(const diagnostics *found, site where, const name_map *map, c
 }
 
 void name_map_free(name_map *map) {
-    name_slot *slot = map->first;
-    HASH_CLEAR(hh, map->first);
-    while (slot) {
-        name_slot *next = slot->hh.next;
-        free(slot);
-        slot = next;
-    }
+    FREE_HASH_TABLE(map->first);
 }

@@ -7,6 +7,17 @@
 #define uthash_fatal(message) out_of_memory()
 #include <uthash.h>
 
+/// Empties any uthash table whose handle is `hh`, and frees each of its items.
+#define FREE_HASH_TABLE(head)                                                                      \
+    do {                                                                                           \
+        void *item = (head);                                                                       \
+        HASH_CLEAR(hh, head);                                                                      \
+        for ((head) = item; (head); (head) = item) {                                               \
+            item = (head)->hh.next;                                                                \
+            free(head);                                                                            \
+        }                                                                                          \
+    } while (0)
+
 typedef struct {
     const char *name;
     void *value;

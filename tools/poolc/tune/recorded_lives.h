@@ -51,13 +51,7 @@ static inline void remove_recorded(life_table *table, recorded_life *life) {
 }
 
 static inline void free_recorded(life_table *table) {
-    recorded_life *life = table->all;
-    HASH_CLEAR(hh, table->all);
-    while (life) {
-        recorded_life *next = life->hh.next;
-        free(life);
-        life = next;
-    }
+    FREE_HASH_TABLE(table->all);
 }
 
 #endif
