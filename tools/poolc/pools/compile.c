@@ -328,9 +328,7 @@ static void make_definitions(const project *all, pool_set *out) {
 bool compile_pools(diagnostics *found, size_t count, compile_options options, pool_set *out) {
     *out = (pool_set){0};
     project all = {.found = found, .memory = &out->memory};
-    for (size_t i = 0; i < count && !found->stopped; i++) {
-        project_read_file(&all, (uint16_t)i);
-    }
+    project_read_files(&all, count);
     if (!all.has_pools_key && !all.incomplete) {
         report_error(found, here((location){1, 1, 0, 1}),
                      "there are no pools; list them under 'pools:', as in the file that 'poolc "

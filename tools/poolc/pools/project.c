@@ -429,7 +429,7 @@ static bool starts_with_key(span text) {
     return guess_pool_key(take_key_word(&text)) >= 0;
 }
 
-void project_read_file(project *all, uint16_t index) {
+static void read_pool_file(project *all, uint16_t index) {
     yaml_input input = {all->found, index, all->memory, .starts_with_key = starts_with_key,
                         .finds_ends = all->finds_ends};
     const node *root;
@@ -438,6 +438,12 @@ void project_read_file(project *all, uint16_t index) {
         read_document(all, follow(root, NULL));
     }
     all->incomplete |= all->found->stopped;
+}
+
+void project_read_files(project *all, size_t count) {
+    for (size_t i = 0; i < count && !all->found->stopped; i++) {
+        read_pool_file(all, (uint16_t)i);
+    }
 }
 
 void project_free(project *all) {

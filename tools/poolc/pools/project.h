@@ -55,8 +55,8 @@ typedef struct {
     bool incomplete; ///< An error may have hidden a pool, a group or a profile.
 } project;
 
-/// Adds the pools, groups and profiles of the diagnostics' source number `index`.
-void project_read_file(project *all, uint16_t index);
+/// Adds the pools, groups and profiles of the first `count` sources in the diagnostics.
+void project_read_files(project *all, size_t count);
 
 /// Adds a pool whose values come from another kind of file. Those that are NULL are not given.
 void project_add_pool(project *all, location at, const node *const values[KEY_COUNT]);

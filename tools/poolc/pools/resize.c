@@ -17,12 +17,6 @@ typedef struct {
     const entry **edited;             // For each resize.
 } resizer;
 
-static void read_project(project *all, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        project_read_file(all, (uint16_t)i);
-    }
-}
-
 static void index_entries(name_map *index, const entry_list *list) {
     for (entry *each = list->first; each; each = each->next) {
         if (each->keys[KEY_NAME].valid) {
@@ -209,7 +203,7 @@ static bool reads_as_expected(const project *expected, const buffer *edited, siz
     }
     diagnostics found = {.files = files};
     project read = {.found = &found, .memory = &memory};
-    read_project(&read, count);
+    project_read_files(&read, count);
     bool same = found.errors == 0 && same_lists(expected->declared, read.declared) &&
                 name_map_count(&expected->profiles) == name_map_count(&read.profiles);
     for (const name_slot *slot = expected->profiles.first; slot; slot = slot->hh.next) {
@@ -282,7 +276,7 @@ bool resize_pools(diagnostics *found, size_t count, const char *profile, resize 
                     .editor = start_edits(found->files, &memory),
                     .new_entries = {ARRAY_OF(const char *), ARRAY_OF(const char *)},
                     .edited = arena_allocate(&memory, resize_count * sizeof(entry *))};
-    read_project(&work.all, count);
+    project_read_files(&work.all, count);
     bool applies = apply_resizes(&work, profile, resizes, resize_count);
     finish_edits(&work.editor, out);
     if (applies) {
