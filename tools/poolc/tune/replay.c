@@ -258,8 +258,9 @@ static void play_on_life(player *p, const trace_record *record) {
         return;
     }
     if (record->kind == TRACE_LABEL) {
-        if (measured(p, life)) {
-            labels_set(&life->pool->labels, &measured(p, life)->label, record->text);
+        replayed_life *labelled = measured(p, life);
+        if (labelled) {
+            labels_set(&life->pool->labels, &labelled->label, record->text);
         }
         return;
     }
@@ -279,12 +280,14 @@ static void play_on_life(player *p, const trace_record *record) {
         life->pool->ended_by_game = true;
         poolc_release_after(p->manager, life->handle, (double)record->b / 1e9);
         break;
-    case TRACE_NO_DEADLINE:
+    case TRACE_NO_DEADLINE: {
         poolc_release_after(p->manager, life->handle, INFINITY);
-        if (measured(p, life)) {
-            measured(p, life)->had_deadline = false;
+        replayed_life *untimed = measured(p, life);
+        if (untimed) {
+            untimed->had_deadline = false;
         }
         break;
+    }
     default:
         play_end(p, life, record->kind);
     }
@@ -409,8 +412,9 @@ static bool read_restored_lives(player *p) {
 }
 
 static void keep_after_restore(const player *p, recorded_life *life) {
-    if (measured(p, life)) {
-        count_restored(life->pool, measured(p, life), life->handle);
+    replayed_life *kept = measured(p, life);
+    if (kept) {
+        count_restored(life->pool, kept, life->handle);
     }
     life->wanted = life->has_no_time = true;
     poolc_release_after(p->manager, life->handle, INFINITY);
