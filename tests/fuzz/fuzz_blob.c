@@ -66,8 +66,6 @@ static void try_blob(unsigned char *blob, size_t size) {
         buffer text = {0};
         emit_pool_table(&text, &set);
         emit_pool_json(&text, &set);
-        buffer_free(&text);
-        pool_set_free(&set);
     }
 }
 
@@ -84,6 +82,7 @@ static void repair_keys(unsigned char *blob, size_t size) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    void *mark = mark_memory();
     unsigned char *blob = memcpy(allocated(malloc(size ? size : 1)), data, size);
     try_blob(blob, size);
     if (size >= BLOB_HEADER_SIZE) {
@@ -91,5 +90,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         try_blob(blob, size);
     }
     free(blob);
+    free_since(mark);
     return 0;
 }

@@ -12,7 +12,7 @@ static inline void check_location(location at) {
     }
 }
 
-/// `valid` is what the reader returned. Frees the messages.
+/// `valid` is what the reader returned.
 static inline void check_diagnostics(diagnostics *found, bool valid) {
     size_t errors = 0;
     for (const diagnostic *each = found->kept; each < found->kept + found->kept_count; each++) {
@@ -26,7 +26,6 @@ static inline void check_diagnostics(diagnostics *found, bool valid) {
         check_location(each->note_at);
     }
     require(valid == (errors == 0));
-    diagnostics_free(found);
 }
 
 #endif

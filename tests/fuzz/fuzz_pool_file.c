@@ -13,7 +13,6 @@ static unsigned char *compile(const char *text, size_t length, compile_options o
     check_diagnostics(&found, valid);
     unsigned char *blob =
         valid ? blob_write(set.pools, set.count, set.groups, set.group_count, size) : NULL;
-    pool_set_free(&set);
     return blob;
 }
 
@@ -31,15 +30,15 @@ static void check_round_trip(const char *text, size_t length, compile_options op
     unsigned char *again = compile(yaml.data, yaml.size, (compile_options){0}, &size_again);
     require(again && size_again == size && memcmp(again, blob, size) == 0);
     free(again);
-    buffer_free(&yaml);
-    pool_set_free(&set);
     free(blob);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    void *mark = mark_memory();
     const char *text = size ? (const char *)data : "";
     check_round_trip(text, size, (compile_options){.every_profile = true, .macro_names = true});
     check_round_trip(text, size, (compile_options){.profile = "mobile"});
     check_round_trip(text, size, (compile_options){.has_prefab_list = true});
+    free_since(mark);
     return 0;
 }

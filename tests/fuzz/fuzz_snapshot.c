@@ -80,7 +80,6 @@ static byte_string blob_for(size_t file) {
         require(compile_pools(&(diagnostics){.files = &text}, 1, (compile_options){0}, &set));
         blobs[file].bytes =
             blob_write(set.pools, set.count, set.groups, set.group_count, &blobs[file].size);
-        pool_set_free(&set);
     }
     return blobs[file];
 }

@@ -39,6 +39,7 @@ static bool replay_bytes(sizing *work, size_t index) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    void *mark = mark_memory();
     // The pools of the frozen traces, which are the seeds.
     static const char *const effects[] = {"effects", "level"};
     static poolc_definition pools[] = {
@@ -88,9 +89,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         text.size = 0;
         emit_report(&text, &results, NULL, 0, NULL);
         require(!strstr(text.data, "=\"nan") && !strstr(text.data, "=\"-nan"));
-        buffer_free(&text);
     }
-    sizing_free(&results);
-    buffer_free(&trace);
+    free_since(mark);
     return 0;
 }

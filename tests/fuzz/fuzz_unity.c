@@ -12,17 +12,17 @@ static void check_import(const source *asset, unity_keys keys) {
         pool_set set;
         diagnostics again = {.files = &(source){"pools.yaml", yaml.data, yaml.size, NULL}};
         require(compile_pools(&again, 1, (compile_options){0}, &set) && again.kept_count == 0);
-        pool_set_free(&set);
     }
-    buffer_free(&yaml);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    void *mark = mark_memory();
     source asset = {"pools.asset", size ? (const char *)data : "", size, NULL};
     check_import(&asset, (unity_keys){0});
     check_import(&asset, (unity_keys){(const char *[]){"pools", "arrows"}, 1 + size % 2,
                                       .name = "tag", .prewarm = "size"});
     check_import(&asset, (unity_keys){.unlimited = true});
     check_import(&asset, (unity_keys){.each = true, .max = "limit"});
+    free_since(mark);
     return 0;
 }

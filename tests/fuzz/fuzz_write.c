@@ -16,7 +16,7 @@ enum { MOST_FILES = 2, PROFILES = COUNT_OF(profiles), MOST_RESIZES = 16, ROUNDS 
 typedef struct {
     source files[MOST_FILES];
     size_t count;
-    buffer edited[MOST_FILES]; // The texts that it owns.
+    buffer edited[MOST_FILES];
 } file_set;
 
 typedef struct {
@@ -25,17 +25,9 @@ typedef struct {
     size_t count;
 } request;
 
-static void free_files(file_set *set) {
-    for (size_t i = 0; i < MOST_FILES; i++) {
-        buffer_free(&set->edited[i]);
-    }
-}
-
 static bool compile(const file_set *from, const char *profile, pool_set *out) {
     diagnostics found = {.files = from->files};
-    bool valid = compile_pools(&found, from->count, (compile_options){.profile = profile}, out);
-    diagnostics_free(&found);
-    return valid;
+    return compile_pools(&found, from->count, (compile_options){.profile = profile}, out);
 }
 
 static bool edit(const file_set *from, request *wanted, file_set *out) {
@@ -168,8 +160,6 @@ static void check_every_profile(const file_set *original, const file_set *edited
                                                         : INHERITED;
             compare_sets(how, wanted, &before, &after);
         }
-        pool_set_free(&before);
-        pool_set_free(&after);
     }
 }
 
@@ -185,13 +175,11 @@ static void check_second_run(const file_set *edited, request stale) {
     }
     file_set again;
     require(edit(edited, &stale, &again) == !has_new_limit);
-    free_files(&again);
     require(edit(edited, &fresh, &again));
     for (size_t i = 0; i < edited->count; i++) {
         const source *first = &edited->files[i], *second = &again.files[i];
         require(first->size == second->size && memcmp(first->text, second->text, first->size) == 0);
     }
-    free_files(&again);
 }
 
 // False if the files do not compile with this profile.
@@ -205,13 +193,12 @@ static bool check_edits(const file_set *original, const char *profile) {
             check_every_profile(original, &edited, &wanted);
             check_second_run(&edited, wanted);
         }
-        free_files(&edited);
     }
-    pool_set_free(&set);
     return compiles;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    void *mark = mark_memory();
     const char *text = size ? (const char *)data : "";
     const char *feed = memchr(text, '\f', size);
     size_t first_size = feed ? (size_t)(feed - text) : size;
@@ -226,5 +213,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             check_edits(&original, profiles[i]);
         }
     }
+    free_since(mark);
     return 0;
 }

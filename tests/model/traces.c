@@ -62,6 +62,6 @@ void check_trace(void) {
         REQUIRE(labels_read == labels_given);
         fclose(file);
     }
-    buffer_free(&written);
+    written.size = 0;
     labels_given = 0;
 }

@@ -124,6 +124,7 @@ int tear_down(void **state) {
 }
 
 blob compile(const char *pools) {
+    void *mark = mark_memory();
     buffer text = {0};
     buffer_format(&text, "defaults: {prefab: thing}\npools: [%s]\n", pools);
     if (f.groups) {
@@ -137,8 +138,7 @@ blob compile(const char *pools) {
     assert_true(valid);
     free(f.blob.bytes);
     f.blob.bytes = blob_write(set.pools, set.count, set.groups, set.group_count, &f.blob.size);
-    pool_set_free(&set);
-    buffer_free(&text);
+    free_since(mark);
     return f.blob;
 }
 

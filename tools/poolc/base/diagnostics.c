@@ -1,7 +1,5 @@
 #include "base/diagnostics.h"
 
-#include <stdlib.h>
-
 span line_at(location at) {
     span rest = {text_at(at).at, source_text(at.file).end};
     while (rest.at > at.file->text && rest.at[-1] != '\n' && rest.at[-1] != '\r') {
@@ -54,7 +52,7 @@ void report_at(diagnostics *found, severity level, site where, const char *forma
     }
     if (found->kept_count == MOST_MESSAGES) {
         found->overflowed = true;
-        free(found->kept[--found->kept_count].text);
+        found->kept_count--;
     }
     buffer text = {0};
     va_list arguments;
@@ -93,12 +91,6 @@ bool check_limit(diagnostics *found, location at, size_t count, size_t most, con
         found->stopped = true;
     }
     return count <= most;
-}
-
-void diagnostics_free(diagnostics *found) {
-    while (found->kept_count > 0) {
-        free(found->kept[--found->kept_count].text);
-    }
 }
 
 // ---- Printing
@@ -165,10 +157,9 @@ static void print_message(const printer *errors, severity level, const char *pat
         add_excerpt(&out, at, column, colour, reset);
     }
     fputs(out.data, stderr);
-    buffer_free(&out);
 }
 
-void print_diagnostics(const printer *errors, diagnostics *found) {
+void print_diagnostics(const printer *errors, const diagnostics *found) {
     for (const diagnostic *each = found->kept; each < found->kept + found->kept_count; each++) {
         print_message(errors, each->severity, NULL, each->where.at, each->text);
         if (each->where.origin.file) {
@@ -183,7 +174,6 @@ void print_diagnostics(const printer *errors, diagnostics *found) {
                       "there are more %s; fix these and run poolc again",
                       found->warnings > MOST_WARNINGS ? "warnings" : "errors");
     }
-    diagnostics_free(found);
 }
 
 void print_problem(const printer *errors, severity level, const char *path, const char *format,
@@ -194,5 +184,4 @@ void print_problem(const printer *errors, severity level, const char *path, cons
     buffer_vformat(&text, format, arguments);
     va_end(arguments);
     print_message(errors, level, path, (location){0}, text.data);
-    buffer_free(&text);
 }

@@ -96,15 +96,13 @@ bool would_be_shown(const diagnostics *found, site where);
 /// False, with an error that stops the reading, if `count` is more than `most`.
 bool check_limit(diagnostics *found, location at, size_t count, size_t most, const char *what);
 
-void diagnostics_free(diagnostics *found);
-
 typedef struct {
     bool colour;
     bool visual_studio; ///< `file(line,column)` in place of `file:line:column`.
 } printer;
 
-/// Prints each message on stderr, with its source line and a caret, and frees them.
-void print_diagnostics(const printer *errors, diagnostics *found);
+/// Prints each message on stderr, with its source line and a caret.
+void print_diagnostics(const printer *errors, const diagnostics *found);
 
 /// One line about a file or, if `path` is NULL, about the run. Control characters are escaped.
 PRINTF_LIKE(4, 5)

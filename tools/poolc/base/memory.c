@@ -4,44 +4,67 @@
 
 enum { CHUNK_SIZE = 64 * 1024 };
 
-struct arena_chunk {
-    struct arena_chunk *previous;
-    _Alignas(8) char bytes[];
-};
+// This comes before each block, and links it into a ring, with the newest first.
+typedef struct header {
+    struct header *previous, *next;
+} header;
+
+static header blocks = {&blocks, &blocks};
+static char *chunk; // What is left of the block that new_memory is cutting up.
+static size_t chunk_size;
 
 void out_of_memory(void) {
     fputs("poolc: error: out of memory\n", stderr);
     exit(EXIT_FAILURE);
 }
 
-void *arena_allocate(arena *memory, size_t size) {
+void *resize_memory(void *block, size_t size) {
+    header *moved = allocated(realloc(block ? (header *)block - 1 : NULL, sizeof *moved + size));
+    if (!block) {
+        *moved = (header){&blocks, blocks.next};
+    }
+    moved->previous->next = moved->next->previous = moved;
+    return moved + 1;
+}
+
+void free_memory(void *block) {
+    header *freed = (header *)block - 1;
+    freed->previous->next = freed->next;
+    freed->next->previous = freed->previous;
+    free(freed);
+}
+
+void *mark_memory(void) {
+    chunk_size = 0;
+    return resize_memory(NULL, 0);
+}
+
+void free_since(void *mark) {
+    for (void *newest = NULL; newest != mark;) {
+        free_memory(newest = blocks.next + 1);
+    }
+    chunk_size = 0;
+}
+
+void *new_memory(size_t size) {
     size = (size + 7) & ~(size_t)7;
-    if (!memory->chunk || size > memory->capacity - memory->used) {
-        size_t capacity = size > CHUNK_SIZE ? size : CHUNK_SIZE;
-        struct arena_chunk *chunk = allocated(calloc(1, sizeof *chunk + capacity));
-        chunk->previous = memory->chunk;
-        *memory = (arena){chunk, 0, capacity};
+    if (size >= chunk_size) {
+        chunk_size = size + CHUNK_SIZE;
+        chunk = resize_memory(NULL, chunk_size);
     }
-    memory->used += size;
-    return memory->chunk->bytes + memory->used - size;
+    chunk_size -= size;
+    chunk += size;
+    return memset(chunk - size, 0, size);
 }
 
-void *arena_copy(arena *memory, const void *bytes, size_t size) {
-    return memcpy(arena_allocate(memory, size + 1), bytes, size);
-}
-
-void arena_free(arena *memory) {
-    while (memory->chunk) {
-        struct arena_chunk *previous = memory->chunk->previous;
-        free(memory->chunk);
-        memory->chunk = previous;
-    }
+void *copy_of(const void *bytes, size_t size) {
+    return memcpy(new_memory(size + 1), bytes, size);
 }
 
 char *buffer_reserve(buffer *out, size_t size) {
     if (!out->data || out->size + size >= out->capacity) {
         out->capacity = out->size + out->size / 2 + size + 64;
-        out->data = allocated(realloc(out->data, out->capacity));
+        out->data = resize_memory(out->data, out->capacity);
     }
     out->data[out->size + size] = '\0';
     return out->data + out->size;
@@ -75,9 +98,4 @@ void buffer_format(buffer *out, const char *format, ...) {
     va_start(arguments, format);
     buffer_vformat(out, format, arguments);
     va_end(arguments);
-}
-
-void buffer_free(buffer *out) {
-    free(out->data);
-    *out = (buffer){0};
 }

@@ -1,4 +1,6 @@
-// Arenas and growing buffers. The compiler has nothing to save, so running out of memory ends it.
+// The command's memory. All of it lasts until the end of the run, so nothing has to be freed,
+// except by a loop that would pile it up. There is nothing to save, so running out ends the
+// program.
 #ifndef POOLC_BASE_MEMORY_H
 #define POOLC_BASE_MEMORY_H
 
@@ -27,18 +29,19 @@ static inline void *allocated(void *block) {
     return block;
 }
 
-/// Many allocations that are freed together. Zero is empty.
-typedef struct {
-    struct arena_chunk *chunk;
-    size_t used, capacity;
-} arena;
-
 /// Zeroed, and aligned to 8 bytes.
-void *arena_allocate(arena *memory, size_t size);
+void *new_memory(size_t size);
 
 /// A copy of any bytes, with a NUL after it.
-void *arena_copy(arena *memory, const void *bytes, size_t size);
-void arena_free(arena *memory);
+void *copy_of(const void *bytes, size_t size);
+
+/// Like realloc and free, for a block that may grow, or go before the run ends.
+void *resize_memory(void *block, size_t size);
+void free_memory(void *block);
+
+/// The second call frees all that has been allocated since the first.
+void *mark_memory(void);
+void free_since(void *mark);
 
 /// Zero is empty. After any addition, even of nothing, `data` ends in a NUL that `size` leaves out.
 typedef struct {
@@ -53,6 +56,5 @@ void buffer_text(buffer *out, const char *text);
 void buffer_repeat(buffer *out, char byte, size_t times);
 PRINTF_LIKE(2, 3) void buffer_format(buffer *out, const char *format, ...);
 PRINTF_LIKE(2, 0) void buffer_vformat(buffer *out, const char *format, va_list arguments);
-void buffer_free(buffer *out);
 
 #endif

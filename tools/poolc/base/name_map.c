@@ -9,7 +9,7 @@ static name_slot *find(const name_map *map, const char *name) {
 name_slot *name_map_add(name_map *map, const char *name) {
     name_slot *slot = find(map, name);
     if (!slot) {
-        slot = allocated(calloc(1, sizeof *slot));
+        slot = new_memory(sizeof *slot);
         slot->name = name;
         HASH_ADD_KEYPTR(hh, map->first, name, (unsigned)strlen(name), slot);
     }
@@ -32,6 +32,6 @@ phrase suggest_name(const diagnostics *found, site where, const name_map *map, c
     return did_you_mean(nearest.best, otherwise);
 }
 
-void name_map_free(name_map *map) {
-    FREE_HASH_TABLE(map->first);
+void name_map_clear(name_map *map) {
+    HASH_CLEAR(hh, map->first);
 }

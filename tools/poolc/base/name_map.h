@@ -4,19 +4,9 @@
 
 #include "base/diagnostics.h"
 
-#define uthash_fatal(message) out_of_memory()
+#define uthash_malloc(size) resize_memory(NULL, size)
+#define uthash_free(block, size) free_memory(block)
 #include <uthash.h>
-
-/// Empties any uthash table whose handle is `hh`, and frees each of its items.
-#define FREE_HASH_TABLE(head)                                                                      \
-    do {                                                                                           \
-        void *item = (head);                                                                       \
-        HASH_CLEAR(hh, head);                                                                      \
-        for ((head) = item; (head); (head) = item) {                                               \
-            item = (head)->hh.next;                                                                \
-            free(head);                                                                            \
-        }                                                                                          \
-    } while (0)
 
 typedef struct {
     const char *name;
@@ -43,6 +33,7 @@ void *name_map_get(const name_map *map, const char *name);
 phrase suggest_name(const diagnostics *found, site where, const name_map *map, const char *typed,
                     const char *otherwise);
 
-void name_map_free(name_map *map);
+/// Empties a map that a loop fills again and again.
+void name_map_clear(name_map *map);
 
 #endif

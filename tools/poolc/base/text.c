@@ -230,7 +230,7 @@ phrase quote(span text) {
         add_terminal_text(&shown, take_characters(&text, 1));
     }
     phrase quoted = phrase_of("'%s%s'", shown.data, text.at < text.end ? "..." : "");
-    buffer_free(&shown);
+    free_memory(shown.data);
     return quoted;
 }
 

@@ -36,8 +36,8 @@ exit_code usage_error(invocation *call, const char *format, ...) {
     vsnprintf(why.text, sizeof why.text, format, arguments);
     va_end(arguments);
     print_problem(&call->errors, SEVERITY_ERROR, NULL, "%s", why.text);
-    fprintf(stderr, "See 'poolc %s%s--help'.\n", call->command ? call->command->name : "",
-            call->command ? " " : "");
+    fprintf(stderr, "See 'poolc %s%s--help'.\n", call->command.name ? call->command.name : "",
+            call->command.name ? " " : "");
     return EXIT_BAD_USAGE;
 }
 
@@ -64,7 +64,7 @@ static exit_code print_overview(invocation *call) {
 }
 
 static exit_code print_help(invocation *call) {
-    const command *chosen = call->command;
+    const command *chosen = &call->command;
     buffer out = {0};
     buffer_format(&out, "usage: poolc %s%s%s", chosen->name, chosen->most ? " " : "",
                   chosen->most ? chosen->operands : "");
@@ -73,7 +73,7 @@ static exit_code print_help(invocation *call) {
                       option->repeats ? "..." : "");
     }
     buffer_format(&out, "\n\n%s\n%s\n", chosen->summary, chosen->details ? chosen->details : "");
-    for (const option_spec *option = call->command->options; option->name; option++) {
+    for (const option_spec *option = call->command.options; option->name; option++) {
         phrase letter = option->letter ? phrase_of("-%c,", option->letter) : phrase_of(" ");
         buffer_format(&out, "  %-3s %-26s %s\n", letter.text, spell(option, false).text,
                       option->help);
@@ -84,7 +84,7 @@ static exit_code print_help(invocation *call) {
 static exit_code refuse_option(invocation *call, const char *typed) {
     phrase name = phrase_of("%.*s", (int)strcspn(typed, "="), typed);
     suggestion nearest = {.typed = name.text + strspn(name.text, "-")};
-    for (const option_spec *option = call->command->options; option->name; option++) {
+    for (const option_spec *option = call->command.options; option->name; option++) {
         suggestion_offer(&nearest, option->name);
     }
     return usage_error(
@@ -114,7 +114,7 @@ static bool is_misspelt(const option_spec *option, const char *typed) {
 
 // `--name`, `--name value`, `--name=value`, `-h`, `-o value` or `-ovalue`. `argv` ends with NULL.
 static exit_code read_option(invocation *call, const char *typed, char ***argv) {
-    for (const option_spec *option = call->command->options; option->name; option++) {
+    for (const option_spec *option = call->command.options; option->name; option++) {
         span rest = span_of(typed);
         bool is_long = take_prefix(&rest, phrase_of("--%s", option->name).text);
         bool is_short =
@@ -133,9 +133,7 @@ static exit_code read_option(invocation *call, const char *typed, char ***argv) 
     return refuse_option(call, typed);
 }
 
-static exit_code parse_arguments(invocation *call, int argc, char **argv) {
-    call->operands = arena_allocate(&call->memory, (size_t)argc * sizeof *call->operands);
-    call->options = arena_allocate(&call->memory, (size_t)argc * sizeof *call->options);
+static exit_code parse_arguments(invocation *call, char **argv) {
     exit_code code = EXIT_DONE;
     bool takes_options = true;
     for (argv++; *argv && !code;) {
@@ -151,9 +149,9 @@ static exit_code parse_arguments(invocation *call, int argc, char **argv) {
     return code;
 }
 
-static exit_code run_command(invocation *call, int argc, char **argv) {
-    const command *chosen = call->command;
-    exit_code code = parse_arguments(call, argc, argv);
+static exit_code run_command(invocation *call, char **argv) {
+    const command *chosen = &call->command;
+    exit_code code = parse_arguments(call, argv);
     if (code) {
         return code;
     }
@@ -199,13 +197,13 @@ static exit_code dispatch(invocation *call, int argc, char **argv) {
     suggestion nearest = {.typed = argv[help ? 2 : 1]};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(nearest.typed, commands[i]->name) == 0) {
-            call->command = arena_copy(&call->memory, commands[i], sizeof(command));
-            option_spec *end = call->command->options;
+            call->command = *commands[i];
+            option_spec *end = call->command.options;
             while (end->name) {
                 end++;
             }
             memcpy(end, common_options, sizeof common_options);
-            return help ? print_help(call) : run_command(call, argc - 1, argv + 1);
+            return help ? print_help(call) : run_command(call, argv + 1);
         }
         suggestion_offer(&nearest, commands[i]->name);
     }
@@ -216,7 +214,8 @@ static exit_code dispatch(invocation *call, int argc, char **argv) {
 int run_command_line(int argc, char **argv) {
     const char *no_colour = getenv("NO_COLOR");
     invocation call = {.errors.colour = !(no_colour && *no_colour) && system_stderr_is_terminal()};
+    call.operands = new_memory((size_t)argc * sizeof *call.operands);
+    call.options = new_memory((size_t)argc * sizeof *call.options);
     exit_code code = dispatch(&call, argc, argv);
-    arena_free(&call.memory);
     return (int)code;
 }

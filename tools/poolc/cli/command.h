@@ -33,14 +33,13 @@ typedef struct {
 } command;
 
 struct invocation {
-    command *command; ///< A copy, with the common options added.
+    command command; ///< A copy, with the common options added. At first it has no name.
     const char **operands;
     size_t operand_count;
     struct given_option *options;
     size_t option_count;
     struct input *inputs; ///< Those opened so far, which no output may overwrite.
     printer errors;
-    arena memory; ///< Freed when the command has run.
 };
 
 extern const command compile_command, check_command, inspect_command, init_command, schema_command,

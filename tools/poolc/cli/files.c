@@ -37,7 +37,7 @@ static exit_code io_error(invocation *call, const char *path, const char *verb, 
 // ---- Reading
 
 FILE *open_input(invocation *call, const char *path) {
-    struct input *opened = arena_allocate(&call->memory, sizeof *opened);
+    struct input *opened = new_memory(sizeof *opened);
     *opened = (struct input){path, inspect(path, stdin), call->inputs};
     call->inputs = opened;
     bool is_folder = opened->info.kind == PATH_FOLDER;
@@ -63,7 +63,7 @@ exit_code read_up_to(invocation *call, const char *path, FILE *file, uint64_t mo
 
 // Only this and `encode` know of encodings. Broken UTF-16 is left as it is, and is then refused as
 // any other bytes that are not UTF-8 are.
-static source decode(arena *memory, const char *path, const buffer *bytes) {
+static source decode(const char *path, const buffer *bytes) {
     span text = buffer_span(bytes);
     buffer decoded = {0};
     const char *mark = starts_with(text, UTF16_LITTLE) ? UTF16_LITTLE
@@ -75,9 +75,7 @@ static source decode(arena *memory, const char *path, const buffer *bytes) {
     if (take_prefix(&text, BYTE_ORDER_MARK) && !mark) {
         mark = BYTE_ORDER_MARK;
     }
-    source file = {path, arena_copy(memory, text.at, span_size(text)), span_size(text), mark};
-    buffer_free(&decoded);
-    return file;
+    return (source){path, text.at, span_size(text), mark};
 }
 
 // False if the system cannot.
@@ -100,18 +98,17 @@ static exit_code read_source(invocation *call, const char *path, source *out) {
     if (file != stdin) {
         fclose(file);
     }
-    *out = decode(&call->memory, is_standard(path) ? "<stdin>" : path, &bytes);
+    *out = decode(is_standard(path) ? "<stdin>" : path, &bytes);
     if (!code && bytes.size > LARGEST_SOURCE) {
         print_problem(&call->errors, SEVERITY_ERROR, out->path,
                       "the file is larger than the limit of %d MiB", LARGEST_SOURCE >> 20);
         code = EXIT_BAD_INPUT;
     }
-    buffer_free(&bytes);
     return code;
 }
 
 exit_code read_operands(invocation *call, source **files) {
-    *files = arena_allocate(&call->memory, (call->operand_count + 1) * sizeof **files);
+    *files = new_memory((call->operand_count + 1) * sizeof **files);
     exit_code code = EXIT_DONE;
     for (size_t i = 0; i < call->operand_count; i++) {
         exit_code latest = read_source(call, call->operands[i], &(*files)[i]);
@@ -121,7 +118,6 @@ exit_code read_operands(invocation *call, source **files) {
 }
 
 exit_code load_pools(invocation *call, compile_options options, pool_set *out) {
-    *out = (pool_set){0};
     size_t count = call->operand_count;
     source *files;
     exit_code code = read_operands(call, &files);
@@ -150,10 +146,8 @@ static exit_code write_stream(invocation *call, const char *path, FILE *stream, 
     return code;
 }
 
-exit_code print_result(invocation *call, buffer *text) {
-    exit_code code = write_stream(call, "-", stdout, text->data, text->size);
-    buffer_free(text);
-    return code;
+exit_code print_result(invocation *call, const buffer *text) {
+    return write_stream(call, "-", stdout, text->data, text->size);
 }
 
 exit_code write_new_file(invocation *call, const char *path, const void *data, size_t size) {
@@ -235,7 +229,6 @@ static exit_code check_old_file(invocation *call, pending_output *next) {
     }
     next->unchanged = !code && file->keep_if_same && old.size == file->size &&
                       memcmp(old.data, file->data, old.size) == 0;
-    buffer_free(&old);
     return code;
 }
 
@@ -248,7 +241,7 @@ static exit_code check_path(invocation *call, pending_output *next, const pendin
     path_info info = inspect(path, stdout);
     next->stream = is_standard(path) ? stdout : stream_behind(path, info);
     next->direct = next->stream || info.kind == PATH_DEVICE;
-    next->target = system_resolve(path, &call->memory);
+    next->target = system_resolve(path);
     if (info.kind == PATH_FOLDER) {
         return io_error(call, path, "write", EISDIR);
     }
@@ -277,7 +270,7 @@ static exit_code write_temporary(invocation *call, pending_output *next,
         take_character(&short_name);
     }
     size_t room = strlen(target) + 64;
-    char *path = arena_allocate(&call->memory, room);
+    char *path = new_memory(room);
     for (unsigned attempt = 0;; attempt++) {
         snprintf(path, room, "%.*s.poolc-%lu-%u-%s.tmp", (int)(name - target), target,
                  system_process_id(), attempt, short_name.at);
@@ -320,7 +313,7 @@ static exit_code replace_files(invocation *call, pending_output *files, pending_
 }
 
 exit_code write_outputs(invocation *call, const output *outputs, size_t count) {
-    pending_output *files = arena_allocate(&call->memory, count * sizeof *files), *end = files;
+    pending_output *files = new_memory(count * sizeof *files), *end = files;
     exit_code code = EXIT_DONE;
     for (size_t i = 0; i < count && !code; i++) {
         if (outputs[i].path) {
@@ -338,8 +331,7 @@ exit_code write_outputs(invocation *call, const output *outputs, size_t count) {
 }
 
 exit_code replace_sources(invocation *call, const source *files, buffer *texts, size_t count) {
-    pending_output *changed = arena_allocate(&call->memory, count * sizeof *changed),
-                   *end = changed;
+    pending_output *changed = new_memory(count * sizeof *changed), *end = changed;
     exit_code code = EXIT_DONE;
     for (size_t i = 0; i < count; i++) {
         if (!texts[i].data) {
@@ -356,12 +348,9 @@ exit_code replace_sources(invocation *call, const source *files, buffer *texts, 
             code = io_error(call, path, "encode", errno);
         } else {
             *end++ =
-                (pending_output){.file = {.path = path,
-                                          .data = arena_copy(&call->memory, bytes.data, bytes.size),
-                                          .size = bytes.size},
-                                 .target = system_resolve(path, &call->memory)};
+                (pending_output){.file = {.path = path, .data = bytes.data, .size = bytes.size},
+                                 .target = system_resolve(path)};
         }
-        buffer_free(&bytes);
     }
     return code ? code : replace_files(call, changed, end);
 }

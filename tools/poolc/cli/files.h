@@ -9,17 +9,16 @@
 exit_code require_file(invocation *call, const char *path, const char *reason);
 
 /// NULL on failure, which is an EXIT_IO_ERROR. The caller closes it. write_outputs will not
-/// overwrite it, so `path` must last as long as `call`.
+/// overwrite it.
 FILE *open_input(invocation *call, const char *path);
 
 /// Appends to `out` until the file ends or `out` holds `most` bytes.
 exit_code read_up_to(invocation *call, const char *path, FILE *file, uint64_t most, buffer *out);
 
-/// Each operand as UTF-8 text, with room for one more. They last as long as `call`.
+/// Each operand as UTF-8 text, with room for one more.
 exit_code read_operands(invocation *call, source **files);
 
 /// Compiles the operands, with the --profile and --prefabs that were given.
-/// `out` is left empty unless the result is EXIT_DONE.
 exit_code load_pools(invocation *call, compile_options options, pool_set *out);
 
 typedef struct {
@@ -42,7 +41,7 @@ exit_code replace_sources(invocation *call, const source *files, buffer *texts, 
 /// Writes a file that must not exist yet.
 exit_code write_new_file(invocation *call, const char *path, const void *data, size_t size);
 
-/// Writes `text` to stdout and frees it.
-exit_code print_result(invocation *call, buffer *text);
+/// Writes `text` to stdout.
+exit_code print_result(invocation *call, const buffer *text);
 
 #endif

@@ -20,23 +20,16 @@
 
 enum { LONGEST_PATH = 32768 };
 
-// Arguments and paths in their other encoding. There are few, so they last until the program ends.
-static arena converted;
-
-static wchar_t *to_wide_in(arena *memory, const char *text) {
+static wchar_t *to_wide(const char *text) {
     int size = MultiByteToWideChar(CP_UTF8, 0, text, -1, NULL, 0);
-    wchar_t *wide = arena_allocate(memory, ((size_t)size + 1) * sizeof *wide);
+    wchar_t *wide = new_memory(((size_t)size + 1) * sizeof *wide);
     MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, size);
     return wide;
 }
 
-static wchar_t *to_wide(const char *text) {
-    return to_wide_in(&converted, text);
-}
-
-static char *to_utf8(const wchar_t *wide, arena *memory) {
+static char *to_utf8(const wchar_t *wide) {
     int size = WideCharToMultiByte(CP_UTF8, 0, wide, -1, NULL, 0, NULL, NULL);
-    char *text = arena_allocate(memory, (size_t)size + 1);
+    char *text = new_memory((size_t)size + 1);
     WideCharToMultiByte(CP_UTF8, 0, wide, -1, text, size, NULL, NULL);
     return text;
 }
@@ -55,9 +48,9 @@ int _dowildcard = -1; // NOLINT(bugprone-reserved-identifier)
 #endif
 
 char **system_start(int argc, system_char **argv) {
-    char **arguments = arena_allocate(&converted, ((size_t)argc + 1) * sizeof *arguments);
+    char **arguments = new_memory(((size_t)argc + 1) * sizeof *arguments);
     for (int i = 0; i < argc; i++) {
-        arguments[i] = to_utf8(argv[i], &converted);
+        arguments[i] = to_utf8(argv[i]);
     }
     _setmode(_fileno(stdin), _O_BINARY);
     _setmode(_fileno(stdout), _O_BINARY);
@@ -70,7 +63,7 @@ char **system_start(int argc, system_char **argv) {
 
 bool system_decode_utf16(char *bytes, size_t size, buffer *out) {
     int count = (int)(size / 2);
-    wchar_t *wide = memcpy(allocated(malloc(size)), bytes, size);
+    wchar_t *wide = copy_of(bytes, size);
     if (wide[0] == 0xFFFE) {
         _swab((char *)wide, (char *)wide, 2 * count);
     }
@@ -78,18 +71,16 @@ bool system_decode_utf16(char *bytes, size_t size, buffer *out) {
         WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, wide, count,
                             buffer_reserve(out, 3 * (size_t)count), 3 * count, NULL, NULL);
     out->size += (size_t)written;
-    free(wide);
     return written > 0 && size % 2 == 0;
 }
 
 bool system_encode_utf16(char *text, size_t size, bool big_endian, buffer *out) {
-    wchar_t *wide = allocated(malloc(size * sizeof *wide));
+    wchar_t *wide = new_memory(size * sizeof *wide);
     int count = MultiByteToWideChar(CP_UTF8, 0, text, (int)size, wide, (int)size);
     if (big_endian) {
         _swab((char *)wide, (char *)wide, 2 * count);
     }
     buffer_add(out, (const char *)wide, (size_t)count * sizeof *wide);
-    free(wide);
     return count > 0;
 }
 
@@ -101,12 +92,8 @@ FILE *system_open(const char *path, const char *mode) {
 }
 
 static HANDLE open_to_query(const char *path) {
-    arena scratch = {0}; // `compile --watch` comes here for as long as it runs.
-    HANDLE file = CreateFileW(to_wide_in(&scratch, path), 0,
-                              FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
-                              OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
-    arena_free(&scratch);
-    return file;
+    return CreateFileW(to_wide(path), 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                       NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
 }
 
 // On a shared drive, file ids may be 0 or repeated, so the number is a hash of the file's path.
@@ -115,13 +102,7 @@ static uint64_t number_of(HANDLE file) {
     wchar_t path[LONGEST_PATH];
     DWORD length =
         GetFinalPathNameByHandleW(file, path, LONGEST_PATH, FILE_NAME_OPENED | VOLUME_NAME_NT);
-    if (length == 0 || length >= LONGEST_PATH) {
-        return 0;
-    }
-    arena scratch = {0};
-    uint64_t number = poolc_key_of(to_utf8(CharUpperW(path), &scratch));
-    arena_free(&scratch);
-    return number;
+    return length > 0 && length < LONGEST_PATH ? poolc_key_of(to_utf8(CharUpperW(path))) : 0;
 }
 
 static path_info inspect_handle(HANDLE file) {
@@ -156,7 +137,7 @@ path_info system_inspect_stream(FILE *stream) {
     return inspect_handle((HANDLE)_get_osfhandle(_fileno(stream)));
 }
 
-const char *system_resolve(const char *path, arena *memory) {
+const char *system_resolve(const char *path) {
     HANDLE file = open_to_query(path);
     if (file == INVALID_HANDLE_VALUE) {
         return path;
@@ -164,13 +145,13 @@ const char *system_resolve(const char *path, arena *memory) {
     wchar_t wide[LONGEST_PATH];
     DWORD length = GetFinalPathNameByHandleW(file, wide, COUNT_OF(wide), 0);
     CloseHandle(file);
-    return length > 0 && length < COUNT_OF(wide) ? to_utf8(wide, memory) : path;
+    return length > 0 && length < COUNT_OF(wide) ? to_utf8(wide) : path;
 }
 
 void system_copy_permissions(const char *from, const char *to) {
     DWORD size = 0;
     GetFileSecurityW(to_wide(from), DACL_SECURITY_INFORMATION, NULL, 0, &size);
-    void *access = arena_allocate(&converted, size);
+    void *access = new_memory(size);
     if (GetFileSecurityW(to_wide(from), DACL_SECURITY_INFORMATION, access, size, &size)) {
         SetFileSecurityW(to_wide(to), DACL_SECURITY_INFORMATION, access);
     }
@@ -281,8 +262,8 @@ path_info system_inspect_stream(FILE *stream) {
     return fstat(fileno(stream), &about) == 0 ? info_of(&about) : (path_info){0};
 }
 
-const char *system_resolve(const char *path, arena *memory) {
-    const char *resolved = realpath(path, arena_allocate(memory, PATH_MAX));
+const char *system_resolve(const char *path) {
+    const char *resolved = realpath(path, new_memory(PATH_MAX));
     return resolved ? resolved : path;
 }
 

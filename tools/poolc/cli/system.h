@@ -44,7 +44,7 @@ path_info system_inspect(const char *path);
 path_info system_inspect_stream(FILE *stream);
 
 /// Where `path` leads when links are followed. It is `path` itself if nothing is there.
-const char *system_resolve(const char *path, arena *memory);
+const char *system_resolve(const char *path);
 
 /// As far as the file system and the user's rights allow. Does nothing if `from` is missing.
 void system_copy_permissions(const char *from, const char *to);

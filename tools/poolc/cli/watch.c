@@ -30,6 +30,7 @@ exit_code watch_inputs(invocation *call, exit_code (*run)(invocation *call)) {
         }
     }
     for (uint64_t runs = 0, seen = 0;;) {
+        void *mark = mark_memory();
         // An editor may take a moment to save. The wait also lets the files' clock move on, so that
         // a later save gets another time.
         uint64_t hash = hash_inputs(call);
@@ -38,12 +39,11 @@ exit_code watch_inputs(invocation *call, exit_code (*run)(invocation *call)) {
         if (changed && hash_inputs(call) == hash) {
             seen = hash;
             invocation once = *call;
-            once.memory = (arena){0};
             exit_code code = run(&once);
-            arena_free(&once.memory);
             if (runs++ == 0 && code == EXIT_BAD_USAGE) {
                 return code;
             }
         }
+        free_since(mark);
     }
 }

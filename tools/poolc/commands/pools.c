@@ -35,8 +35,6 @@ static exit_code compile_once(invocation *call) {
     if (header_path) {
         emit_header(&header, set.pools, set.count, embed_path ? &stem : NULL);
     }
-    size_t count = set.count;
-    pool_set_free(&set);
     if (embed_path) {
         emit_embedded(&embedded, blob, size, stem);
     }
@@ -46,15 +44,13 @@ static exit_code compile_once(invocation *call) {
         {header_path, header.data, header.size, "header", HEADER_SIGNATURE, .keep_if_same = true},
         {embed_path, embedded.data, embedded.size, "C array", .signature = EMBEDDED_SIGNATURE}};
     code = write_outputs(call, outputs, COUNT_OF(outputs));
-    buffer_free(&embedded);
-    buffer_free(&header);
     free(blob);
     if (code || !option_value(call, "watch")) {
         return code;
     }
     buffer line = {0};
-    buffer_format(&line, "Compiled %s pool%s into ", with_commas(count).text,
-                  count == 1 ? "" : "s");
+    buffer_format(&line, "Compiled %s pool%s into ", with_commas(set.count).text,
+                  set.count == 1 ? "" : "s");
     add_terminal_text(&line, span_of(outputs[0].path));
     buffer_text(&line, "\n");
     return print_result(call, &line);
@@ -86,9 +82,7 @@ const command compile_command = {
 
 static exit_code run_check(invocation *call) {
     pool_set set;
-    exit_code code = load_pools(call, (compile_options){.every_profile = true}, &set);
-    pool_set_free(&set);
-    return code;
+    return load_pools(call, (compile_options){.every_profile = true}, &set);
 }
 
 const command check_command = {
@@ -135,8 +129,6 @@ static exit_code run_inspect(invocation *call) {
         (json ? emit_pool_json : yaml ? emit_pool_file : emit_pool_table)(&out, &set);
         code = print_result(call, &out);
     }
-    pool_set_free(&set);
-    buffer_free(&blob);
     return code;
 }
 
@@ -182,7 +174,7 @@ const command schema_command = {
 };
 
 static exit_code run_import(invocation *call) {
-    const char **lists = arena_allocate(&call->memory, (call->option_count + 1) * sizeof *lists);
+    const char **lists = new_memory((call->option_count + 1) * sizeof *lists);
     unity_keys keys = {.lists = lists,
                        .name = option_value(call, "name"),
                        .prefab = option_value(call, "prefab"),

@@ -70,8 +70,8 @@ static bool starts_as_trace(const char *path) {
 // traces out of those too.
 static exit_code list_traces(invocation *call, sizing *work, trace_files *traces) {
     size_t most = call->option_count + call->operand_count;
-    work->trace_names = arena_allocate(&call->memory, most * sizeof *work->trace_names);
-    traces->sizes = arena_allocate(&call->memory, most * sizeof *traces->sizes);
+    work->trace_names = new_memory(most * sizeof *work->trace_names);
+    traces->sizes = new_memory(most * sizeof *traces->sizes);
     for (const char *path; (path = option_nth(call, "trace", work->trace_count));) {
         work->trace_names[work->trace_count++] = path;
     }
@@ -111,15 +111,14 @@ static void print_note(void *errors, const char *note) {
 }
 
 static exit_code write_results(invocation *call, const sizing *results) {
-    buffer text = {0};
     if (option_value(call, "report")) {
-        emit_report(&text, results, call->operands, call->operand_count,
+        buffer page = {0};
+        emit_report(&page, results, call->operands, call->operand_count,
                     option_value(call, "profile"));
         exit_code code = write_outputs(call,
-                                       &(output){option_value(call, "report"), text.data, text.size,
+                                       &(output){option_value(call, "report"), page.data, page.size,
                                                  "report", .signature = REPORT_SIGNATURE},
                                        1);
-        buffer_free(&text);
         if (code) {
             return code;
         }
@@ -129,6 +128,7 @@ static exit_code write_results(invocation *call, const sizing *results) {
         list_notes(results, print_note, &call->errors);
         return write_advice(call, results, *write);
     }
+    buffer text = {0};
     bool json = option_value(call, "json");
     (json ? emit_sizing_json : emit_sizing_table)(&text, results);
     // The JSON has no place for the notes, and a check's stdout is seldom read.
@@ -183,8 +183,6 @@ static exit_code run(invocation *call) {
     if (code == EXIT_DONE && option_value(call, "check")) {
         code = check_losses(&call->errors, &work) ? EXIT_DONE : EXIT_BAD_INPUT;
     }
-    sizing_free(&work);
-    pool_set_free(&set);
     return code;
 }
 

@@ -22,7 +22,7 @@ static int compare_names(const void *a, const void *b) {
 }
 
 void emit_header(buffer *out, const poolc_definition *pools, size_t count, const span *stem) {
-    const char **names = allocated(calloc(count + 1, sizeof *names));
+    const char **names = new_memory(count * sizeof *names);
     // The guard follows the content, so that headers with one file name can be included together.
     poolc_key guard = 0;
     for (size_t i = 0; i < count; i++) {
@@ -47,7 +47,6 @@ void emit_header(buffer *out, const poolc_definition *pools, size_t count, const
         buffer_format(out, " UINT64_C(0x%016" PRIx64 ")\n", poolc_key_of(names[i]));
     }
     buffer_text(out, "\n#endif\n");
-    free(names);
 }
 
 void emit_embedded(buffer *out, const unsigned char *blob, size_t size, span stem) {

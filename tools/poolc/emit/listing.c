@@ -29,7 +29,7 @@ bool decompile_blob(const void *blob, size_t size, pool_set *out, poolc_error *e
     }
     out->format_version = view.version;
     bool valid = true;
-    out->groups = arena_allocate(&out->memory, view.group_count * sizeof *out->groups);
+    out->groups = new_memory(view.group_count * sizeof *out->groups);
     for (uint32_t i = 0; i < view.group_count && valid; i++) {
         blob_group group = poolc_blob_group(&view, i);
         if (group.max_count) {
@@ -37,19 +37,16 @@ bool decompile_blob(const void *blob, size_t size, pool_set *out, poolc_error *e
         }
         valid = check_text(group.name, error);
     }
-    out->pools = arena_allocate(&out->memory, view.pool_count * sizeof *out->pools);
+    out->pools = new_memory(view.pool_count * sizeof *out->pools);
     for (uint32_t i = 0; i < view.pool_count && valid; i++) {
         poolc_definition pool = poolc_blob_pool(&view, i);
-        const char **groups = arena_allocate(&out->memory, (pool.group_count + 1) * sizeof *groups);
+        const char **groups = new_memory((pool.group_count + 1) * sizeof *groups);
         for (uint32_t nth = 0; nth < pool.group_count; nth++) {
             groups[nth] = poolc_blob_group(&view, poolc_blob_membership(&view, i, nth)).name;
         }
         pool.groups = groups;
         out->pools[out->count++] = pool;
         valid = check_text(pool.name, error) && check_text(pool.prefab, error);
-    }
-    if (!valid) {
-        pool_set_free(out);
     }
     return valid;
 }
@@ -116,7 +113,6 @@ static void add_table(buffer *out, const pool_set *set, section list) {
             table_add(&rows, cell.data);
         }
     }
-    buffer_free(&cell);
     table_finish(&rows, out);
 }
 

@@ -25,5 +25,4 @@ void table_finish(table *rows, buffer *out) {
             gap = 0;
         }
     }
-    buffer_free(&rows->cells);
 }

@@ -17,7 +17,7 @@ typedef struct {
 /// Cells fill each row in turn. Control characters are escaped.
 void table_add(table *rows, const char *text);
 
-/// Appends the rows to `out`, and frees them.
+/// Appends the rows to `out`.
 void table_finish(table *rows, buffer *out);
 
 #endif

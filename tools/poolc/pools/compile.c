@@ -47,7 +47,7 @@ static void check_distinct(project *all, const entry_list *list,
     for (const name_slot *each = list->by_name.first; each; each = each->hh.next) {
         text.size = 0;
         derive(&text, span_of(each->name));
-        name_slot *other = name_map_add(&seen, arena_copy(all->memory, text.data, text.size));
+        name_slot *other = name_map_add(&seen, copy_of(text.data, text.size));
         if (other->value) {
             report_error(all->found, site_of_key(each->value, KEY_NAME),
                          "%s and %s have the same %s, %s; rename one",
@@ -57,8 +57,6 @@ static void check_distinct(project *all, const entry_list *list,
         }
         other->value = each->value;
     }
-    buffer_free(&text);
-    name_map_free(&seen);
 }
 
 // ---- One pool
@@ -285,7 +283,7 @@ static bool read_prefab_list(project *all, const source *file) {
             return false;
         }
         if (id.at < id.end) {
-            char *copy = arena_copy(all->memory, id.at, span_size(id));
+            char *copy = copy_of(id.at, span_size(id));
             name_map_add(&all->prefabs, copy)->value = copy;
         }
     }
@@ -294,7 +292,7 @@ static bool read_prefab_list(project *all, const source *file) {
 
 // An array with a poolc_definition or a blob_group for each entry.
 static void *records_of(const project *all, section list, size_t record_size) {
-    char *records = arena_allocate(all->memory, all->declared[list].count * record_size);
+    char *records = new_memory(all->declared[list].count * record_size);
     char *record = records;
     for (const entry *each = all->declared[list].first; each;
          each = each->next, record += record_size) {
@@ -327,7 +325,7 @@ static void make_definitions(const project *all, pool_set *out) {
 
 bool compile_pools(diagnostics *found, size_t count, compile_options options, pool_set *out) {
     *out = (pool_set){0};
-    project all = {.found = found, .memory = &out->memory};
+    project all = {.found = found};
     project_read_files(&all, count);
     if (!all.declared[SECTION_POOLS].home.node && !all.incomplete) {
         report_error(found, here((location){.file = found->files}),
@@ -338,16 +336,8 @@ bool compile_pools(diagnostics *found, size_t count, compile_options options, po
     options.has_prefab_list =
         options.has_prefab_list && read_prefab_list(&all, &found->files[count]);
     check_project(&all, options);
-    project_free(&all);
-    if (found->errors) {
-        pool_set_free(out);
-    } else {
+    if (found->errors == 0) {
         make_definitions(&all, out);
     }
     return found->errors == 0;
-}
-
-void pool_set_free(pool_set *set) {
-    arena_free(&set->memory);
-    *set = (pool_set){0};
 }

@@ -12,20 +12,16 @@ typedef struct {
     bool macro_names;     ///< Check that no two pools have one name in a C header.
 } compile_options;
 
-/// It owns all that the definitions point to. Zero is empty.
 typedef struct {
     poolc_definition *pools; ///< In the order declared. The `groups` of each end in a NULL.
     size_t count;
     blob_group *groups; ///< The listed ones.
     size_t group_count;
     uint32_t format_version; ///< Of the blob that it was read from, if any.
-    arena memory;
 } pool_set;
 
 /// Compiles the first `count` sources of `found`, which are 1 to MOST_SOURCES. False, with `out`
 /// empty, if there were errors.
 bool compile_pools(diagnostics *found, size_t count, compile_options options, pool_set *out);
-
-void pool_set_free(pool_set *set);
 
 #endif

@@ -86,7 +86,7 @@ static field *place_of(key_map *map, const field *next) {
         name_slot *slot = name_map_add(&map->free_keys, typed.at);
         check_limit(found, next->key.node->at, name_map_count(&map->free_keys), MOST_KEYS,
                     "keys in one mapping, with those that it merges");
-        slot->value = slot->value ? slot->value : arena_allocate(map->all->memory, sizeof *next);
+        slot->value = slot->value ? slot->value : new_memory(sizeof *next);
         return slot->value;
     }
     int key = find_key(map->keys, typed);
@@ -157,7 +157,7 @@ static void add_fields(key_map *map, yaml_value from) {
 static key_map read_key_map(project *all, yaml_value value, const key_table keys) {
     key_map map = {.all = all, .keys = keys};
     add_fields(&map, value);
-    name_map_free(&map.free_keys);
+    name_map_clear(&map.free_keys);
     for (field *each = map.fields; map.incomplete && each < map.fields + KEY_COUNT; each++) {
         *each = each->key.node && is_empty(each->value.node) ? (field){0} : *each;
     }
@@ -186,14 +186,14 @@ static entry read_entry(project *all, yaml_value value, const key_table keys) {
     entry read = {.at = site_of(value).at, .incomplete = map.incomplete};
     for (pool_key key = 0; key < KEY_COUNT; key++) {
         if (map.fields[key].key.node) {
-            read.keys[key] = read_key(all->found, all->memory, &keys[key], map.fields[key].value);
+            read.keys[key] = read_key(all->found, &keys[key], map.fields[key].value);
         }
     }
     return read;
 }
 
-static entry *append_entry(project *all, entry_list *to, const entry *added) {
-    entry *copy = arena_copy(all->memory, added, sizeof *added);
+static entry *append_entry(entry_list *to, const entry *added) {
+    entry *copy = copy_of(added, sizeof *added);
     *(to->last ? &to->last->next : &to->first) = copy;
     to->count++;
     if (copy->keys[KEY_NAME].valid) {
@@ -212,7 +212,7 @@ entry *project_add(project *all, entry_list *to, section list, const entry *adde
         check_limit(all->found, added->at, ++all->change_count, MOST_CHANGES,
                     "changes in profiles");
     }
-    return append_entry(all, &to[list], added);
+    return append_entry(&to[list], added);
 }
 
 // Gives a declared entry the defaults, and reports the keys that it still lacks.
@@ -273,9 +273,9 @@ static entry *add_profile(project *all, yaml_value name) {
         all->incomplete = true;
     }
     entry added = {.keys[KEY_NAME] = {name.node, {.text = name.node->text}, .valid = true},
-                   .changes = arena_allocate(all->memory, LIST_COUNT * sizeof(entry_list))};
+                   .changes = new_memory(LIST_COUNT * sizeof(entry_list))};
     check_limit(all->found, site_of(name).at, all->profiles.count + 1, MOST_PROFILES, "profiles");
-    return append_entry(all, &all->profiles, &added);
+    return append_entry(&all->profiles, &added);
 }
 
 static void read_profile(project *all, const field *given) {
@@ -343,7 +343,7 @@ static void read_document(project *all, yaml_value root) {
             read_profile(all, each->value);
         }
         all->incomplete |= profiles.incomplete;
-        name_map_free(&profiles.free_keys);
+        name_map_clear(&profiles.free_keys);
     }
 }
 
@@ -354,8 +354,7 @@ static bool starts_with_key(span text) {
 void project_read_files(project *all, size_t count) {
     diagnostics *found = all->found;
     for (size_t i = 0; i < count && !found->stopped; i++) {
-        yaml_input input = {found, &found->files[i], all->memory,
-                            .starts_with_key = starts_with_key};
+        yaml_input input = {found, &found->files[i], .starts_with_key = starts_with_key};
         const node *root;
         all->incomplete |= !read_yaml(input, &root);
         for (; root; root = root->next) {
@@ -363,15 +362,4 @@ void project_read_files(project *all, size_t count) {
         }
     }
     all->incomplete |= found->stopped;
-}
-
-void project_free(project *all) {
-    for (section list = 0; list < (section)LIST_COUNT; list++) {
-        name_map_free(&all->declared[list].by_name);
-        for (const entry *profile = all->profiles.first; profile; profile = profile->next) {
-            name_map_free(&profile->changes[list].by_name);
-        }
-    }
-    name_map_free(&all->profiles.by_name);
-    name_map_free(&all->prefabs);
 }

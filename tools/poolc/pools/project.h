@@ -36,10 +36,9 @@ static inline site site_of_key(const entry *owner, pool_key key) {
                                               : here(given->written->at);
 }
 
-/// Set `found` and `memory`, and leave the rest zero.
+/// Set `found`, and leave the rest zero.
 typedef struct {
     diagnostics *found;
-    arena *memory; ///< Holds the nodes and the entries.
     entry_list declared[LIST_COUNT], profiles;
     name_map prefabs; ///< The ids of the --prefabs list. Each value is the id itself.
     size_t change_count;
@@ -54,7 +53,5 @@ entry *project_add(project *all, entry_list *to, section list, const entry *adde
 
 /// Checks the entries against each other, and applies the chosen profile. It is in compile.c.
 void check_project(project *all, compile_options options);
-
-void project_free(project *all);
 
 #endif

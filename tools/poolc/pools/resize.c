@@ -120,12 +120,10 @@ static void add_new_entries(resizer *work) {
             profile = home.node;
             add_new_list(&new_lists, list, buffer_span(entries), profile);
         }
-        buffer_free(entries);
     }
     if (profile) {
         append_items(&work->edits, profile, buffer_span(&new_lists));
     }
-    buffer_free(&new_lists);
 }
 
 // ---- Checking the result
@@ -157,19 +155,16 @@ static bool same_lists(const entry_list *expected, const entry_list *read, size_
 }
 
 static bool reads_as_expected(const project *expected, const buffer *edited, size_t count) {
-    source *files = arena_copy(expected->memory, expected->found->files, count * sizeof *files);
+    source *files = copy_of(expected->found->files, count * sizeof *files);
     for (size_t i = 0; i < count; i++) {
         files[i].text = edited[i].data ? edited[i].data : files[i].text;
         files[i].size = edited[i].data ? edited[i].size : files[i].size;
     }
     diagnostics found = {.files = files};
-    project read = {.found = &found, .memory = expected->memory};
+    project read = {.found = &found};
     project_read_files(&read, count);
-    bool same = found.errors == 0 && same_lists(expected->declared, read.declared, LIST_COUNT) &&
-                same_lists(&expected->profiles, &read.profiles, 1);
-    project_free(&read);
-    diagnostics_free(&found);
-    return same;
+    return found.errors == 0 && same_lists(expected->declared, read.declared, LIST_COUNT) &&
+           same_lists(&expected->profiles, &read.profiles, 1);
 }
 
 static bool is_anchored(const node *value) {
@@ -198,8 +193,7 @@ static void report_by_hand(const resizer *work, const resize *resizes, size_t co
 
 bool resize_pools(diagnostics *found, size_t count, const char *profile, resize *resizes,
                   size_t resize_count, buffer *out) {
-    arena memory = {0};
-    resizer work = {.all = {.found = found, .memory = &memory}, .edits = ARRAY_OF(edit)};
+    resizer work = {.all = {.found = found}, .edits = ARRAY_OF(edit)};
     project_read_files(&work.all, count);
     const entry *chosen = profile ? name_map_get(&work.all.profiles.by_name, profile) : NULL;
     work.lists = chosen ? chosen->changes : work.all.declared;
@@ -221,7 +215,5 @@ bool resize_pools(diagnostics *found, size_t count, const char *profile, resize 
             report_by_hand(&work, resizes, resize_count, false);
         }
     }
-    project_free(&work.all);
-    arena_free(&memory);
     return found->errors == 0;
 }

@@ -296,8 +296,7 @@ static bool check_scalar(diagnostics *found, const key_spec *key, yaml_value val
 }
 
 // A name that is repeated counts once.
-static bool read_names(diagnostics *found, arena *memory, const key_spec *key, yaml_value value,
-                       setting *out) {
+static bool read_names(diagnostics *found, const key_spec *key, yaml_value value, setting *out) {
     const char *names[BLOB_MOST_GROUPS_A_POOL + 1];
     size_t count = 0;
     bool valid = true, is_list = value.node->kind == NODE_LIST;
@@ -320,15 +319,14 @@ static bool read_names(diagnostics *found, arena *memory, const key_spec *key, y
             return false;
         }
     }
-    out->names =
-        memcpy(arena_allocate(memory, (count + 1) * sizeof *names), names, count * sizeof *names);
+    out->names = memcpy(new_memory((count + 1) * sizeof *names), names, count * sizeof *names);
     return valid;
 }
 
-entry_key read_key(diagnostics *found, arena *memory, const key_spec *key, yaml_value value) {
+entry_key read_key(diagnostics *found, const key_spec *key, yaml_value value) {
     entry_key read = {.written = value.node, .aliased = value.alias != NULL};
     if (key->type == TYPE_NAMES) {
-        read.valid = read_names(found, memory, key, value, &read.value);
+        read.valid = read_names(found, key, value, &read.value);
     } else if (key->type == TYPE_TEXT) {
         read.valid = check_scalar(found, key, value) && check_text(found, key, value);
         read.value.text = value.node->text;

@@ -12,9 +12,8 @@ typedef struct {
     bool aliased, defaulted; ///< It is written at an anchor, or in the defaults.
 } entry_key;
 
-/// It is not valid, with an error, if the key does not take this value. It points into the value's
-/// nodes and into `memory`.
-entry_key read_key(diagnostics *found, arena *memory, const key_spec *key, yaml_value value);
+/// It is not valid, with an error, if the key does not take this value.
+entry_key read_key(diagnostics *found, const key_spec *key, yaml_value value);
 
 /// True if `text` may be a name, a prefab or a group, whatever its length. Otherwise sets `why`.
 bool is_clean_text(span text, phrase *why);

@@ -130,7 +130,6 @@ void finish_edits(UT_array *edits, const source *files, buffer *out) {
         buffer *text = &out[at.file - files];
         buffer_add(text, at.file->text + copied, at.start > copied ? at.start - copied : 0);
         add_span(text, buffer_span(&all[i].text));
-        buffer_free(&all[i].text);
         copied = at.end;
         if (i + 1 == count || all[i + 1].replaced.file != at.file) {
             buffer_add(text, at.file->text + copied, at.file->size - copied);

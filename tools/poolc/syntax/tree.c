@@ -124,7 +124,6 @@ static void join_quoted_surrogates(buffer *text) {
                text->size - cursor.offset);
     }
     yaml_parser_delete(&scanner);
-    buffer_free(&scanned);
 }
 
 // ---- Building the tree
@@ -197,8 +196,7 @@ static bool may_join_lines(const tree_reader *reader, const node *wrapped) {
 static void read_scalar(tree_reader *reader, node *made) {
     const yaml_event_t *event = &reader->event;
     made->length = (uint32_t)event->data.scalar.length;
-    made->text =
-        arena_copy(reader->input.memory, (const char *)event->data.scalar.value, made->length);
+    made->text = copy_of((const char *)event->data.scalar.value, made->length);
     reader->values += made->length / BYTES_A_VALUE;
     yaml_scalar_style_t style = event->data.scalar.style;
     // The marks of `|` and `>` text take in the lines above and below it.
@@ -249,10 +247,9 @@ static anchor *open_anchor(tree_reader *reader, const char *name, node *target) 
         report_error(reader->input.found, here(target->at), ANCHOR_NAME_RULE);
         target->unfinished = true;
     }
-    arena *memory = reader->input.memory;
-    anchor *made = arena_allocate(memory, sizeof *made);
+    anchor *made = new_memory(sizeof *made);
     made->target = target;
-    name_map_add(&reader->anchors, arena_copy(memory, name, strlen(name)))->value = made;
+    name_map_add(&reader->anchors, copy_of(name, strlen(name)))->value = made;
     return made;
 }
 
@@ -304,7 +301,7 @@ static bool read_children(tree_reader *reader, node *parent, int depth) {
 static node *read_node(tree_reader *reader, int depth, bool in_flow) {
     const yaml_event_t *event = &reader->event;
     const yaml_input *input = &reader->input;
-    node *made = arena_allocate(input->memory, sizeof *made);
+    node *made = new_memory(sizeof *made);
     uint32_t start = seek(&reader->cursor, event->start_mark);
     *made =
         (node){.at = {input->file, start, seek(&reader->cursor, event->end_mark)}, .flow = in_flow};
@@ -351,7 +348,7 @@ static bool read_documents(tree_reader *reader, const node **link) {
     while (whole && advance(reader) && reader->event.type == YAML_DOCUMENT_START_EVENT &&
            advance(reader)) {
         node *root = read_node(reader, 0, false);
-        name_map_free(&reader->anchors);
+        name_map_clear(&reader->anchors);
         whole = !root->unfinished && advance(reader);
         root->unfinished = !whole;
         *link = root;
@@ -377,6 +374,6 @@ bool read_yaml(yaml_input input, const node **documents) {
         yaml_event_delete(&reader.event);
         yaml_parser_delete(&reader.parser);
     }
-    buffer_free(&text);
+    free_memory(text.data);
     return whole;
 }

@@ -53,7 +53,6 @@ static inline span node_text(const node *scalar) {
 typedef struct {
     diagnostics *found;
     const source *file;
-    arena *memory; ///< Holds the nodes.
     /// Optional. It tells the mistyped `- name:A` from the text `- ui:hud`.
     bool (*starts_with_key)(span text);
     /// Unity's `--- !u!` lines are read, `null` is text like any other, and a tag is no error,

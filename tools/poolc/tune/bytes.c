@@ -56,8 +56,8 @@ static double count_slots(sizing *work, int which) {
 }
 
 // Disabled pools need no prefabs, and reserve nothing.
-static size_t load_size_if_disabled(const pool_set *given, arena *memory) {
-    poolc_definition *pools = arena_allocate(memory, given->count * sizeof *pools);
+static size_t load_size_if_disabled(const pool_set *given) {
+    poolc_definition *pools = new_memory(given->count * sizeof *pools);
     for (size_t i = 0; i < given->count; i++) {
         pools[i] = given->pools[i];
         pools[i].max_count = pools[i].prewarm = 0;
@@ -71,8 +71,7 @@ static size_t load_size_if_disabled(const pool_set *given, arena *memory) {
 }
 
 void count_bytes(sizing *work) {
-    double manager =
-        (double)load_size_if_disabled(work->given, &work->memory) + (double)work->prefab_bytes;
+    double manager = (double)load_size_if_disabled(work->given) + (double)work->prefab_bytes;
     work->bytes[AS_GIVEN] = manager + count_slots(work, AS_GIVEN);
     work->bytes[AS_SUGGESTED] = manager + count_slots(work, AS_SUGGESTED);
 }

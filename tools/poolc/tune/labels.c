@@ -1,7 +1,6 @@
 #include "tune/labels.h"
 
 #include <assert.h>
-#include <stdlib.h>
 
 static uint64_t count_at_peak(const label_table *labels, const label_count *counted) {
     return counted->peak == labels->peak ? counted->at_peak : 0;
@@ -9,7 +8,7 @@ static uint64_t count_at_peak(const label_table *labels, const label_count *coun
 
 static label_count *add_label(label_table *labels, const char *text, label_count counts) {
     size_t length = strlen(text);
-    label_count *added = allocated(malloc(sizeof *added + length + 1));
+    label_count *added = resize_memory(NULL, sizeof *added + length + 1);
     *added = counts;
     added->text = memcpy(added + 1, text, length + 1);
     HASH_ADD_KEYPTR(hh, labels->first, added->text, length, added);
@@ -21,7 +20,7 @@ static void drop_label(label_table *labels, label_count *dropped) {
     labels->others.never_ended += dropped->never_ended;
     assert(dropped != labels->first || !dropped->hh.prev); // The analyzer cannot see this.
     HASH_DEL(labels->first, dropped);
-    free(dropped);
+    free_memory(dropped);
 }
 
 // Keeps the labels that a life has now or had at the peak, and a limited number of the others.
@@ -96,9 +95,4 @@ void labels_sort(label_table *labels) {
     if (labels->others.at_peak + labels->others.never_ended > 0) {
         add_label(labels, "(other labels)", labels->others);
     }
-}
-
-void labels_free(label_table *labels) {
-    FREE_HASH_TABLE(labels->first);
-    *labels = (label_table){0};
 }

@@ -47,6 +47,4 @@ void labels_end_life(label_table *labels, life_label life);
 /// After MOST_LABELS, one more has the sums of the rest.
 void labels_sort(label_table *labels);
 
-void labels_free(label_table *labels);
-
 #endif

@@ -126,6 +126,5 @@ void list_notes(const sizing *results, void (*add)(void *user, const char *note)
         if (text->size) {
             add(user, text->data);
         }
-        buffer_free(text);
     }
 }

@@ -6,7 +6,6 @@
 
 #include <assert.h>
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     DEEPEST_HOOKS = 1024, // The calls of deeper ones are made without recursion.
@@ -75,11 +74,18 @@ static recorded_life *find_recorded(player *p, uint32_t id) {
 static recorded_life *find_or_add_life(player *p, uint32_t id) {
     recorded_life *life = find_recorded(p, id);
     if (!life) {
-        life = allocated(calloc(1, sizeof *life));
-        life->id = id;
+        life = resize_memory(NULL, sizeof *life);
+        *life = (recorded_life){.id = id};
         HASH_ADD_BYHASHVALUE(hh, p->lives, id, sizeof id, (unsigned)mix_bits(id), life);
     }
     return life;
+}
+
+static void forget_life(player *p, recorded_life *life) {
+    p->recent[life->id % RECENT_LIVES] = NULL;
+    assert(life != p->lives || !life->hh.prev); // The analyzer cannot see this.
+    HASH_DEL(p->lives, life);
+    free_memory(life);
 }
 
 // ---- Hooks ----
@@ -306,8 +312,8 @@ static bool play_declaration(player *p, const trace_record *record) {
     sizing *work = p->work;
     subject *pool = name_map_get(&work->pools_by_name, record->text);
     if (!pool) {
-        pool = arena_allocate(&work->memory, sizeof *pool);
-        pool->name = arena_copy(&work->memory, record->text, strlen(record->text));
+        pool = new_memory(sizeof *pool);
+        pool->name = copy_of(record->text, strlen(record->text));
         name_map_add(&work->pools_by_name, pool->name)->value = pool;
     }
     pool->declared = true;
@@ -421,10 +427,7 @@ static bool play_restore(player *p) {
             poolc_release(p->manager, life->handle);
         }
         if (!life->restored_pool) {
-            p->recent[life->id % RECENT_LIVES] = NULL;
-            assert(life != p->lives || !life->hh.prev); // The analyzer cannot see this.
-            HASH_DEL(p->lives, life);
-            free(life);
+            forget_life(p, life);
         }
     }
     HASH_ITER(hh, p->lives, life, next) {
@@ -536,7 +539,9 @@ void replay(sizing *work, trace_reader *reader) {
         has_recording = trace_next_recording(reader);
         finish_recording(work, was_unloaded && has_recording);
         poolc_unload(p.manager);
-        FREE_HASH_TABLE(p.lives);
+        while (p.lives) {
+            forget_life(&p, p.lives);
+        }
         utarray_done(&p.pools);
         utarray_done(&p.hooks);
         utarray_done(&p.victims);

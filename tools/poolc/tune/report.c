@@ -45,7 +45,7 @@ static void add_html(buffer *out, const char *text) {
             buffer_add(out, &shown.data[i], 1);
         }
     }
-    buffer_free(&shown);
+    free_memory(shown.data);
 }
 
 static void add_element(buffer *out, const char *tag, const char *text) {

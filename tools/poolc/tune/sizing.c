@@ -12,7 +12,7 @@ static void add_pool(sizing *work, subject *pool, const poolc_definition *given,
                       .may_evict = given->eviction != POOLC_EVICT_NONE,
                       .group_count = given->max_count > 0 ? given->group_count : 0};
     name_map_add(&work->pools_by_name, pool->name)->value = pool;
-    pool->groups = arena_allocate(&work->memory, pool->group_count * sizeof(subject *));
+    pool->groups = new_memory(pool->group_count * sizeof(subject *));
     for (size_t i = 0; i < pool->group_count; i++) {
         subject *group = pool->groups[i] = name_map_get(groups, given->groups[i]);
         if (is_bounded(group)) {
@@ -30,8 +30,7 @@ static void add_subjects(sizing *work) {
             name_map_add(&groups, given->pools[i].groups[nth]);
         }
     }
-    work->pools =
-        arena_allocate(&work->memory, (given->count + name_map_count(&groups)) * sizeof(subject));
+    work->pools = new_memory((given->count + name_map_count(&groups)) * sizeof(subject));
     work->end = work->groups = work->pools + given->count;
     for (name_slot *slot = groups.first; slot; slot = slot->hh.next) {
         *work->end = (subject){.name = slot->name, .max_count = POOLC_UNLIMITED};
@@ -48,7 +47,6 @@ static void add_subjects(sizing *work) {
     for (size_t i = 0; i < given->count; i++) {
         add_pool(work, &work->pools[i], &given->pools[i], &groups);
     }
-    name_map_free(&groups);
 }
 
 static bool replay_traces(sizing *work) {
@@ -70,7 +68,7 @@ static bool replay_without_limits(sizing *work) {
     for (subject *each = work->pools; each < work->end; each++) {
         each->demand = (demand){0};
         each->growth = (growth){0};
-        labels_free(&each->labels);
+        each->labels = (label_table){0};
         each->current.size = POOLC_UNLIMITED;
         each->trial = each->definition ? &each->current : NULL;
     }
@@ -100,8 +98,8 @@ static bool find_demand(sizing *work) {
         each->stays_bounded = each->cap && has_no_peak(each);
         again |= each->stays_bounded;
         if (work->charts && has_row(each)) {
-            each->timeline = arena_allocate(&work->memory, TIMELINE_POINTS * sizeof(uint32_t));
-            each->trace_peaks = arena_allocate(&work->memory, work->trace_count * sizeof(uint64_t));
+            each->timeline = new_memory(TIMELINE_POINTS * sizeof(uint32_t));
+            each->trace_peaks = new_memory(work->trace_count * sizeof(uint64_t));
         }
     }
     return !again || replay_without_limits(work);
@@ -122,20 +120,18 @@ static bool needs_replay(const sizing *work, const subject *sized) {
 // Replays the trials that the subjects point to, but for those that cannot lose anything. A group's
 // trial takes in its pools, at their given sizes.
 static bool replay_trials(sizing *work) {
-    arena memory = {0};
     bool needed = false;
     for (subject *each = work->end; each > work->pools;) { // The groups come first this way.
         each--;
         if (!tried_cap(each)) {
             each->trial = each->trial && needs_replay(work, each) ? each->trial : NULL;
         } else if (!each->trial) {
-            each->trial = arena_copy(&memory, &(trial){.size = each->max_count}, sizeof(trial));
+            each->under_cap = (trial){.size = each->max_count};
+            each->trial = &each->under_cap;
         }
         needed |= each->trial != NULL;
     }
-    bool replayed = !needed || replay_traces(work);
-    arena_free(&memory);
-    return replayed;
+    return !needed || replay_traces(work);
 }
 
 static bool try_given_sizes(sizing *work) {
@@ -165,7 +161,7 @@ static void plan_trials(sizing *work, subject *sized) {
     if (!has_ages && !has_curve) {
         return;
     }
-    sized->trials = arena_allocate(&work->memory, MOST_TRIALS * sizeof *sized->trials);
+    sized->trials = new_memory(MOST_TRIALS * sizeof *sized->trials);
     if (is_bounded(sized)) {
         add_trial(sized, sized->max_count);
     }
@@ -192,7 +188,7 @@ static bool try_other_sizes(sizing *work, bool of_groups) {
 }
 
 bool size_pools(sizing *work) {
-    work->trace_ends = arena_allocate(&work->memory, work->trace_count * sizeof *work->trace_ends);
+    work->trace_ends = new_memory(work->trace_count * sizeof *work->trace_ends);
     add_subjects(work);
     if (!find_demand(work) || !try_given_sizes(work)) {
         return false;
@@ -203,17 +199,4 @@ bool size_pools(sizing *work) {
         plan_trials(work, each);
     }
     return try_other_sizes(work, false) && try_other_sizes(work, true);
-}
-
-void sizing_free(sizing *work) {
-    for (const name_slot *slot = work->pools_by_name.first; slot; slot = slot->hh.next) {
-        subject *pool = slot->value;
-        name_map_free(&pool->used_pools);
-        labels_free(&pool->labels);
-    }
-    for (subject *group = work->groups; group < work->end; group++) {
-        name_map_free(&group->used_pools);
-    }
-    name_map_free(&work->pools_by_name);
-    arena_free(&work->memory);
 }

@@ -108,6 +108,7 @@ typedef struct subject {
 
     // The present replay's own.
     poolc_pool *real;
+    trial under_cap; ///< Its trial while only its group is being tried.
     uint64_t live, places;
     size_t point; ///< The timeline is written up to here.
     struct {
@@ -145,8 +146,7 @@ typedef struct sizing {
 
     subject *pools, *groups, *end; ///< One array: the pools as declared, and then the groups.
     name_map pools_by_name;        ///< With those that only traces know.
-    arena memory;
-    bool finds_demand; ///< No trial has a limit, and the replay adds to each `demand`.
+    bool finds_demand;             ///< No trial has a limit, and the replay adds to each `demand`.
     trace_position at, *trace_ends, total; ///< `total` is where the last trace ends.
     bool was_cut, restored, has_version_1; ///< Of any recording.
     bool has_caps, has_bytes;              ///< Of any pool.
@@ -154,9 +154,8 @@ typedef struct sizing {
     double bytes[2]; ///< Of the whole manager.
 } sizing;
 
-/// False if a replay failed. Free `work` either way.
+/// False if a replay failed.
 bool size_pools(sizing *work);
-void sizing_free(sizing *work);
 
 /// Replays each recording in a new manager, up to the end or to a fault that `reader` then holds.
 void replay(sizing *work, trace_reader *reader);

@@ -33,10 +33,10 @@ static bool needs_hooks(const sizing *work, const subject *pool) {
 }
 
 poolc_manager *load_trials(const sizing *work, poolc_prefab with_hooks) {
-    arena memory = {0};
-    poolc_definition *pools = arena_allocate(&memory, work->given->count * sizeof *pools);
-    poolc_prefab *prefabs = arena_allocate(&memory, work->given->count * sizeof *prefabs);
-    blob_group *caps = arena_allocate(&memory, work->given->group_count * sizeof *caps);
+    void *mark = mark_memory();
+    poolc_definition *pools = new_memory(work->given->count * sizeof *pools);
+    poolc_prefab *prefabs = new_memory(work->given->count * sizeof *prefabs);
+    blob_group *caps = new_memory(work->given->group_count * sizeof *caps);
     size_t pool_count = 0;
     size_t cap_count = 0;
     for (const subject *each = work->pools; each < work->end; each++) {
@@ -54,7 +54,7 @@ poolc_manager *load_trials(const sizing *work, poolc_prefab with_hooks) {
         .prefabs = prefabs, .prefab_count = pool_count, .log.write = ignore_log};
     poolc_manager *manager = allocated(poolc_load(blob, size, &options, NULL));
     free(blob);
-    arena_free(&memory);
+    free_since(mark);
     size_t index = 0;
     for (subject *pool = work->pools; pool < work->groups; pool++) {
         pool->real = pool->trial ? poolc_pool_at(manager, NULL, index++) : NULL;

@@ -32,11 +32,10 @@ static exit_code edit_files(invocation *call, resize *resizes, size_t count) {
     if (code) {
         return code;
     }
-    buffer *texts = arena_allocate(&call->memory, call->operand_count * sizeof *texts);
+    buffer *texts = new_memory(call->operand_count * sizeof *texts);
     diagnostics found = {.files = files};
     if (resize_pools(&found, call->operand_count, option_value(call, "profile"), resizes, count,
                      texts)) {
-        diagnostics_free(&found); // Its warnings have been printed once.
         code = replace_sources(call, files, texts, call->operand_count);
     } else {
         print_diagnostics(&call->errors, &found);
@@ -47,15 +46,11 @@ static exit_code edit_files(invocation *call, resize *resizes, size_t count) {
             &call->errors, SEVERITY_NOTE, NULL,
             "the new sizes cannot be applied to the files as they stand, so none was changed");
     }
-    for (size_t i = 0; i < call->operand_count; i++) {
-        buffer_free(&texts[i]);
-    }
     return code;
 }
 
 exit_code write_advice(invocation *call, const sizing *results, bool all) {
-    resize *resizes =
-        arena_allocate(&call->memory, (size_t)(results->end - results->pools) * sizeof *resizes);
+    resize *resizes = new_memory((size_t)(results->end - results->pools) * sizeof *resizes);
     size_t count = 0;
     for (const subject *each = results->pools; each < results->end; each++) {
         resizes[count] = resize_for(results, each, all);

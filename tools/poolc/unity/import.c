@@ -17,7 +17,6 @@ typedef struct {
 typedef struct {
     diagnostics *found;
     project pools;
-    arena memory;
     unity_keys given;
     const char *keys[KEY_COUNT]; // The asset's name for each key, or NULL.
     UT_array entries;
@@ -63,9 +62,9 @@ static bool has_text(const node *value) {
     return value && value->kind == NODE_TEXT && value->length > 0;
 }
 
-static node *make_text(importer *state, span text, location at) {
-    node *made = arena_allocate(&state->memory, sizeof *made);
-    *made = (node){.text = arena_copy(&state->memory, text.at, span_size(text)),
+static node *make_text(span text, location at) {
+    node *made = new_memory(sizeof *made);
+    *made = (node){.text = copy_of(text.at, span_size(text)),
                    .at = at,
                    .length = (uint32_t)span_size(text),
                    .style = STYLE_QUOTED};
@@ -195,7 +194,7 @@ static void read_script(importer *state, const node *script, const name_map *obj
     const node *name = field_of(script, "m_Name"),
                *last = field_of(script, "m_EditorClassIdentifier");
     last = last ? last : name;
-    node *own = arena_copy(&state->memory, script, sizeof *script);
+    node *own = copy_of(script, sizeof *script);
     own->first = last ? last->next : script->first;
     for (const node *key = first_key(own); key && !state->likely_pool; key = key->next->next) {
         state->likely_pool = guid_of(key->next) ? own : NULL;
@@ -210,15 +209,15 @@ static void read_script(importer *state, const node *script, const name_map *obj
 }
 
 // An object's fileID is in the line above it: `--- !u!1 &100`.
-static name_map name_objects(importer *state, const char *end, const node *root) {
+static name_map name_objects(const char *end, const node *root) {
     name_map names = {0};
     for (; root; end = text_at(root->at).end, root = root->next) {
         const node *name = field_of(field_of(root, "GameObject"), "m_Name");
         span above = {end, text_at(root->at).at};
         if (has_text(name) && (above.at = span_find(above, " &"))) {
             above.at += strlen(" &");
-            name_map_add(&names, make_text(state, take_key_word(&above), root->at)->text)->value =
-                make_text(state, node_text(name), name->at);
+            name_map_add(&names, make_text(take_key_word(&above), root->at)->text)->value =
+                make_text(node_text(name), name->at);
         }
     }
     return names;
@@ -233,16 +232,16 @@ static bool read_file(importer *state, const source *file) {
                      "Editor > Asset Serialization to Force Text, and save it again");
         return false;
     }
-    yaml_input input = {state->found, file, &state->memory, .is_unity = span_find(text, "--- !u!")};
+    yaml_input input = {state->found, file, .is_unity = span_find(text, "--- !u!")};
     const node *root;
     if (!read_yaml(input, &root)) {
         return false;
     }
-    name_map object_names = name_objects(state, text.at, root);
+    name_map object_names = name_objects(text.at, root);
     for (; root; root = root->next) {
         const node *script = field_of(root, "MonoBehaviour"); // Or a ScriptableObject.
         if (root->kind == NODE_LIST && !state->given.each) {
-            node *key = make_text(state, span_of(state->given.lists[0]), root->at);
+            node *key = make_text(span_of(state->given.lists[0]), root->at);
             key->next = root;
             add_list(state, key);
         } else if (script || !input.is_unity) {
@@ -251,7 +250,7 @@ static bool read_file(importer *state, const source *file) {
         find_override(state, field_of(root, "PrefabInstance"));
         find_override(state, field_of(root, "Prefab")); // Its name before Unity 2018.3.
     }
-    name_map_free(&object_names);
+    name_map_clear(&object_names);
     return true;
 }
 
@@ -305,7 +304,6 @@ static void report_choices(importer *state, severity level, location at, const c
               advice.size || state->given.each
                   ? advice.data
                   : ", and no script in this file has a list of entries with keys");
-    buffer_free(&advice);
 }
 
 static const node *list_named(const importer *state, const char *name) {
@@ -375,7 +373,7 @@ static void check_object(importer *state, const node *reference, const char *gui
     name_slot *slot = name_map_add(&state->objects, guid);
     const node *first = slot->value;
     if (!first) {
-        slot->value = make_text(state, node_text(object), object->at);
+        slot->value = make_text(node_text(object), object->at);
     } else if (strcmp(first->text, object->text) != 0) {
         report_warning(state->found, here(object->at),
                        "two references share the GUID %s but differ in %s, so their pools get "
@@ -409,8 +407,8 @@ static entry_key convert_value(importer *state, pool_key key, const node *value,
     (is_number ? buffer_text : add_yaml_text)(out, id->text);
     check_object(state, value, id->text);
     // As quoted text, which the rules for YAML's mistakes leave alone.
-    const node *text = make_text(state, node_text(id), id->at);
-    return read_key(state->found, &state->memory, &pool_keys[key], follow(text, NULL));
+    const node *text = make_text(node_text(id), id->at);
+    return read_key(state->found, &pool_keys[key], follow(text, NULL));
 }
 
 // Some games pick at random from a list of prefabs. The list is written as it was found.
@@ -434,16 +432,16 @@ static void convert_entry(importer *state, const node *item, const node *owner, 
         if (key == KEY_NAME && (!value || (value->kind <= NODE_NULL && !has_text(value)))) {
             state->has_unnamed |= !has_text(owner);
             phrase numbered = phrase_of("Pool%zu", state->pools.declared[SECTION_POOLS].count + 1);
-            value = has_text(owner) ? owner : make_text(state, span_of(numbered.text), item->at);
+            value = has_text(owner) ? owner : make_text(span_of(numbered.text), item->at);
         } else if (key == KEY_MAX_COUNT && !value) {
-            value = make_text(state, span_of("unlimited"), item->at);
+            value = make_text(span_of("unlimited"), item->at);
         } else if (key == KEY_MAX_COUNT && state->given.each && has_text(value) &&
                    (strcmp(value->text, "0") == 0 || strcmp(value->text, "-1") == 0)) {
             report_warning(state->found, here(value->at),
                            "a limit of %s was taken to mean 'unlimited'; if the pool is turned "
                            "off, write 'disabled'",
                            value->text);
-            value = make_text(state, span_of("unlimited"), value->at);
+            value = make_text(span_of("unlimited"), value->at);
         } else if (!value) {
             continue;
         }
@@ -487,7 +485,7 @@ static void convert_entries(importer *state, buffer *out) {
     }
     check_project(&state->pools, (compile_options){0});
     if (state->found->stopped) {
-        buffer_free(out);
+        *out = (buffer){0};
     }
     const char *unused = state->unused_keys.text;
     if (state->has_unnamed || *unused) {
@@ -509,7 +507,7 @@ bool import_unity(diagnostics *found, size_t count, unity_keys keys, buffer *out
     }
     importer state = {
         .found = found,
-        .pools = {.found = found, .memory = &state.memory},
+        .pools = {.found = found},
         .given = keys,
         .keys = {[KEY_NAME] = keys.name ? keys.name : "name",
                  [KEY_PREFAB] = keys.prefab ? keys.prefab : "prefab",
@@ -527,10 +525,7 @@ bool import_unity(diagnostics *found, size_t count, unity_keys keys, buffer *out
         warn_of_similar_lists(&state, state.example);
         convert_entries(&state, out);
     }
-    project_free(&state.pools);
-    name_map_free(&state.objects);
     utarray_done(&state.entries);
     utarray_done(&state.lists);
-    arena_free(&state.memory);
     return found->errors == 0;
 }
