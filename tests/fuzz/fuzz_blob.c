@@ -62,7 +62,7 @@ static void try_blob(unsigned char *blob, size_t size) {
         poolc_unload(manager);
     }
     pool_set set;
-    if (decompile_blob(blob, size, &set, &error)) {
+    if (!decompile_blob(blob, size, &set)) {
         buffer text = {0};
         emit_pool_table(&text, &set);
         emit_pool_json(&text, &set);

@@ -23,8 +23,7 @@ static void check_round_trip(const char *text, size_t length, compile_options op
         return;
     }
     pool_set set;
-    poolc_error error;
-    require(decompile_blob(blob, size, &set, &error));
+    require(!decompile_blob(blob, size, &set));
     buffer yaml = {0};
     emit_pool_file(&yaml, &set);
     unsigned char *again = compile(yaml.data, yaml.size, (compile_options){0}, &size_again);

@@ -34,7 +34,7 @@ static bool replay_bytes(sizing *work, size_t index) {
     trace_open(&reader, file, trace->size);
     replay(work, &reader);
     fclose(file);
-    require((reader.state == TRACE_REFUSED) == !!*reader.fault.text);
+    require((reader.state == TRACE_REFUSED) == !!reader.fault);
     return reader.state != TRACE_REFUSED;
 }
 

@@ -26,43 +26,29 @@ static location written_at(site where) {
     return where.origin.file ? where.origin : where.at;
 }
 
-// Its place among the kept messages, or -1 if one of them is about the same text.
-static int rank_of(const diagnostics *found, severity level, site where) {
-    int rank = 0;
+bool add_message(diagnostics *found, severity level, site where) {
+    found->latest = NULL;
+    found->stopped |= level == SEVERITY_ERROR && ++found->errors >= MOST_ERRORS;
+    size_t rank = 0;
     for (const diagnostic *each = found->kept; each < found->kept + found->kept_count; each++) {
         if (each->severity == level &&
             compare_locations(written_at(each->where), written_at(where)) == 0) {
-            return -1;
+            return false;
         }
         rank += compare_locations(each->where.at, where.at) <= 0;
     }
-    return rank;
-}
-
-void report_at(diagnostics *found, severity level, site where, const char *format, ...) {
-    found->latest = NULL;
-    found->stopped |= level == SEVERITY_ERROR && ++found->errors >= MOST_ERRORS;
-    int rank = rank_of(found, level, where);
-    if (rank < 0) {
-        return;
-    }
     if (rank == MOST_MESSAGES || (level == SEVERITY_WARNING && ++found->warnings > MOST_WARNINGS)) {
         found->overflowed = true;
-        return;
+        return false;
     }
     if (found->kept_count == MOST_MESSAGES) {
         found->overflowed = true;
         found->kept_count--;
     }
-    buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
-    va_end(arguments);
     found->latest = &found->kept[rank];
-    memmove(found->latest + 1, found->latest,
-            (found->kept_count++ - (size_t)rank) * sizeof(diagnostic));
-    *found->latest = (diagnostic){.severity = level, .where = where, .text = text.data};
+    memmove(found->latest + 1, found->latest, (found->kept_count++ - rank) * sizeof(diagnostic));
+    *found->latest = (diagnostic){.severity = level, .where = where};
+    return true;
 }
 
 void report_note(diagnostics *found, location at, const char *note) {
@@ -74,20 +60,14 @@ void report_note(diagnostics *found, location at, const char *note) {
 
 void report_repeat(diagnostics *found, site where, location first, const char *what,
                    const char *advice) {
-    report_error(found, where, "%s is repeated from line %u%s; %s", what,
-                 would_be_shown(found, where) ? line_number(first) : 0,
+    report_error(found, where, "%s is repeated from line %u%s; %s", what, line_number(first),
                  first.file == where.at.file ? "" : " of an earlier file", advice);
     report_note(found, first, "the first is here");
 }
 
-bool would_be_shown(const diagnostics *found, site where) {
-    int rank = rank_of(found, SEVERITY_ERROR, where);
-    return rank >= 0 && rank < MOST_MESSAGES;
-}
-
 bool check_limit(diagnostics *found, location at, size_t count, size_t most, const char *what) {
     if (count > most) {
-        report_error(found, here(at), "there are more than %s %s", with_commas(most).text, what);
+        report_error(found, here(at), "there are more than %s %s", with_commas(most), what);
         found->stopped = true;
     }
     return count <= most;
@@ -116,11 +96,11 @@ static size_t add_shown(buffer *out, span text) {
 
 static void add_excerpt(buffer *out, location at, size_t column, const char *colour,
                         const char *reset) {
-    phrase number = phrase_of("%5u", line_number(at));
+    const char *number = formatted("%5u", line_number(at));
     span line = line_at(at);
     size_t hidden = column - 1 > SHOWN_BEFORE ? column - 1 - SHOWN_BEFORE : 0;
     take_characters(&line, hidden);
-    buffer_format(out, "%s | %s", number.text, hidden ? "..." : "");
+    buffer_format(out, "%s | %s", number, hidden ? "..." : "");
     size_t indent = (hidden ? 3 : 0) + add_shown(out, take_characters(&line, column - 1 - hidden));
     span after = take_characters(&line, SHOWN_AFTER);
     size_t width = 0;
@@ -128,15 +108,14 @@ static void add_excerpt(buffer *out, location at, size_t column, const char *col
         width += add_shown(out, take_characters(&after, 1));
     } while (after.at < after.end && after.at < text_at(at).end);
     add_shown(out, after);
-    buffer_format(out, "%s\n%*s | %*s%s^", line.at < line.end ? "..." : "",
-                  (int)strlen(number.text), "", (int)indent, "", colour);
+    buffer_format(out, "%s\n%*s | %*s%s^", line.at < line.end ? "..." : "", (int)strlen(number), "",
+                  (int)indent, "", colour);
     buffer_repeat(out, '~', width > 0 ? width - 1 : 0);
     buffer_format(out, "%s\n", reset);
 }
 
-// `path` is for a message that has no location, and may be NULL.
-static void print_message(const printer *errors, severity level, const char *path, location at,
-                          const char *text) {
+void print_message(const printer *errors, severity level, const char *path, location at,
+                   const char *text) {
     const char *bold = errors->colour ? "\033[1m" : "", *reset = errors->colour ? "\033[0m" : "";
     const char *colour = errors->colour ? severities[level].colour : "";
     buffer out = {0};
@@ -174,14 +153,4 @@ void print_diagnostics(const printer *errors, const diagnostics *found) {
                       "there are more %s; fix these and run poolc again",
                       found->warnings > MOST_WARNINGS ? "warnings" : "errors");
     }
-}
-
-void print_problem(const printer *errors, severity level, const char *path, const char *format,
-                   ...) {
-    buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
-    va_end(arguments);
-    print_message(errors, level, path, (location){0}, text.data);
 }

@@ -60,7 +60,7 @@ typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE } severity;
 typedef struct {
     severity severity;
     site where;
-    char *text; ///< One line, safe for a terminal.
+    const char *text; ///< One line, safe for a terminal.
     location note_at;
     const char *note;
 } diagnostic;
@@ -76,10 +76,14 @@ typedef struct {
     bool stopped; ///< A limit was passed, so readers should give up.
 } diagnostics;
 
-/// Users' text goes in through quote(). What is written in one place gets one error, however often
-/// it is used.
-PRINTF_LIKE(4, 5)
-void report_at(diagnostics *found, severity level, site where, const char *format, ...);
+/// Counts a message, and makes it the `latest` if it is kept. What is written in one place gets one
+/// error, however often it is used.
+bool add_message(diagnostics *found, severity level, site where);
+
+/// The arguments of its text are worked out only if it is kept, so they may be slow. Users' text
+/// goes in through quote().
+#define report_at(found, level, where, ...)                                                        \
+    (void)(add_message(found, level, where) && ((found)->latest->text = formatted(__VA_ARGS__)))
 #define report_error(found, ...) report_at(found, SEVERITY_ERROR, __VA_ARGS__)
 #define report_warning(found, ...) report_at(found, SEVERITY_WARNING, __VA_ARGS__)
 
@@ -89,9 +93,6 @@ void report_note(diagnostics *found, location at, const char *note);
 /// An error for `what`, such as "the key 'a'", which may be given only once.
 void report_repeat(diagnostics *found, site where, location first, const char *what,
                    const char *advice);
-
-/// False if an error here would not be shown, so that slow parts of its message can be skipped.
-bool would_be_shown(const diagnostics *found, site where);
 
 /// False, with an error that stops the reading, if `count` is more than `most`.
 bool check_limit(diagnostics *found, location at, size_t count, size_t most, const char *what);
@@ -105,8 +106,9 @@ typedef struct {
 void print_diagnostics(const printer *errors, const diagnostics *found);
 
 /// One line about a file or, if `path` is NULL, about the run. Control characters are escaped.
-PRINTF_LIKE(4, 5)
-void print_problem(const printer *errors, severity level, const char *path, const char *format,
-                   ...);
+#define print_problem(errors, level, path, ...)                                                    \
+    print_message(errors, level, path, (location){0}, formatted(__VA_ARGS__))
+void print_message(const printer *errors, severity level, const char *path, location at,
+                   const char *text);
 
 #endif

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 
 enum { CHUNK_SIZE = 64 * 1024 };
@@ -84,18 +85,20 @@ void buffer_repeat(buffer *out, char byte, size_t times) {
     out->size += times;
 }
 
-void buffer_vformat(buffer *out, const char *format, va_list arguments) {
-    va_list again;
+buffer *buffer_format(buffer *out, const char *format, ...) {
+    va_list arguments, again;
+    va_start(arguments, format);
     va_copy(again, arguments);
     size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
     vsnprintf(buffer_reserve(out, size), size + 1, format, again);
     va_end(again);
+    va_end(arguments);
     out->size += size;
+    return out;
 }
 
-void buffer_format(buffer *out, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(out, format, arguments);
-    va_end(arguments);
+const char *buffer_finish(buffer *text) {
+    const char *copy = copy_of(buffer_reserve(text, 0) - text->size, text->size);
+    free_memory(text->data);
+    return copy;
 }

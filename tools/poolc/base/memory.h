@@ -4,7 +4,6 @@
 #ifndef POOLC_BASE_MEMORY_H
 #define POOLC_BASE_MEMORY_H
 
-#include <stdarg.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
@@ -54,7 +53,12 @@ char *buffer_reserve(buffer *out, size_t size);
 void buffer_add(buffer *out, const char *bytes, size_t size);
 void buffer_text(buffer *out, const char *text);
 void buffer_repeat(buffer *out, char byte, size_t times);
-PRINTF_LIKE(2, 3) void buffer_format(buffer *out, const char *format, ...);
-PRINTF_LIKE(2, 0) void buffer_vformat(buffer *out, const char *format, va_list arguments);
+PRINTF_LIKE(2, 3) buffer *buffer_format(buffer *out, const char *format, ...);
+
+/// Frees the buffer, and gives a copy of its text that takes no more room than it needs.
+const char *buffer_finish(buffer *text);
+
+/// Like printf, but it gives the text.
+#define formatted(...) buffer_finish(buffer_format(&(buffer){0}, __VA_ARGS__))
 
 #endif

@@ -21,12 +21,9 @@ void *name_map_get(const name_map *map, const char *name) {
     return slot ? slot->value : NULL;
 }
 
-phrase suggest_name(const diagnostics *found, site where, const name_map *map, const char *typed,
-                    const char *otherwise) {
+const char *suggest_name(const name_map *map, const char *typed, const char *otherwise) {
     suggestion nearest = {.typed = typed};
-    // This looks at every name, which is too slow to do for each of many errors.
-    const name_slot *slot = would_be_shown(found, where) ? map->first : NULL;
-    for (; slot; slot = slot->hh.next) {
+    for (const name_slot *slot = map->first; slot; slot = slot->hh.next) {
         suggestion_offer(&nearest, slot->name);
     }
     return did_you_mean(nearest.best, otherwise);

@@ -2,7 +2,7 @@
 #ifndef POOLC_BASE_NAME_MAP_H
 #define POOLC_BASE_NAME_MAP_H
 
-#include "base/diagnostics.h"
+#include "base/text.h"
 
 #define uthash_malloc(size) resize_memory(NULL, size)
 #define uthash_free(block, size) free_memory(block)
@@ -29,9 +29,8 @@ name_slot *name_map_add(name_map *map, const char *name);
 /// The name's value, or NULL.
 void *name_map_get(const name_map *map, const char *name);
 
-/// did_you_mean for an error at `where`, with the name that is nearest to `typed`.
-phrase suggest_name(const diagnostics *found, site where, const name_map *map, const char *typed,
-                    const char *otherwise);
+/// did_you_mean with the name that is nearest to `typed`. It looks at every name.
+const char *suggest_name(const name_map *map, const char *typed, const char *otherwise);
 
 /// Empties a map that a loop fills again and again.
 void name_map_clear(name_map *map);

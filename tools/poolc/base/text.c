@@ -202,39 +202,26 @@ void add_c_identifier(buffer *out, span text) {
     }
 }
 
-phrase phrase_of(const char *format, ...) {
-    phrase made;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(made.text, sizeof made.text, format, arguments);
-    va_end(arguments);
-    return made;
+const char *joined(const char *list, const char *separator, const char *item) {
+    enum { LONGEST = 280 };
+    size_t length = strlen(list);
+    return length < LONGEST          ? formatted("%s%s%s", list, length ? separator : "", item)
+           : list[length - 1] != '.' ? formatted("%s%s...", list, separator)
+                                     : list;
 }
 
-bool phrase_join(phrase *list, const char *separator, const char *item) {
-    enum { LONGEST = 280 }; // It leaves room for one more quote, and the words around the list.
-    size_t length = strlen(list->text);
-    if (length < LONGEST) {
-        *list = phrase_of("%s%s%s", list->text, length ? separator : "", item);
-    } else if (list->text[length - 1] != '.') {
-        *list = phrase_of("%s%s...", list->text, separator);
-    }
-    return length < LONGEST;
-}
-
-phrase quote(span text) {
+const char *quote(span text) {
     enum { LONGEST = 160 };
     buffer shown = {0};
-    buffer_text(&shown, "");
-    while (text.at < text.end && shown.size < LONGEST) {
+    buffer_text(&shown, "'");
+    while (text.at < text.end && shown.size <= LONGEST) {
         add_terminal_text(&shown, take_characters(&text, 1));
     }
-    phrase quoted = phrase_of("'%s%s'", shown.data, text.at < text.end ? "..." : "");
-    free_memory(shown.data);
-    return quoted;
+    buffer_text(&shown, text.at < text.end ? "...'" : "'");
+    return buffer_finish(&shown);
 }
 
-phrase quote_name(const char *name) {
+const char *quote_name(const char *name) {
     return quote(span_of(name));
 }
 
@@ -247,17 +234,17 @@ static const char *lookalike_name(uint32_t character) {
     return is_invisible(character) ? "an invisible character" : NULL;
 }
 
-phrase describe_character(uint32_t character) {
+const char *describe_character(uint32_t character) {
     const char *name = character == ' '        ? "a space"
                        : character == '\t'     ? "a tab, which is a control character"
                        : character == '\n'     ? "a line break, which is a control character"
                        : character < 0xA0      ? "a control character"
                        : is_control(character) ? "a line separator"
                                                : lookalike_name(character);
-    return phrase_of("%s (U+%04X)", name ? name : "a character", (unsigned)character);
+    return formatted("%s (U+%04X)", name ? name : "a character", (unsigned)character);
 }
 
-const char *find_lookalike(span text, phrase *what) {
+const char *find_lookalike(span text, const char **what) {
     for (const char *start; (start = text.at) < text.end;) {
         uint32_t character = take_character(&text);
         if (character >= 0x80 && lookalike_name(character)) {
@@ -268,10 +255,10 @@ const char *find_lookalike(span text, phrase *what) {
     return NULL;
 }
 
-phrase with_commas(uint64_t number) {
+const char *with_commas(uint64_t number) {
     unsigned low = (unsigned)(number % 1000);
-    return number < 1000 ? phrase_of("%u", low)
-                         : phrase_of("%s,%03u", with_commas(number / 1000).text, low);
+    return number < 1000 ? formatted("%u", low)
+                         : formatted("%s,%03u", with_commas(number / 1000), low);
 }
 
 static bool same_letter(char a, char b) {
@@ -316,7 +303,6 @@ void suggestion_offer(suggestion *nearest, const char *candidate) {
     }
 }
 
-phrase did_you_mean(const char *best, const char *otherwise) {
-    return best ? phrase_of("; did you mean %s?", quote_name(best).text)
-                : phrase_of("%s", otherwise);
+const char *did_you_mean(const char *best, const char *otherwise) {
+    return best ? formatted("; did you mean %s?", quote_name(best)) : otherwise;
 }

@@ -90,30 +90,23 @@ span take_key_word(span *text);
 /// ASCII that C forbids becomes `_`, and any other character `uXXXX`.
 void add_c_identifier(buffer *out, span text);
 
-/// Part of a message, returned by value so that it can be an argument: `quote(name).text`.
-typedef struct {
-    char text[512];
-} phrase;
-
-PRINTF_LIKE(1, 2) phrase phrase_of(const char *format, ...);
-
-/// Adds `item` to a list in words, after `separator` unless it is the first. False if the list is
-/// too long for that, and ends in "..." instead.
-bool phrase_join(phrase *list, const char *separator, const char *item);
+/// A list in words with `item` added, after `separator` unless it is the first. A list that has
+/// grown long ends in "..." instead, and then stays as it is.
+const char *joined(const char *list, const char *separator, const char *item);
 
 /// Terminal text in single quotes, cut short if it is long.
-phrase quote(span text);
-phrase quote_name(const char *name);
+const char *quote(span text);
+const char *quote_name(const char *name);
 
 /// "a no-break space (U+00A0)", for a control, invisible or look-alike character.
-phrase describe_character(uint32_t character);
+const char *describe_character(uint32_t character);
 
 /// The first character outside ASCII that is invisible or looks like ASCII syntax, or NULL. Sets
 /// `what` to its description.
-const char *find_lookalike(span text, phrase *what);
+const char *find_lookalike(span text, const char **what);
 
 /// 16777216 gives "16,777,216".
-phrase with_commas(uint64_t number);
+const char *with_commas(uint64_t number);
 
 /// Equal but for ASCII letter case, and any `_` and `-` in `typed`.
 bool same_word(span typed, const char *word);
@@ -127,6 +120,6 @@ typedef struct {
 void suggestion_offer(suggestion *nearest, const char *candidate);
 
 /// "; did you mean 'best'?", or `otherwise` if `best` is NULL.
-phrase did_you_mean(const char *best, const char *otherwise);
+const char *did_you_mean(const char *best, const char *otherwise);
 
 #endif

@@ -29,23 +29,18 @@ const char *option_nth(const invocation *call, const char *name, size_t nth) {
     return NULL;
 }
 
-exit_code usage_error(invocation *call, const char *format, ...) {
-    phrase why;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(why.text, sizeof why.text, format, arguments);
-    va_end(arguments);
-    print_problem(&call->errors, SEVERITY_ERROR, NULL, "%s", why.text);
+exit_code refuse_usage(invocation *call, const char *why) {
+    print_problem(&call->errors, SEVERITY_ERROR, NULL, "%s", why);
     fprintf(stderr, "See 'poolc %s%s--help'.\n", call->command.name ? call->command.name : "",
             call->command.name ? " " : "");
     return EXIT_BAD_USAGE;
 }
 
-static phrase spell(const option_spec *option, bool briefly) {
-    phrase name = briefly && option->letter ? phrase_of("-%c", option->letter)
-                                            : phrase_of("--%s", option->name);
+static const char *spell(const option_spec *option, bool briefly) {
+    const char *name = briefly && option->letter ? formatted("-%c", option->letter)
+                                                 : formatted("--%s", option->name);
     return option->value
-               ? phrase_of(option->may_lack_value ? "%s[=%s]" : "%s %s", name.text, option->value)
+               ? formatted(option->may_lack_value ? "%s[=%s]" : "%s %s", name, option->value)
                : name;
 }
 
@@ -69,27 +64,25 @@ static exit_code print_help(invocation *call) {
     buffer_format(&out, "usage: poolc %s%s%s", chosen->name, chosen->most ? " " : "",
                   chosen->most ? chosen->operands : "");
     for (const option_spec *option = chosen->options; !option->common; option++) {
-        buffer_format(&out, option->required ? " %s%s" : " [%s]%s", spell(option, true).text,
+        buffer_format(&out, option->required ? " %s%s" : " [%s]%s", spell(option, true),
                       option->repeats ? "..." : "");
     }
     buffer_format(&out, "\n\n%s\n%s\n", chosen->summary, chosen->details ? chosen->details : "");
     for (const option_spec *option = call->command.options; option->name; option++) {
-        phrase letter = option->letter ? phrase_of("-%c,", option->letter) : phrase_of(" ");
-        buffer_format(&out, "  %-3s %-26s %s\n", letter.text, spell(option, false).text,
-                      option->help);
+        const char *letter = option->letter ? formatted("-%c,", option->letter) : "";
+        buffer_format(&out, "  %-3s %-26s %s\n", letter, spell(option, false), option->help);
     }
     return print_result(call, &out);
 }
 
 static exit_code refuse_option(invocation *call, const char *typed) {
-    phrase name = phrase_of("%.*s", (int)strcspn(typed, "="), typed);
-    suggestion nearest = {.typed = name.text + strspn(name.text, "-")};
+    const char *name = typed + strspn(typed, "-");
+    suggestion nearest = {.typed = copy_of(name, strcspn(name, "="))};
     for (const option_spec *option = call->command.options; option->name; option++) {
         suggestion_offer(&nearest, option->name);
     }
-    return usage_error(
-        call, "unknown option %s%s", quote_name(typed).text,
-        did_you_mean(nearest.best ? phrase_of("--%s", nearest.best).text : NULL, "").text);
+    return usage_error(call, "unknown option %s%s", quote_name(typed),
+                       did_you_mean(nearest.best ? formatted("--%s", nearest.best) : NULL, ""));
 }
 
 static bool needs_value(const option_spec *option) {
@@ -98,7 +91,7 @@ static bool needs_value(const option_spec *option) {
 
 static exit_code add_option(invocation *call, const option_spec *option, const char *value) {
     if (value ? !*value || starts_with(span_of(value), "--") : needs_value(option)) {
-        return usage_error(call, "--%s needs a value: %s", option->name, spell(option, true).text);
+        return usage_error(call, "--%s needs a value: %s", option->name, spell(option, true));
     }
     if (!option->repeats && option_value(call, option->name)) {
         return usage_error(call, "--%s is given twice", option->name);
@@ -116,15 +109,15 @@ static bool is_misspelt(const option_spec *option, const char *typed) {
 static exit_code read_option(invocation *call, const char *typed, char ***argv) {
     for (const option_spec *option = call->command.options; option->name; option++) {
         span rest = span_of(typed);
-        bool is_long = take_prefix(&rest, phrase_of("--%s", option->name).text);
+        bool is_long = take_prefix(&rest, formatted("--%s", option->name));
         bool is_short =
             !is_long && option->letter && take_prefix(&rest, (char[]){'-', option->letter, '\0'});
         if ((is_long || is_short) && !*rest.at) {
             return add_option(call, option, needs_value(option) && **argv ? *(*argv)++ : NULL);
         }
         if (option->value && is_short && is_misspelt(option, typed)) {
-            return usage_error(call, "%s is ambiguous; write %s or --%s=%s", quote_name(typed).text,
-                               spell(option, true).text, option->name, option->value);
+            return usage_error(call, "%s is ambiguous; write %s or --%s=%s", quote_name(typed),
+                               spell(option, true), option->name, option->value);
         }
         if (option->value && (is_long ? take_prefix(&rest, "=") : is_short)) {
             return add_option(call, option, rest.at);
@@ -162,18 +155,18 @@ static exit_code run_command(invocation *call, char **argv) {
     call->errors.visual_studio = form && strcmp(form, "msvc") == 0;
     if (form && !call->errors.visual_studio && strcmp(form, "gcc") != 0) {
         return usage_error(call, "--diagnostics-format takes gcc or msvc, not %s",
-                           quote_name(form).text);
+                           quote_name(form));
     }
     if (call->operand_count < chosen->fewest) {
         return usage_error(call, "%s needs %s", chosen->name, chosen->operands);
     }
     if (call->operand_count > chosen->most) {
         return usage_error(call, "too many arguments, from %s on",
-                           quote_name(call->operands[chosen->most]).text);
+                           quote_name(call->operands[chosen->most]));
     }
     for (const option_spec *option = chosen->options; option->name; option++) {
         if (option->required && !option_value(call, option->name)) {
-            return usage_error(call, "%s needs %s", chosen->name, spell(option, true).text);
+            return usage_error(call, "%s needs %s", chosen->name, spell(option, true));
         }
     }
     return chosen->run(call);
@@ -207,8 +200,8 @@ static exit_code dispatch(invocation *call, int argc, char **argv) {
         }
         suggestion_offer(&nearest, commands[i]->name);
     }
-    return usage_error(call, "unknown command %s%s", quote_name(nearest.typed).text,
-                       did_you_mean(nearest.best, "").text);
+    return usage_error(call, "unknown command %s%s", quote_name(nearest.typed),
+                       did_you_mean(nearest.best, ""));
 }
 
 int run_command_line(int argc, char **argv) {

@@ -53,7 +53,8 @@ static inline const char *option_value(const invocation *call, const char *name)
 }
 
 /// Prints the message and where to find help. Returns EXIT_BAD_USAGE.
-PRINTF_LIKE(2, 3) exit_code usage_error(invocation *call, const char *format, ...);
+#define usage_error(call, ...) refuse_usage(call, formatted(__VA_ARGS__))
+exit_code refuse_usage(invocation *call, const char *why);
 
 int run_command_line(int argc, char **argv);
 

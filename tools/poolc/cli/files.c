@@ -19,7 +19,7 @@ static bool is_standard(const char *path) {
 
 exit_code require_file(invocation *call, const char *path, const char *reason) {
     return is_standard(path) || system_inspect(path).kind == PATH_DEVICE
-               ? usage_error(call, "%s, so %s must be a file", reason, quote_name(path).text)
+               ? usage_error(call, "%s, so %s must be a file", reason, quote_name(path))
                : EXIT_DONE;
 }
 
@@ -220,12 +220,12 @@ static exit_code check_old_file(invocation *call, pending_output *next) {
         code = usage_error(call,
                            "%s is not a %s that poolc wrote, so it was not overwritten; choose "
                            "another path, or delete that file first",
-                           quote_name(file->path).text, file->kind);
+                           quote_name(file->path), file->kind);
     } else if (!code && is_later_blob(buffer_span(&old))) {
         code = usage_error(call,
                            "%s was written by a later poolc, so it was not overwritten; upgrade "
                            "poolc, or delete that file first",
-                           quote_name(file->path).text);
+                           quote_name(file->path));
     }
     next->unchanged = !code && file->keep_if_same && old.size == file->size &&
                       memcmp(old.data, file->data, old.size) == 0;
@@ -233,7 +233,7 @@ static exit_code check_old_file(invocation *call, pending_output *next) {
 }
 
 static exit_code refuse_shared_path(invocation *call, const pending_output *next) {
-    return usage_error(call, "%s is given for two outputs", quote_name(next->file.path).text);
+    return usage_error(call, "%s is given for two outputs", quote_name(next->file.path));
 }
 
 static exit_code check_path(invocation *call, pending_output *next, const pending_output *earlier) {
@@ -247,8 +247,8 @@ static exit_code check_path(invocation *call, pending_output *next, const pendin
     }
     for (const struct input *each = call->inputs; each; each = each->next) {
         if (info.kind == PATH_FILE && same_file(info, each->info)) {
-            return usage_error(call, "the output %s would overwrite the input %s",
-                               quote_name(path).text, quote_name(each->path).text);
+            return usage_error(call, "the output %s would overwrite the input %s", quote_name(path),
+                               quote_name(each->path));
         }
     }
     for (; earlier < next; earlier++) {
@@ -269,11 +269,9 @@ static exit_code write_temporary(invocation *call, pending_output *next,
     while (span_size(short_name) > 100) {
         take_character(&short_name);
     }
-    size_t room = strlen(target) + 64;
-    char *path = new_memory(room);
     for (unsigned attempt = 0;; attempt++) {
-        snprintf(path, room, "%.*s.poolc-%lu-%u-%s.tmp", (int)(name - target), target,
-                 system_process_id(), attempt, short_name.at);
+        const char *path = formatted("%.*s.poolc-%lu-%u-%s.tmp", (int)(name - target), target,
+                                     system_process_id(), attempt, short_name.at);
         FILE *stream = system_open(path, "wbx");
         if (stream) {
             next->temporary = path;

@@ -49,7 +49,7 @@ static exit_code compile_once(invocation *call) {
         return code;
     }
     buffer line = {0};
-    buffer_format(&line, "Compiled %s pool%s into ", with_commas(set.count).text,
+    buffer_format(&line, "Compiled %s pool%s into ", with_commas(set.count),
                   set.count == 1 ? "" : "s");
     add_terminal_text(&line, span_of(outputs[0].path));
     buffer_text(&line, "\n");
@@ -119,10 +119,10 @@ static exit_code run_inspect(invocation *call) {
     }
     buffer blob = {0}, out = {0};
     pool_set set = {0};
-    poolc_error error;
     exit_code code = read_blob(call, call->operands[0], &blob);
-    if (!code && !decompile_blob(blob.data, blob.size, &set, &error)) {
-        print_problem(&call->errors, SEVERITY_ERROR, call->operands[0], "%s", error.message);
+    const char *fault = code ? NULL : decompile_blob(blob.data, blob.size, &set);
+    if (fault) {
+        print_problem(&call->errors, SEVERITY_ERROR, call->operands[0], "%s", fault);
         code = EXIT_BAD_INPUT;
     }
     if (!code) {

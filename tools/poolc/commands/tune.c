@@ -49,7 +49,7 @@ static bool replay_file(sizing *work, size_t index) {
                       "the trace is cut short, as by a crash or a missing poolc_unload; it is used "
                       "up to its last whole record");
     } else if (reader.state != TRACE_GOOD) {
-        print_problem(&traces->call->errors, SEVERITY_ERROR, path, "%s", reader.fault.text);
+        print_problem(&traces->call->errors, SEVERITY_ERROR, path, "%s", reader.fault);
         traces->code = reader.state == TRACE_REFUSED ? EXIT_BAD_INPUT : EXIT_IO_ERROR;
     }
     return traces->code == EXIT_DONE;
@@ -146,7 +146,7 @@ static exit_code check_write_option(invocation *call) {
         return EXIT_DONE;
     }
     if (*write && strcmp(write, "all") != 0) {
-        return usage_error(call, "--write takes no value or 'all', not %s", quote_name(write).text);
+        return usage_error(call, "--write takes no value or 'all', not %s", quote_name(write));
     }
     if (option_value(call, "check") || option_value(call, "json")) {
         return usage_error(call, "--write cannot be used with --check or --json");
@@ -172,7 +172,7 @@ static exit_code run(invocation *call) {
                    .ages = report || prints_table};
     if (!read_headroom(headroom ? headroom : "25", &work.headroom)) {
         return usage_error(call, "--headroom takes a percentage from 0 to 10000, not %s",
-                           quote_name(headroom).text);
+                           quote_name(headroom));
     }
     exit_code code = list_traces(call, &work, &traces);
     if (code || (code = check_write_option(call)) ||

@@ -9,36 +9,31 @@ _Static_assert((int)KEY_COUNT <= (int)MOST_COLUMNS, "the table has a column for 
 
 // ---- Reading a blob
 
-static bool check_text(const char *text, poolc_error *error) {
-    phrase why;
-    if (is_clean_text(span_of(text), &why)) {
-        return true;
-    }
-    *error = (poolc_error){.code = POOLC_BAD_BLOB};
-    snprintf(error->message, sizeof error->message,
-             "the blob is damaged: %.200s %.200s; compile it again", quote_name(text).text,
-             why.text);
-    return false;
+// Gives the first fault of all the texts.
+static const char *check_text(const char *earlier, const char *text) {
+    const char *why = earlier ? NULL : why_unclean(span_of(text));
+    return why ? formatted("the blob is damaged: %s %s; compile it again", quote_name(text), why)
+               : earlier;
 }
 
-bool decompile_blob(const void *blob, size_t size, pool_set *out, poolc_error *error) {
-    *out = (pool_set){0};
+const char *decompile_blob(const void *blob, size_t size, pool_set *out) {
     blob_view view;
-    if (!poolc_blob_open(&view, blob, size, error)) {
-        return false;
+    poolc_error error;
+    if (!poolc_blob_open(&view, blob, size, &error)) {
+        return formatted("%s", error.message);
     }
-    out->format_version = view.version;
-    bool valid = true;
+    *out = (pool_set){.format_version = view.version};
+    const char *fault = NULL;
     out->groups = new_memory(view.group_count * sizeof *out->groups);
-    for (uint32_t i = 0; i < view.group_count && valid; i++) {
+    for (uint32_t i = 0; i < view.group_count; i++) {
         blob_group group = poolc_blob_group(&view, i);
         if (group.max_count) {
             out->groups[out->group_count++] = group;
         }
-        valid = check_text(group.name, error);
+        fault = check_text(fault, group.name);
     }
     out->pools = new_memory(view.pool_count * sizeof *out->pools);
-    for (uint32_t i = 0; i < view.pool_count && valid; i++) {
+    for (uint32_t i = 0; i < view.pool_count; i++) {
         poolc_definition pool = poolc_blob_pool(&view, i);
         const char **groups = new_memory((pool.group_count + 1) * sizeof *groups);
         for (uint32_t nth = 0; nth < pool.group_count; nth++) {
@@ -46,9 +41,9 @@ bool decompile_blob(const void *blob, size_t size, pool_set *out, poolc_error *e
         }
         pool.groups = groups;
         out->pools[out->count++] = pool;
-        valid = check_text(pool.name, error) && check_text(pool.prefab, error);
+        fault = check_text(check_text(fault, pool.name), pool.prefab);
     }
-    return valid;
+    return fault;
 }
 
 // ---- Printing
@@ -83,8 +78,7 @@ static void add_value(buffer *out, notation form, const key_spec *key, setting v
         }
         buffer_text(out, form == AS_CELL ? "" : "]");
     } else {
-        buffer_text(out,
-                    (form == AS_JSON ? format_json_number : format_number)(key, value.number).text);
+        buffer_text(out, (form == AS_JSON ? format_json_number : format_number)(key, value.number));
     }
 }
 

@@ -4,9 +4,10 @@
 
 #include "pools/compile.h"
 
-/// `out` points into the blob. Beyond what the runtime checks, this refuses names and prefabs that
-/// no pool file could hold, so that they are safe to print.
-bool decompile_blob(const void *blob, size_t size, pool_set *out, poolc_error *error);
+/// Gives NULL, or why the blob is refused. Beyond what the runtime checks, this refuses names and
+/// prefabs that no pool file could hold, so that they are safe to print. `out` points into the
+/// blob.
+const char *decompile_blob(const void *blob, size_t size, pool_set *out);
 
 void emit_pool_table(buffer *out, const pool_set *set);
 void emit_pool_json(buffer *out, const pool_set *set);

@@ -18,7 +18,7 @@ static bool check_name(project *all, const entry_list *list, const entry *named,
         named->keys[KEY_NAME].valid ? name_map_get(&list->by_name, name_of(named)) : NULL;
     if (first && first != named) {
         report_repeat(all->found, site_of_key(named, KEY_NAME), site_of_key(first, KEY_NAME).at,
-                      phrase_of("the name %s", quote_name(name_of(named)).text).text, advice);
+                      formatted("the name %s", quote_name(name_of(named))), advice);
     }
     return first == named;
 }
@@ -51,8 +51,8 @@ static void check_distinct(project *all, const entry_list *list,
         if (other->value) {
             report_error(all->found, site_of_key(each->value, KEY_NAME),
                          "%s and %s have the same %s, %s; rename one",
-                         quote_name(name_of(other->value)).text, quote_name(each->name).text, what,
-                         quote_name(text.data).text);
+                         quote_name(name_of(other->value)), quote_name(each->name), what,
+                         quote_name(text.data));
             report_note(all->found, site_of_key(other->value, KEY_NAME).at, "the other is here");
         }
         other->value = each->value;
@@ -86,10 +86,9 @@ static void check_prefabs(project *all, const entry *pool) {
     for (; pool; pool = pool->next) {
         const char *id = pool->keys[KEY_PREFAB].value.text;
         if (pool->keys[KEY_PREFAB].valid && !name_map_get(&all->prefabs, id)) {
-            site where = site_of_key(pool, KEY_PREFAB);
-            report_error(all->found, where, "the prefab %s is not in the --prefabs list%s",
-                         quote_name(id).text,
-                         suggest_name(all->found, where, &all->prefabs, id, "").text);
+            report_error(all->found, site_of_key(pool, KEY_PREFAB),
+                         "the prefab %s is not in the --prefabs list%s", quote_name(id),
+                         suggest_name(&all->prefabs, id, ""));
         }
     }
 }
@@ -106,7 +105,7 @@ static entry *listed_group_of(project *all, const entry *pool) {
             report_error(all->found, site_of_key(pool, KEY_GROUPS),
                          "%s and %s are both listed under the top-level 'groups', but a pool can "
                          "be in only one listed group; take it out of one",
-                         quote_name(name_of(first)).text, quote_name(*name).text);
+                         quote_name(name_of(first)), quote_name(*name));
             report_note(all->found, site_of_key(group, KEY_NAME).at, "the second is listed here");
         }
         first = first ? first : group;
@@ -121,22 +120,16 @@ static void count_member(project *all, const entry *pool, long step) {
     }
 }
 
-static void report_unused_group(project *all, const entry *group) {
-    site where = site_of_key(group, KEY_NAME);
+static const char *advice_on_unused(const project *all, const entry *group) {
     suggestion nearest = {.typed = name_of(group)};
-    const entry *pool =
-        would_be_shown(all->found, where) ? all->declared[SECTION_POOLS].first : NULL;
-    for (; pool; pool = pool->next) {
+    for (const entry *pool = all->declared[SECTION_POOLS].first; pool; pool = pool->next) {
         for (const char *const *name = pool->keys[KEY_GROUPS].value.names; name && *name; name++) {
             if (!name_map_get(&all->declared[SECTION_GROUPS].by_name, *name)) {
                 suggestion_offer(&nearest, *name);
             }
         }
     }
-    phrase advice =
-        did_you_mean(nearest.best, "; add it to the 'groups' of its pools, or remove it here");
-    report_error(all->found, where, "no pool is in the group %s%s", quote_name(name_of(group)).text,
-                 advice.text);
+    return did_you_mean(nearest.best, "; add it to the 'groups' of its pools, or remove it here");
 }
 
 // ---- Profiles. Each step costs what the profile changes, however many pools there are.
@@ -157,10 +150,10 @@ static entry *find_target(project *all, section list, const entry_list *changes,
     const char *name = name_of(change);
     entry *target = name_map_get(declared, name);
     if (!target && !all->incomplete) {
-        site where = site_of_key(change, KEY_NAME);
-        phrase rule = phrase_of("; a profile changes only what the top-level '%ss' lists", noun);
-        report_error(all->found, where, "there is no %s named %s%s", noun, quote_name(name).text,
-                     suggest_name(all->found, where, declared, name, rule.text).text);
+        const char *rule =
+            formatted("; a profile changes only what the top-level '%ss' lists", noun);
+        report_error(all->found, site_of_key(change, KEY_NAME), "there is no %s named %s%s", noun,
+                     quote_name(name), suggest_name(declared, name, rule));
     }
     return target;
 }
@@ -186,7 +179,7 @@ static void check_changed_pool(project *all, const entry *change) {
             all->found, site_of_key(change, KEY_GROUPS),
             "this profile leaves no pool in the listed group %s; keep one in it, or give the "
             "group 'maxCount: unlimited' to lift its cap",
-            quote_name(name_of(left)).text);
+            quote_name(name_of(left)));
     }
 }
 
@@ -213,14 +206,13 @@ static void check_changes(project *all, section list, const entry_list *changes,
 }
 
 static void report_unknown_profile(project *all, const char *name) {
-    phrase known = {""};
+    const char *known = "";
     for (const entry *each = all->profiles.first; each; each = each->next) {
-        phrase_join(&known, ", ", quote_name(name_of(each)).text);
+        known = joined(known, ", ", quote_name(name_of(each)));
     }
-    known = phrase_of("; the input files have %s", *known.text ? known.text : "no profiles");
-    site nowhere = {0};
-    report_error(all->found, nowhere, "there is no profile named %s%s", quote_name(name).text,
-                 suggest_name(all->found, nowhere, &all->profiles.by_name, name, known.text).text);
+    known = formatted("; the input files have %s", *known ? known : "no profiles");
+    report_error(all->found, (site){0}, "there is no profile named %s%s", quote_name(name),
+                 suggest_name(&all->profiles.by_name, name, known));
 }
 
 // ---- The whole
@@ -245,7 +237,8 @@ static void check_declared(project *all, bool macro_names) {
     const entry *group = all->found->errors ? NULL : all->declared[SECTION_GROUPS].first;
     for (; group; group = group->next) {
         if (group->members == 0) {
-            report_unused_group(all, group);
+            report_error(all->found, site_of_key(group, KEY_NAME), "no pool is in the group %s%s",
+                         quote_name(name_of(group)), advice_on_unused(all, group));
         }
     }
 }
@@ -275,11 +268,10 @@ void check_project(project *all, compile_options options) {
 static bool read_prefab_list(project *all, const source *file) {
     for (span rest = source_text(file); rest.at < rest.end;) {
         span id = trimmed(take_line(&rest));
-        phrase why;
-        if (!is_clean_text(id, &why)) {
+        if (why_unclean(id)) {
             report_error(all->found, here(locate(file, id.at)),
                          "this line %s; the list must be UTF-8 text with one prefab id a line",
-                         why.text);
+                         why_unclean(id));
             return false;
         }
         if (id.at < id.end) {

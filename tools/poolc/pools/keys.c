@@ -96,48 +96,43 @@ int guess_pool_key(span word) {
     return nearest.best ? find_key(pool_keys, span_of(nearest.best)) : -1;
 }
 
-phrase describe_values(const key_spec *key) {
-    phrase values = {""};
-    if (key->type == TYPE_TEXT) {
-        values = phrase_of("text of up to %s bytes", with_commas(key->most).text);
-    } else if (key->type == TYPE_COUNT) {
-        values = phrase_of("a whole number from %" PRIu64 " to %s", key->least,
-                           with_commas(key->most).text);
-    } else if (key->type == TYPE_TIME) {
-        values = phrase_of("a time in s or ms (2.5s, 500ms)");
-    } else if (key->type == TYPE_NAMES) {
-        values = phrase_of("one name or a list of up to %d names", BLOB_MOST_GROUPS_A_POOL);
-    }
+const char *describe_values(const key_spec *key) {
+    const char *most = with_commas(key->type == TYPE_NAMES ? BLOB_MOST_GROUPS_A_POOL : key->most);
+    const char *values = key->type == TYPE_TEXT ? formatted("text of up to %s bytes", most)
+                         : key->type == TYPE_COUNT
+                             ? formatted("a whole number from %" PRIu64 " to %s", key->least, most)
+                         : key->type == TYPE_TIME ? "a time in s or ms (2.5s, 500ms)"
+                         : key->type == TYPE_NAMES
+                             ? formatted("one name or a list of up to %s names", most)
+                             : "";
     for (const fixed_word *each = key->words; each && each->word; each++) {
-        phrase_join(&values, each[1].word ? ", " : " or ", quote_name(each->word).text);
+        values = joined(values, each[1].word ? ", " : " or ", quote_name(each->word));
     }
     return values;
 }
 
-phrase format_seconds(uint64_t nanoseconds) {
-    phrase seconds =
-        phrase_of("%" PRIu64 ".%09" PRIu64, nanoseconds / 1000000000, nanoseconds % 1000000000);
-    size_t length = strlen(seconds.text);
-    while (seconds.text[length - 1] == '0') {
-        length--;
+const char *format_seconds(uint64_t nanoseconds) {
+    span seconds = span_of(
+        formatted("%" PRIu64 ".%09" PRIu64, nanoseconds / 1000000000, nanoseconds % 1000000000));
+    while (seconds.end[-1] == '0') {
+        seconds.end--;
     }
-    seconds.text[length - (seconds.text[length - 1] == '.')] = '\0';
-    return seconds;
+    return copy_of(seconds.at, span_size(seconds) - (seconds.end[-1] == '.'));
 }
 
-phrase format_number(const key_spec *key, uint64_t number) {
+const char *format_number(const key_spec *key, uint64_t number) {
     const char *word = word_for(key, number);
-    return word                     ? phrase_of("%s", word)
-           : key->type == TYPE_TIME ? phrase_of("%ss", format_seconds(number).text)
-                                    : phrase_of("%" PRIu64, number);
+    return word                     ? word
+           : key->type == TYPE_TIME ? formatted("%ss", format_seconds(number))
+                                    : formatted("%" PRIu64, number);
 }
 
-phrase format_json_number(const key_spec *key, uint64_t number) {
+const char *format_json_number(const key_spec *key, uint64_t number) {
     if (key->type == TYPE_TIME) {
-        return number ? format_seconds(number) : phrase_of("null");
+        return number ? format_seconds(number) : "null";
     }
     const char *word = word_for(key, number);
-    return word && key->type != TYPE_BOOL ? phrase_of("\"%s\"", word) : format_number(key, number);
+    return word && key->type != TYPE_BOOL ? formatted("\"%s\"", word) : format_number(key, number);
 }
 
 // A count or a word is kept in 32 bits. Text, names and times are kept as they are in a setting.

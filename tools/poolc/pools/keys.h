@@ -76,16 +76,16 @@ const char *word_for(const key_spec *key, uint64_t number);
 int guess_pool_key(span word);
 
 /// What the key takes: "a whole number from 0 to 16,777,216 or 'all'".
-phrase describe_values(const key_spec *key);
+const char *describe_values(const key_spec *key);
 
 /// 2500000000 gives "2.5".
-phrase format_seconds(uint64_t nanoseconds);
+const char *format_seconds(uint64_t nanoseconds);
 
 /// A count, word or time as a pool file has it.
-phrase format_number(const key_spec *key, uint64_t number);
+const char *format_number(const key_spec *key, uint64_t number);
 
 /// The same as JSON. A time is seconds or null.
-phrase format_json_number(const key_spec *key, uint64_t number);
+const char *format_json_number(const key_spec *key, uint64_t number);
 
 /// The key's field in `record`, which is a poolc_definition or a blob_group as the key's table is.
 setting get_field(const void *record, const key_spec *key);

@@ -27,11 +27,11 @@ static bool is_empty(const node *value) {
 // False, with an error that says what is wanted, unless the value is of this kind.
 static bool check_kind(project *all, yaml_value value, node_kind kind, const char *wanted) {
     if (value.node->kind != kind && value.node->kind != NODE_BROKEN) {
-        phrase why;
-        bool typo = value.node->kind == NODE_TEXT && find_typo(node_text(value.node), &why);
+        if (value.node->kind == NODE_TEXT) {
+            find_typo(node_text(value.node), &wanted);
+        }
         report_error(all->found, site_of(value), "%s%s",
-                     is_empty(value.node) ? "there is no value here; " : "",
-                     typo ? why.text : wanted);
+                     is_empty(value.node) ? "there is no value here; " : "", wanted);
     }
     all->incomplete |= value.node->kind != kind;
     return value.node->kind == kind;
@@ -53,27 +53,26 @@ static const char *why_misplaced(const key_spec *keys, const field *unknown) {
                             : NULL;
 }
 
-static phrase explain_unknown(const key_spec *keys, const field *unknown) {
+static const char *explain_unknown(const key_spec *keys, const field *unknown) {
     span typed = node_text(unknown->key.node);
-    phrase typo;
-    const char *why = find_typo(typed, &typo) ? typo.text : why_misplaced(keys, unknown);
+    const char *why = why_misplaced(keys, unknown);
+    find_typo(typed, &why);
     if (why) {
-        return phrase_of("; %s", why);
+        return formatted("; %s", why);
     }
     suggestion nearest = {.typed = typed.at};
-    phrase known = {""};
+    const char *known = "";
     for (int i = 0; i < KEY_COUNT; i++) {
         if (keys[i].name) {
             suggestion_offer(&nearest, keys[i].name);
-            phrase_join(&known, ", ", keys[i].name);
+            known = joined(known, ", ", keys[i].name);
         }
         if (keys[i].synonym) {
             suggestion_offer(&nearest, keys[i].synonym);
         }
     }
     const char *others = keys == document_keys ? " and any that starts with 'x-'" : "";
-    return did_you_mean(nearest.best,
-                        phrase_of("; the keys here are %s%s", known.text, others).text);
+    return did_you_mean(nearest.best, formatted("; the keys here are %s%s", known, others));
 }
 
 // Where the map keeps the field with this key. NULL, with an error, if the key is unknown.
@@ -91,8 +90,8 @@ static field *place_of(key_map *map, const field *next) {
     }
     int key = find_key(map->keys, typed);
     if (key < 0) {
-        report_error(found, site_of(next->key), "unknown key %s%s", quote(typed).text,
-                     explain_unknown(map->keys, next).text);
+        report_error(found, site_of(next->key), "unknown key %s%s", quote(typed),
+                     explain_unknown(map->keys, next));
         map->incomplete = true;
     }
     return key < 0 ? NULL : &map->fields[key];
@@ -122,7 +121,7 @@ static bool add_field(key_map *map, const field *next, field *merge) {
     }
     if (first->map_number == next->map_number) {
         report_repeat(map->all->found, site_of(next->key), first->key.node->at,
-                      phrase_of("the key %s", quote(typed).text).text, repeat_advice(map, key));
+                      formatted("the key %s", quote(typed)), repeat_advice(map, key));
         return false;
     }
     *first = first->key.node ? *first : *next;
@@ -217,7 +216,7 @@ entry *project_add(project *all, entry_list *to, section list, const entry *adde
 
 // Gives a declared entry the defaults, and reports the keys that it still lacks.
 static void complete_entry(project *all, entry *read, section list, const entry *defaults) {
-    phrase missing = {""}, examples = {""};
+    const char *missing = "", *examples = "";
     for (pool_key key = 0; key < KEY_COUNT; key++) {
         const key_spec *spec = &lists[list].keys[key];
         if (!read->keys[key].written && list == SECTION_POOLS) {
@@ -225,17 +224,17 @@ static void complete_entry(project *all, entry *read, section list, const entry 
             read->keys[key].defaulted = true;
         }
         if (spec->example && !read->keys[key].written) {
-            phrase_join(&missing, " and no ", spec->name);
-            phrase_join(&examples, " and ", phrase_of("'%s: %s'", spec->name, spec->example).text);
+            missing = joined(missing, " and no ", spec->name);
+            examples = joined(examples, " and ", formatted("'%s: %s'", spec->name, spec->example));
         }
     }
-    if (*missing.text && !read->incomplete && !defaults->incomplete) {
+    if (*missing && !read->incomplete && !defaults->incomplete) {
         const entry_key *name = &read->keys[KEY_NAME];
-        phrase which = name->valid ? phrase_of("the %s %s", lists[list].noun,
-                                               quote_name(name->value.text).text)
-                                   : phrase_of("this %s", lists[list].noun);
-        report_error(all->found, here(read->at), "%s has no %s; add, for example, %s", which.text,
-                     missing.text, examples.text);
+        const char *which =
+            name->valid ? formatted("the %s %s", lists[list].noun, quote_name(name->value.text))
+                        : formatted("this %s", lists[list].noun);
+        report_error(all->found, here(read->at), "%s has no %s; add, for example, %s", which,
+                     missing, examples);
     }
 }
 
@@ -266,10 +265,10 @@ static void read_lists(project *all, const key_map *map, entry_list *to, const e
 // ---- Profiles and documents
 
 static entry *add_profile(project *all, yaml_value name) {
-    phrase why;
-    if (!is_clean_text(node_text(name.node), &why)) {
+    const char *why = why_unclean(node_text(name.node));
+    if (why) {
         report_error(all->found, site_of(name), "the profile's name %s %s; remove it",
-                     quote(node_text(name.node)).text, why.text);
+                     quote(node_text(name.node)), why);
         all->incomplete = true;
     }
     entry added = {.keys[KEY_NAME] = {name.node, {.text = name.node->text}, .valid = true},

@@ -15,18 +15,18 @@ typedef struct {
 
 // ---- Editing
 
-static phrase key_text(const char *key, bool quoted) {
-    return phrase_of(quoted ? "\"%s\":" : "%s:", key);
+static const char *key_text(const char *key, bool quoted) {
+    return formatted(quoted ? "\"%s\":" : "%s:", key);
 }
 
 // "maxCount: 10, prewarm: 10"
-static phrase numbers_text(const uint32_t numbers[KEY_COUNT], bool quoted, const char *separator) {
-    phrase all = {""};
+static const char *numbers_text(const uint32_t numbers[KEY_COUNT], bool quoted,
+                                const char *separator) {
+    const char *all = "";
     for (pool_key key = 0; key < KEY_COUNT; key++) {
         if (numbers[key]) {
-            phrase name = key_text(pool_keys[key].name, quoted);
-            phrase_join(&all, separator,
-                        phrase_of("%s %u", name.text, (unsigned)numbers[key]).text);
+            const char *name = key_text(pool_keys[key].name, quoted);
+            all = joined(all, separator, formatted("%s %u", name, (unsigned)numbers[key]));
         }
     }
     return all;
@@ -47,21 +47,21 @@ static void edit_entry(resizer *work, const node *item, resize wanted) {
     for (pool_key key = 0; key < KEY_COUNT && item->kind == NODE_MAP; key++) {
         const node *value = wanted.to[key] ? own_value(item, key) : NULL;
         if (value) {
-            replace_value(&work->edits, value, format_number(&pool_keys[key], wanted.to[key]).text);
+            replace_value(&work->edits, value, format_number(&pool_keys[key], wanted.to[key]));
             wanted.to[key] = 0;
         }
     }
-    phrase added = numbers_text(wanted.to, is_json(item->at.file), "\n");
-    append_items(&work->edits, item, span_of(added.text));
+    const char *added = numbers_text(wanted.to, is_json(item->at.file), "\n");
+    append_items(&work->edits, item, span_of(added));
 }
 
 static entry *add_to_profile(resizer *work, const entry *declared, const resize *wanted) {
     yaml_value home = work->lists[wanted->list].home;
     buffer *text = &work->new_entries[wanted->list];
     bool quoted = is_json(home.node->at.file);
-    buffer_format(text, "{%s ", key_text("name", quoted).text);
+    buffer_format(text, "{%s ", key_text("name", quoted));
     (quoted ? add_json_string : add_yaml_text)(text, wanted->name);
-    buffer_format(text, ", %s}\n", numbers_text(wanted->to, quoted, ", ").text);
+    buffer_format(text, ", %s}\n", numbers_text(wanted->to, quoted, ", "));
     entry added = {.keys[KEY_NAME] = declared->keys[KEY_NAME], .at = site_of(home).at};
     return project_add(&work->all, work->lists, wanted->list, &added);
 }
@@ -98,7 +98,7 @@ static bool apply_resize(resizer *work, resize *wanted) {
 
 // A key and its list, for a profile that has no such list yet.
 static void add_new_list(buffer *out, section list, span entries, const node *profile) {
-    buffer_text(out, key_text(profile_keys[list].name, is_json(profile->at.file)).text);
+    buffer_text(out, key_text(profile_keys[list].name, is_json(profile->at.file)));
     for (bool is_first = true; entries.at < entries.end; is_first = false) {
         span line = take_line(&entries);
         const char *opening = entries.at < entries.end ? " [\n  " : " [";
@@ -183,8 +183,7 @@ static void report_by_hand(const resizer *work, const resize *resizes, size_t co
                          anchors_only ? "others take their values from this anchor, so first "
                                         "give them numbers of their own"
                                       : "poolc cannot be sure to edit this safely",
-                         quote_name(each->name).text,
-                         numbers_text(each->to, false, "' and '").text);
+                         quote_name(each->name), numbers_text(each->to, false, "' and '"));
         }
     }
 }

@@ -36,8 +36,9 @@ static uint64_t number_of(span digits, unsigned base) {
     return number;
 }
 
-// On failure, a parser sets `why` if it can say more than which values the key takes.
-static bool parse_count(const key_spec *key, span text, uint64_t *count, phrase *why) {
+// A parser gives NULL, or why it refuses the text. That is "" if it can only say which values the
+// key takes.
+static const char *parse_count(const key_spec *key, span text, uint64_t *count) {
     take_prefix(&text, "+");
     unsigned base = take_prefix(&text, "0x") || take_prefix(&text, "0X") ? 16 : 10;
     span whole = take_digits(&text, base), fraction = {text.at, text.at};
@@ -46,27 +47,26 @@ static bool parse_count(const key_spec *key, span text, uint64_t *count, phrase 
     }
     *count = number_of(whole, base);
     if (whole.at == whole.end || text.at != text.end || *count > key->most) {
-        return false;
+        return "";
     }
     if (base == 10 && *whole.at == '0' && span_size(whole) > 1) {
         bool octal = !span_find(whole, "8") && !span_find(whole, "9") && *count > 7;
-        *why = octal ? phrase_of("it could mean %" PRIu64 " or %" PRIu64 "; drop the leading zero",
+        return octal ? formatted("it could mean %" PRIu64 " or %" PRIu64 "; drop the leading zero",
                                  number_of(whole, 8), *count)
-                     : phrase_of("drop the leading zero");
-    } else if (span_size(fraction) == 3 && span_size(whole) <= 3 && *count > 0) {
-        *why =
-            phrase_of("the '.' could mark decimals or thousands; write a whole number without it");
-    } else if (number_of(fraction, 10) != 0 || (*count < key->least && !word_for(key, 0))) {
-        return false;
-    } else if (*count < key->least) {
-        *why = phrase_of(
-            "pool libraries disagree on what that means; write 'unlimited' for a pool that "
-            "grows, or 'disabled' for one that is turned off");
+                     : "drop the leading zero";
     }
-    return !*why->text;
+    if (span_size(fraction) == 3 && span_size(whole) <= 3 && *count > 0) {
+        return "the '.' could mark decimals or thousands; write a whole number without it";
+    }
+    if (number_of(fraction, 10) != 0 || (*count < key->least && !word_for(key, 0))) {
+        return "";
+    }
+    return *count < key->least ? "pool libraries disagree on what that means; write 'unlimited' "
+                                 "for a pool that grows, or 'disabled' for one that is turned off"
+                               : NULL;
 }
 
-static bool parse_time(const key_spec *key, span text, uint64_t *nanoseconds, phrase *why) {
+static const char *parse_time(const key_spec *key, span text, uint64_t *nanoseconds) {
     take_prefix(&text, "+");
     span whole = take_digits(&text, 10), fraction = {text.at, text.at};
     if (take_prefix(&text, ".")) {
@@ -77,7 +77,7 @@ static bool parse_time(const key_spec *key, span text, uint64_t *nanoseconds, ph
                  : span_size(unit) == 2 && same_word(unit, "ms") ? 6
                                                                  : 0;
     if (span_size(whole) + span_size(fraction) == 0 || (!places && unit.at < unit.end)) {
-        return false;
+        return "";
     }
     *nanoseconds = number_of(whole, 10);
     for (int i = 0; i < places; i++) {
@@ -87,15 +87,15 @@ static bool parse_time(const key_spec *key, span text, uint64_t *nanoseconds, ph
         *nanoseconds = append_digit(*nanoseconds, 10, digit);
     }
     if (!places) {
-        *why = phrase_of(
-            "a time needs its unit, s or ms, as in 2.5s or 500ms; write 'never' for no limit");
-    } else if (number_of(fraction, 10) != 0) {
-        *why = phrase_of("times are whole nanoseconds, so it has too many decimals");
-    } else if (*nanoseconds < key->least || *nanoseconds > key->most) {
-        *why = phrase_of("a time is above 0 and at most %ss; write 'never' for no limit",
-                         format_seconds(key->most).text);
+        return "a time needs its unit, s or ms, as in 2.5s or 500ms; write 'never' for no limit";
     }
-    return !*why->text;
+    if (number_of(fraction, 10) != 0) {
+        return "times are whole nanoseconds, so it has too many decimals";
+    }
+    return *nanoseconds < key->least || *nanoseconds > key->most
+               ? formatted("a time is above 0 and at most %ss; write 'never' for no limit",
+                           format_seconds(key->most))
+               : NULL;
 }
 
 static bool has_comma(span text) {
@@ -103,45 +103,43 @@ static bool has_comma(span text) {
            span_find(text, IDEOGRAPHIC_COMMA);
 }
 
-static phrase explain_number(const key_spec *key, const node *scalar) {
+static const char *explain_number(const key_spec *key, const node *scalar) {
     span text = node_text(scalar);
-    phrase takes = phrase_of("; it takes %s", describe_values(key).text);
-    phrase lookalike;
+    const char *takes = formatted("; it takes %s", describe_values(key));
+    const char *lookalike;
     if (span_find(text, "//") || span_find(text, "/*") || span_find(text, " ;")) {
-        return phrase_of("; comments start with '#'");
+        return "; comments start with '#'";
     }
     if (span_find(text, "#")) {
-        return phrase_of("; a comment needs a space before its '#'");
+        return "; a comment needs a space before its '#'";
     }
     if (find_lookalike(text, &lookalike)) {
-        return phrase_of("; it holds %s%s", lookalike.text, takes.text);
+        return formatted("; it holds %s%s", lookalike, takes);
     }
     if (has_comma(text)) {
-        return phrase_of("; a comma cannot be part of it%s", takes.text);
+        return formatted("; a comma cannot be part of it%s", takes);
     }
     suggestion nearest = {.typed = scalar->text};
     for (const fixed_word *each = key->words; each && each->word; each++) {
         suggestion_offer(&nearest, each->word);
     }
-    return phrase_of("%s%s", takes.text, did_you_mean(nearest.best, "").text);
+    return formatted("%s%s", takes, did_you_mean(nearest.best, ""));
 }
 
 static bool read_number(diagnostics *found, const key_spec *key, yaml_value value,
                         uint64_t *number) {
     span text = trimmed(node_text(value.node));
     const fixed_word *word = find_word(key, text);
-    if (word) {
-        *number = word->number;
-        return true;
+    *number = word ? word->number : 0;
+    const char *why = word                      ? NULL
+                      : key->type == TYPE_COUNT ? parse_count(key, text, number)
+                      : key->type == TYPE_TIME  ? parse_time(key, text, number)
+                                                : "";
+    if (why) {
+        report_error(found, site_of(value), "%s cannot be %s%s%s", key->name, quote(text),
+                     *why ? ": " : explain_number(key, value.node), why);
     }
-    phrase why = {""};
-    if ((key->type == TYPE_COUNT && parse_count(key, text, number, &why)) ||
-        (key->type == TYPE_TIME && parse_time(key, text, number, &why))) {
-        return true;
-    }
-    why = *why.text ? phrase_of(": %s", why.text) : explain_number(key, value.node);
-    report_error(found, site_of(value), "%s cannot be %s%s", key->name, quote(text).text, why.text);
-    return false;
+    return !why;
 }
 
 // ---- Names, prefabs and groups
@@ -209,7 +207,8 @@ static const char *why_joined(const node *scalar) {
 }
 
 // Why text was surely not meant as YAML read it, or NULL.
-static const char *why_misread(const key_spec *key, const node *scalar, const key_spec *joined) {
+static const char *why_misread(const key_spec *key, const node *scalar,
+                               const key_spec *joined_key) {
     span text = node_text(scalar);
     bool bare = scalar->style == STYLE_PLAIN, bare_group = bare && key->type == TYPE_NAMES;
     return bare && has_comment(text)
@@ -221,59 +220,50 @@ static const char *why_misread(const key_spec *key, const node *scalar, const ke
                                                     "each '-', and such a name needs quotes"
            : bare_group && same_word(text, "none")
                ? "would be a group of that name; write [] for no groups, or put the name in quotes"
-           : is_reserved_word(joined) ? why_joined(scalar)
+           : is_reserved_word(joined_key) ? why_joined(scalar)
            : scalar->style == STYLE_WINDOWS_PATH
                ? "is what YAML makes of this text, since a backslash starts an escape in double "
                  "quotes; put a path in single quotes"
                : NULL;
 }
 
-bool is_clean_text(span text, phrase *why) {
+const char *why_unclean(span text) {
     for (span rest = text; rest.at < rest.end;) {
         bool first = rest.at == text.at;
         uint32_t character = take_character(&rest);
         if (character >= NOT_UTF8) {
-            *why = phrase_of("is not UTF-8");
-            return false;
+            return "is not UTF-8";
         }
         if (is_control(character)) {
-            *why = phrase_of("holds %s", describe_character(character).text);
-            return false;
+            return formatted("holds %s", describe_character(character));
         }
         if ((first || rest.at == rest.end) && is_invisible(character)) {
-            *why = phrase_of("%s with %s", first ? "starts" : "ends",
-                             describe_character(character).text);
-            return false;
+            return formatted("%s with %s", first ? "starts" : "ends",
+                             describe_character(character));
         }
     }
-    return true;
+    return NULL;
 }
 
 static bool check_text(diagnostics *found, const key_spec *key, yaml_value value) {
     span text = node_text(value.node);
-    const char *what = key->type == TYPE_NAMES ? "group" : key->name;
-    const key_spec *joined = find_joined_key(value.node);
-    const char *misread = why_misread(key, value.node, joined);
-    phrase why;
+    const key_spec *joined_key = find_joined_key(value.node);
+    const char *why = why_misread(key, value.node, joined_key);
     if (span_size(text) < key->least || span_size(text) > key->most) {
-        why = phrase_of("has %s bytes; it takes 1 to %s", with_commas(span_size(text)).text,
-                        with_commas(key->most).text);
-    } else if (misread) {
-        why = phrase_of("%s", misread);
-    } else if (is_clean_text(text, &why)) {
-        if (joined || value.node->may_join_lines) {
-            report_warning(found, site_of(value), "the %s %s %s", what, quote(text).text,
-                           why_joined(value.node));
-        }
-        return true;
-    } else {
-        why = phrase_of("%s; remove it%s", why.text,
+        why = formatted("has %s bytes; it takes 1 to %s", with_commas(span_size(text)),
+                        with_commas(key->most));
+    } else if (!why && why_unclean(text)) {
+        why = formatted("%s; remove it%s", why_unclean(text),
                         value.node->style == STYLE_ESCAPED
                             ? ", or use single quotes if a backslash was not meant as an escape"
                             : "");
     }
-    report_error(found, site_of(value), "the %s %s %s", what, quote(text).text, why.text);
-    return false;
+    if (why || joined_key || value.node->may_join_lines) {
+        report_at(found, why ? SEVERITY_ERROR : SEVERITY_WARNING, site_of(value), "the %s %s %s",
+                  key->type == TYPE_NAMES ? "group" : key->name, quote(text),
+                  why ? why : why_joined(value.node));
+    }
+    return !why;
 }
 
 static bool check_scalar(diagnostics *found, const key_spec *key, yaml_value value) {
@@ -282,11 +272,11 @@ static bool check_scalar(diagnostics *found, const key_spec *key, yaml_value val
         report_error(found, site_of(value), "%s %s; it takes %s", key->name,
                      value.node->length ? "is missing (without quotes, null means no value)"
                                         : "has no value",
-                     describe_values(key).text);
+                     describe_values(key));
     } else if (kind == NODE_LIST || kind == NODE_MAP) {
         report_error(
             found, site_of(value), "%s cannot hold %s; it takes %s%s", key->name,
-            kind == NODE_LIST ? "a list" : "keys of its own", describe_values(key).text,
+            kind == NODE_LIST ? "a list" : "keys of its own", describe_values(key),
             key->type == TYPE_TEXT ? ", in quotes if it starts with '[' or '{'"
             : key->type == TYPE_NAMES && kind == NODE_MAP
                 ? ". A group's cap goes in the top-level 'groups' list, with no indentation"

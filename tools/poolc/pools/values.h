@@ -15,7 +15,7 @@ typedef struct {
 /// It is not valid, with an error, if the key does not take this value.
 entry_key read_key(diagnostics *found, const key_spec *key, yaml_value value);
 
-/// True if `text` may be a name, a prefab or a group, whatever its length. Otherwise sets `why`.
-bool is_clean_text(span text, phrase *why);
+/// NULL if `text` may be a name, a prefab or a group, whatever its length.
+const char *why_unclean(span text);
 
 #endif

@@ -68,7 +68,7 @@ static span without_margin(span line) {
     return line;
 }
 
-const char *find_typo(span line, phrase *why) {
+const char *find_typo(span line, const char **why) {
     line = without_margin(line);
     span key = {line.at, line.at}; // In a value, a comment or quotes, any character may be meant.
     while (key.end < line.end && !strchr("#'\"", *key.end) &&
@@ -77,7 +77,7 @@ const char *find_typo(span line, phrase *why) {
     }
     const char *lookalike = find_lookalike(key, why);
     if (lookalike) {
-        *why = phrase_of("%s is not YAML syntax; retype it in plain ASCII", why->text);
+        *why = formatted("%s is not YAML syntax; retype it in plain ASCII", *why);
         return lookalike;
     }
     for (size_t i = 0; i < COUNT_OF(typos); i++) {
@@ -85,7 +85,7 @@ const char *find_typo(span line, phrase *why) {
         bool may_match = take_pattern(&rest, typos[i].before);
         const char *fault = rest.at;
         if (may_match && take_pattern(&rest, typos[i].fault)) {
-            *why = phrase_of("%s", typos[i].why);
+            *why = typos[i].why;
             return fault;
         }
     }
@@ -102,20 +102,20 @@ static void report_encoding_error(const yaml_input *input, const yaml_parser_t *
     site where = here(locate(input->file, input->file->text + parser->problem_offset));
     if (strstr(parser->problem, "control characters") && parser->problem_value != 0) {
         report_error(input->found, where, "%s is not allowed in YAML; delete it",
-                     describe_character((uint32_t)parser->problem_value).text);
+                     describe_character((uint32_t)parser->problem_value));
     } else {
         report_error(input->found, where, "this is not UTF-8 text; save the file as UTF-8");
     }
 }
 
-static phrase translate(phrase words, const yaml_parser_t *parser, bool after_key) {
+static const char *translate(const char *words, const yaml_parser_t *parser, bool after_key) {
     for (size_t i = 0; i < COUNT_OF(problems); i++) {
-        if (strstr(words.text, problems[i].words)) {
-            const char *special = after_key ? problems[i].why_after_key : NULL;
-            return phrase_of("%s", special ? special : problems[i].why);
+        if (strstr(words, problems[i].words)) {
+            return after_key && problems[i].why_after_key ? problems[i].why_after_key
+                                                          : problems[i].why;
         }
     }
-    return phrase_of("this is not valid YAML: %s", parser->problem);
+    return formatted("this is not valid YAML: %s", parser->problem);
 }
 
 // libyaml takes most typos for text, and fails only after that text. So the first of these is
@@ -133,9 +133,9 @@ void report_syntax_error(const yaml_input *input, const yaml_parser_t *parser, l
         return;
     }
     diagnostics *found = input->found;
-    phrase words = phrase_of("%s %s", parser->problem, parser->context ? parser->context : "");
-    bool in_quotes = strstr(words.text, "quoted"), in_brackets = strstr(words.text, "flow");
-    if (strstr(words.text, "scanning a quoted") || strstr(words.text, "simple key")) {
+    const char *words = formatted("%s %s", parser->problem, parser->context ? parser->context : "");
+    bool in_quotes = strstr(words, "quoted"), in_brackets = strstr(words, "flow");
+    if (strstr(words, "scanning a quoted") || strstr(words, "simple key")) {
         failed = began;
     } else if (in_quotes) {
         latest = (node){.at = {input->file, began.start, failed.start}, .style = STYLE_ESCAPED};
@@ -148,7 +148,7 @@ void report_syntax_error(const yaml_input *input, const yaml_parser_t *parser, l
         report_note(found, failed, "so the text runs on to here");
         return;
     }
-    phrase why = translate(words, parser, span_find((span){line.at, rest.at}, ": "));
+    const char *why = translate(words, parser, span_find((span){line.at, rest.at}, ": "));
     const char *fault = NULL;
     if (in_brackets && latest.style == STYLE_PLAIN) {
         fault = find_typo((span){text_at(latest.at).at, earlier.end}, &why);
@@ -156,14 +156,14 @@ void report_syntax_error(const yaml_input *input, const yaml_parser_t *parser, l
         fault = find_typo(earlier, &why);
         if (!fault && !span_find(earlier, ":")) {
             fault = trimmed(earlier).at;
-            why = phrase_of(NO_COLON);
+            why = NO_COLON;
         }
     }
     if (!fault && !in_quotes && !is_text_item(input, line)) {
-        fault = find_typo(in_brackets || strstr(words.text, "any token") ? rest : line, &why);
+        fault = find_typo(in_brackets || strstr(words, "any token") ? rest : line, &why);
     }
     location at = fault ? locate(input->file, fault) : in_brackets && runs_on ? latest.at : failed;
-    report_error(found, here(at), "%s", why.text);
+    report_error(found, here(at), "%s", why);
     if (in_brackets && !fault) {
         report_note(found, began, "the bracket opens here");
     }

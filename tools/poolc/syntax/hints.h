@@ -16,7 +16,8 @@ void report_syntax_error(const yaml_input *input, const yaml_parser_t *parser, l
                          location failed, node latest);
 
 /// Looks at the start of a line, or at text that YAML took for a key or a value but was meant as
-/// syntax. Returns the place of a common typing mistake and sets `why`, or returns NULL.
-const char *find_typo(span line, phrase *why);
+/// syntax. Returns the place of a common typing mistake and sets `why`. Otherwise it returns
+/// NULL, and leaves `why` as it is.
+const char *find_typo(span line, const char **why);
 
 #endif

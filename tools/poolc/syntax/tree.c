@@ -50,7 +50,7 @@ static bool check_line_separators(const yaml_input *input, span text) {
         if (rest.at) {
             location at = locate(input->file, rest.at);
             report_error(input->found, here(at), "%s is hidden in this line; delete it",
-                         describe_character(take_character(&rest)).text);
+                         describe_character(take_character(&rest)));
             return false;
         }
     }
@@ -188,7 +188,7 @@ static bool may_join_lines(const tree_reader *reader, const node *wrapped) {
     for (take_line(&rest); !found && rest.at < rest.end && reader->input.starts_with_key;) {
         span line = trimmed(take_line(&rest));
         found = reader->input.starts_with_key(line) || starts_with(line, "- ") ||
-                find_typo(line, &(phrase){""});
+                find_typo(line, &(const char *){NULL});
     }
     return found;
 }
@@ -230,13 +230,12 @@ static void read_alias(tree_reader *reader, node *made) {
     } else if (known) {
         report_error(found, here(made->at),
                      "the alias %s refers to itself: it is inside the value that it names",
-                     quote_name(name).text);
+                     quote_name(name));
     } else {
-        phrase advice =
-            suggest_name(found, here(made->at), &reader->anchors, name,
-                         " in this document; if the '*' is part of the text, use quotes");
         report_error(found, here(made->at), "the alias %s has no anchor above it%s",
-                     quote_name(name).text, advice.text);
+                     quote_name(name),
+                     suggest_name(&reader->anchors, name,
+                                  " in this document; if the '*' is part of the text, use quotes"));
     }
 }
 
@@ -331,7 +330,7 @@ static node *read_node(tree_reader *reader, int depth, bool in_flow) {
         report_error(input->found, here(made->at),
                      "YAML reads %s as a tag, and pool files have no tags; remove it, or put text "
                      "that starts with '!' in quotes",
-                     quote_name(tag).text);
+                     quote_name(tag));
     }
     anchor *named = name ? open_anchor(reader, name, made) : NULL;
     made->unfinished = made->unfinished || (nests && !read_children(reader, made, depth));

@@ -34,10 +34,10 @@ static double tick_step(double end, double smallest) {
     return step;
 }
 
-static phrase tick_label(double value) {
-    return value >= 1e6   ? phrase_of("%gM", value / 1e6)
-           : value >= 1e4 ? phrase_of("%gk", value / 1e3)
-                          : phrase_of("%g", value);
+static const char *tick_label(double value) {
+    return value >= 1e6   ? formatted("%gM", value / 1e6)
+           : value >= 1e4 ? formatted("%gk", value / 1e3)
+                          : formatted("%g", value);
 }
 
 static void chart_begin(chart *plot) {
@@ -54,7 +54,7 @@ static void chart_begin(chart *plot) {
         buffer_format(out,
                       "<path class=\"grid\" d=\"M%d %.1fH%d\"/>"
                       "<text class=\"end\" x=\"%d\" y=\"%.1f\">%s</text>",
-                      LEFT, y, RIGHT, LEFT - 6, y + 4, tick_label(i * step).text);
+                      LEFT, y, RIGHT, LEFT - 6, y + 4, tick_label(i * step));
     }
     step = tick_step(plot->x_end, plot->x_is_count ? 1 : 0.001);
     for (int i = 0; i * step <= plot->x_end; i++) {
@@ -62,7 +62,7 @@ static void chart_begin(chart *plot) {
         buffer_format(out,
                       "<path class=\"axis\" d=\"M%.1f %dv4\"/>"
                       "<text class=\"mid\" x=\"%.1f\" y=\"%d\">%s</text>",
-                      x, BOTTOM, x, BOTTOM + 17, tick_label(i * step).text);
+                      x, BOTTOM, x, BOTTOM + 17, tick_label(i * step));
     }
     buffer_format(out,
                   "<path class=\"axis\" d=\"M%d %dV%dH%d\"/>"

@@ -23,28 +23,28 @@ static const char *why_demand_is_unknown(const subject *pool) {
 }
 
 // Why a pool or a group fails the check, or nothing if it passes.
-static phrase why_check_fails(const sizing *results, const subject *sized) {
+static const char *why_check_fails(const sizing *results, const subject *sized) {
     bool is_enabled_pool = sized->definition && sized->max_count > 0;
     uint64_t lost = blamed_losses(sized);
     if (lost > 0 && !sized->expect_full) {
-        phrase cure =
-            sized->grows ? phrase_of("it keeps growing, so look for a leak")
+        const char *cure =
+            sized->grows ? "it keeps growing, so look for a leak"
             : sized->suggested
-                ? phrase_of("raise it to %s", summary_row(sized).cells[COLUMN_SUGGESTED].text)
-                : phrase_of("raise it");
-        return phrase_of("would lose %s instance%s at maxCount %lu; %s, or set "
+                ? formatted("raise it to %s", summary_row(sized).cells[COLUMN_SUGGESTED])
+                : "raise it";
+        return formatted("would lose %s instance%s at maxCount %lu; %s, or set "
                          "'expectFull: true' if that is intended",
-                         with_commas(lost).text, lost == 1 ? "" : "s",
-                         (unsigned long)sized->max_count, cure.text);
+                         with_commas(lost), lost == 1 ? "" : "s", (unsigned long)sized->max_count,
+                         cure);
     }
     if (is_enabled_pool && !sized->expect_full && *why_demand_is_unknown(sized)) {
-        return phrase_of("%s, or set 'expectFull: true'", why_demand_is_unknown(sized));
+        return formatted("%s, or set 'expectFull: true'", why_demand_is_unknown(sized));
     }
     if (is_enabled_pool && (sized->doubts & DOUBT_LIFETIME) && results->restored) {
-        return phrase_of("was recorded with another lifetime, in a game that restored snapshots, "
-                         "so the new lifetime cannot be replayed; record again");
+        return "was recorded with another lifetime, in a game that restored snapshots, "
+               "so the new lifetime cannot be replayed; record again";
     }
-    return (phrase){""};
+    return "";
 }
 
 bool check_losses(const printer *errors, const sizing *results) {
@@ -52,11 +52,10 @@ bool check_losses(const printer *errors, const sizing *results) {
     bool has_acquires = false;
     for (const subject *each = results->pools; each < results->end; each++) {
         has_acquires |= each->demand.acquires > 0;
-        phrase why = why_check_fails(results, each);
-        if (*why.text) {
+        const char *why = why_check_fails(results, each);
+        if (*why) {
             print_problem(errors, SEVERITY_ERROR, NULL, "%s %s %s",
-                          each->definition ? "pool" : "group", quote_name(each->name).text,
-                          why.text);
+                          each->definition ? "pool" : "group", quote_name(each->name), why);
             failures++;
         }
     }
@@ -66,7 +65,7 @@ bool check_losses(const printer *errors, const sizing *results) {
             print_problem(errors, SEVERITY_ERROR, NULL,
                           "the traces hold acquires for pool %s, which these files lack; if it was "
                           "renamed, record again, and if it was removed, list it as 'disabled'",
-                          quote_name(pool->name).text);
+                          quote_name(pool->name));
             failures++;
         }
     }

@@ -84,12 +84,11 @@ static void add_to_notes(buffer *texts, const sizing *results, const subject *si
     }
 }
 
-static phrase growth_note(const subject *pool) {
-    return phrase_of(
+static const char *growth_note(const subject *pool) {
+    return formatted(
         "%s keeps growing: %s of its %s lives were never ended. That is a leak, unless "
         "the game means to keep them. If it does, set 'expectFull: true'.",
-        pool->name, with_commas(pool->growth.never_ended).text,
-        with_commas(pool->demand.acquires).text);
+        pool->name, with_commas(pool->growth.never_ended), with_commas(pool->demand.acquires));
 }
 
 void list_notes(const sizing *results, void (*add)(void *user, const char *note), void *user) {
@@ -97,7 +96,7 @@ void list_notes(const sizing *results, void (*add)(void *user, const char *note)
     unsigned doubts = 0;
     for (const subject *each = results->pools; each < results->end; each++) {
         if (each->grows && each->definition) {
-            add(user, growth_note(each).text);
+            add(user, growth_note(each));
         }
         add_to_notes(texts, results, each);
         doubts |= each->doubts;

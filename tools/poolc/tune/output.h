@@ -38,7 +38,7 @@ exit_code write_advice(invocation *call, const sizing *results, bool all);
 enum { COLUMN_SUGGESTED = 5, COLUMN_BYTES, COLUMN_VERDICT = 8, SUMMARY_COLUMNS, AGE_COLUMNS = 4 };
 
 typedef struct {
-    phrase cells[SUMMARY_COLUMNS];
+    const char *cells[SUMMARY_COLUMNS];
 } text_row;
 
 extern const char *const verdict_names[SIZE_VERDICTS];
@@ -52,7 +52,7 @@ text_row summary_row(const subject *sized);
 text_row total_row(const sizing *results);
 
 /// The sentence above a table of ages, its headings, and its row for each trial.
-phrase age_caption(const subject *sized);
+const char *age_caption(const subject *sized);
 extern const text_row age_headings;
 text_row age_row(const sizing *results, const subject *sized, const trial *run);
 
@@ -60,7 +60,7 @@ enum { SHOWN_LABELS = 5 };
 
 /// The labels with the most lives.
 typedef struct {
-    phrase caption;
+    const char *caption;
     uint64_t lives; ///< With any label.
     size_t count;
     struct {
@@ -73,6 +73,6 @@ typedef struct {
 top_labels find_top_labels(const subject *sized, bool never_ended);
 
 /// "250 ms", "12.5 s", "3.2 min".
-phrase format_duration(double seconds);
+const char *format_duration(double seconds);
 
 #endif

@@ -69,15 +69,15 @@ static const char *tone_of(const subject *sized) {
                                                                : "";
 }
 
-static void add_tag(buffer *out, const char *tone, phrase text) {
+static void add_tag(buffer *out, const char *tone, const char *text) {
     buffer_format(out, "<span class=\"tag %s\">", tone);
-    add_html(out, text.text);
+    add_html(out, text);
     buffer_text(out, "</span> ");
 }
 
 static void add_cells(buffer *out, const char *tag, const text_row *row, size_t first, size_t end) {
     for (size_t column = first; column < end; column++) {
-        add_element(out, tag, row->cells[column].text);
+        add_element(out, tag, row->cells[column] ? row->cells[column] : "");
     }
 }
 
@@ -91,10 +91,10 @@ static void add_plain_row(buffer *out, const char *start, const char *tag, text_
     buffer_text(out, "</tr>\n");
 }
 
-static phrase lost_share(const subject *sized) {
+static const char *lost_share(const subject *sized) {
     double lost = (double)losses_of(sized, &sized->current);
     double percent = lost > 0 ? 100 * lost / (double)sized->demand.acquires : 0;
-    return percent > 0 && percent < 0.1 ? phrase_of("<0.1%%") : phrase_of("%.1f%%", percent);
+    return percent > 0 && percent < 0.1 ? "<0.1%" : formatted("%.1f%%", percent);
 }
 
 static void add_row(buffer *out, const sizing *results, const subject *sized) {
@@ -107,7 +107,7 @@ static void add_row(buffer *out, const sizing *results, const subject *sized) {
     add_html(out, sized->name);
     buffer_text(out, has_section ? "</a></td>" : "</td>");
     add_cells(out, "td", &row, 1, COLUMN_SUGGESTED);
-    add_element(out, "td", lost_share(sized).text);
+    add_element(out, "td", lost_share(sized));
     add_cells(out, "td", &row, COLUMN_SUGGESTED, COLUMN_VERDICT);
     buffer_text(out, "<td>");
     add_tag(out, tone_of(sized), row.cells[COLUMN_VERDICT]);
@@ -115,7 +115,7 @@ static void add_row(buffer *out, const sizing *results, const subject *sized) {
 }
 
 static void add_ages(buffer *out, const sizing *results, const subject *sized) {
-    add_element(out, "p", age_caption(sized).text);
+    add_element(out, "p", age_caption(sized));
     buffer_text(out, "<table><tr>");
     add_cells(out, "th", &age_headings, 0, AGE_COLUMNS);
     for (size_t i = 0; i < sized->trial_count; i++) {
@@ -132,7 +132,7 @@ static void add_labels(buffer *out, top_labels top, const char *style) {
         return;
     }
     buffer_text(out, "<figure class=\"labels\">");
-    add_element(out, "h3", top.caption.text);
+    add_element(out, "h3", top.caption);
     buffer_text(out, "<table>");
     for (size_t i = 0; i < top.count; i++) {
         buffer_text(out, "<tr><td>");
@@ -218,7 +218,7 @@ void emit_report(buffer *out, const sizing *results, const char **pool_files, si
         " (%s of game time)</p>\n<p>The peak is the most that the game wanted at once, and "
         "a suggestion is the peak plus %g%%. A full pool loses an instance: it evicts an "
         "old one, or refuses the new one.</p>\n<p>",
-        format_duration(seconds_of(results->total)).text, results->headroom / 100.0);
+        format_duration(seconds_of(results->total)), results->headroom / 100.0);
     for (size_verdict verdict = 0; verdict < SIZE_VERDICTS; verdict++) {
         unsigned long count = 0;
         const char *tone = "";
@@ -227,7 +227,7 @@ void emit_report(buffer *out, const sizing *results, const char **pool_files, si
             tone = each->verdict == verdict && !*tone ? tone_of(each) : tone;
         }
         if (count) {
-            add_tag(out, tone, phrase_of("%lu %s", count, verdict_names[verdict]));
+            add_tag(out, tone, formatted("%lu %s", count, verdict_names[verdict]));
         }
     }
     buffer_text(out, "</p>\n");

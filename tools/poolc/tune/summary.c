@@ -23,85 +23,77 @@ const char *const verdict_names[SIZE_VERDICTS] = {
     [SIZE_FINE] = "fine",
 };
 
-phrase format_duration(double seconds) {
-    return seconds < 1      ? phrase_of("%.0f ms", seconds * 1000)
-           : seconds < 120  ? phrase_of("%.1f s", seconds)
-           : seconds < 7200 ? phrase_of("%.1f min", seconds / 60)
-                            : phrase_of("%.1f h", seconds / 3600);
+const char *format_duration(double seconds) {
+    return seconds < 1      ? formatted("%.0f ms", seconds * 1000)
+           : seconds < 120  ? formatted("%.1f s", seconds)
+           : seconds < 7200 ? formatted("%.1f min", seconds / 60)
+                            : formatted("%.1f h", seconds / 3600);
 }
 
-static phrase format_bytes(bool known, double bytes) {
-    return !known           ? phrase_of("-")
-           : bytes < 0x1p10 ? phrase_of("%.0f B", bytes)
-           : bytes < 0x1p20 ? phrase_of("%.1f KiB", bytes / 0x1p10)
-           : bytes < 0x1p30 ? phrase_of("%.1f MiB", bytes / 0x1p20)
-                            : phrase_of("%.1f GiB", bytes / 0x1p30);
+static const char *format_bytes(bool known, double bytes) {
+    return !known           ? "-"
+           : bytes < 0x1p10 ? formatted("%.0f B", bytes)
+           : bytes < 0x1p20 ? formatted("%.1f KiB", bytes / 0x1p10)
+           : bytes < 0x1p30 ? formatted("%.1f MiB", bytes / 0x1p20)
+                            : formatted("%.1f GiB", bytes / 0x1p30);
 }
 
-static phrase format_count(uint64_t count) {
-    return phrase_of("%" PRIu64, count);
+static const char *format_count(uint64_t count) {
+    return formatted("%" PRIu64, count);
 }
 
 // A number that comes from the demand, marked if it is an estimate or a lower bound.
-static phrase format_demand(const subject *sized, uint64_t count) {
+static const char *format_demand(const subject *sized, uint64_t count) {
     const char *mark = !is_demand_unknown(sized) ? "" : sized->keeps_lost_lives ? "~" : ">=";
-    return phrase_of("%s%" PRIu64, mark, count);
+    return formatted("%s%" PRIu64, mark, count);
 }
 
 text_row heading_row(const char *kind) {
-    return (text_row){{phrase_of("%s", kind),
-                       {"maxCount"},
-                       {"peak"},
-                       {"evicted"},
-                       {"refused"},
-                       {"suggested"},
-                       {"bytes now"},
-                       {"as suggested"},
-                       {"verdict"}}};
+    return (text_row){{kind, "maxCount", "peak", "evicted", "refused", "suggested", "bytes now",
+                       "as suggested", "verdict"}};
 }
 
 text_row summary_row(const subject *sized) {
-    phrase suggested =
+    const char *suggested =
         sized->suggested_prewarm
-            ? phrase_of("prewarm %s", format_demand(sized, sized->suggested_prewarm).text)
+            ? formatted("prewarm %s", format_demand(sized, sized->suggested_prewarm))
         : sized->suggested ? format_demand(sized, sized->suggested)
-                           : phrase_of("-");
+                           : "-";
     const char *verdict = verdict_names[sized->verdict];
     return (text_row){
-        {phrase_of("%s", sized->name), format_number(&pool_keys[KEY_MAX_COUNT], sized->max_count),
+        {sized->name, format_number(&pool_keys[KEY_MAX_COUNT], sized->max_count),
          format_demand(sized, sized->demand.peak), format_count(sized->current.evicted),
          format_count(refusals_of(sized, &sized->current)), suggested,
          format_bytes(sized->has_bytes, sized->bytes[AS_GIVEN]),
          format_bytes(sized->has_bytes, sized->bytes[AS_SUGGESTED]),
-         sized->verdict == SIZE_LOSES_TO_GROUP ? phrase_of("%s %s", verdict, sized->cap->name)
-                                               : phrase_of("%s", verdict)}};
+         sized->verdict == SIZE_LOSES_TO_GROUP ? formatted("%s %s", verdict, sized->cap->name)
+                                               : verdict}};
 }
 
 text_row total_row(const sizing *results) {
-    return (text_row){{{"total"},
-                       [COLUMN_BYTES] = format_bytes(results->has_bytes, results->bytes[AS_GIVEN]),
-                       format_bytes(results->has_bytes, results->bytes[AS_SUGGESTED])}};
+    return (text_row){
+        {"total", [COLUMN_BYTES] = format_bytes(results->has_bytes, results->bytes[AS_GIVEN]),
+         format_bytes(results->has_bytes, results->bytes[AS_SUGGESTED])}};
 }
 
 const char bytes_note[] =
     "Bytes include poolc's own data, and the total includes the manager. Each pool "
     "or group that is updated adds up to 48 bytes a slot.";
 
-phrase age_caption(const subject *sized) {
-    return phrase_of("%s%s %s. %sIts instances last:", sized->definition ? "" : "The group ",
+const char *age_caption(const subject *sized) {
+    return formatted("%s%s %s. %sIts instances last:", sized->definition ? "" : "The group ",
                      sized->name,
                      sized->expect_full ? "is expected to be full"
                                         : "never had an instance released, so no peak can size it",
                      sized->cap ? "Its group's cap is left out here. " : "");
 }
 
-const text_row age_headings = {{{"maxCount"}, {"lost"}, {"on average"}, {"at least"}}};
+const text_row age_headings = {{"maxCount", "lost", "on average", "at least"}};
 
 text_row age_row(const sizing *results, const subject *sized, const trial *run) {
-    text_row row = {{format_count(run->size), format_count(losses_of(sized, run)), {"-"}, {"-"}}};
+    text_row row = {{format_count(run->size), format_count(losses_of(sized, run)), "-", "-"}};
     if (run->timed == 0) {
-        row.cells[2] = row.cells[3] =
-            phrase_of(sized->demand.ends ? "until released" : "to the end");
+        row.cells[2] = row.cells[3] = sized->demand.ends ? "until released" : "to the end";
     } else if (results->total.nanoseconds > 0) {
         row.cells[2] = format_duration(run->total_age / (double)run->timed);
         row.cells[3] = format_duration(run->least_age);
@@ -111,9 +103,9 @@ text_row age_row(const sizing *results, const subject *sized, const trial *run) 
 
 top_labels find_top_labels(const subject *sized, bool never_ended) {
     top_labels top = {.lives = never_ended ? sized->growth.never_ended : sized->demand.peak};
-    top.caption = phrase_of(never_ended ? "What %s never ended, %s in all:"
+    top.caption = formatted(never_ended ? "What %s never ended, %s in all:"
                                         : "What %s held at its peak of %s:",
-                            sized->name, with_commas(top.lives).text);
+                            sized->name, with_commas(top.lives));
     const label_count *each = never_ended && !sized->grows ? NULL : sized->labels.first;
     for (size_t i = 0; each && i < MOST_LABELS; i++, each = each->hh.next) {
         uint64_t lives = never_ended ? each->never_ended : each->at_peak;
@@ -138,12 +130,12 @@ void add_paragraph(void *out, const char *text) {
 
 static void add_row(table *rows, text_row row) {
     for (size_t column = 0; column < rows->columns; column++) {
-        table_add(rows, row.cells[column].text);
+        table_add(rows, row.cells[column] ? row.cells[column] : "");
     }
 }
 
 static void add_ages(buffer *out, const sizing *results, const subject *sized) {
-    add_paragraph(out, age_caption(sized).text);
+    add_paragraph(out, age_caption(sized));
     table rows = {.columns = AGE_COLUMNS, .right_aligned = ~0U};
     add_row(&rows, age_headings);
     for (size_t i = 0; i < sized->trial_count; i++) {
@@ -156,11 +148,11 @@ static void add_labels(buffer *out, top_labels top) {
     if (top.count == 0) {
         return;
     }
-    add_paragraph(out, top.caption.text);
+    add_paragraph(out, top.caption);
     table rows = {.columns = 2, .right_aligned = 1};
-    add_row(&rows, (text_row){{{"lives"}, {"label"}}});
+    add_row(&rows, (text_row){{"lives", "label"}});
     for (size_t i = 0; i < top.count; i++) {
-        table_add(&rows, format_count(top.rows[i].lives).text);
+        table_add(&rows, format_count(top.rows[i].lives));
         table_add(&rows, top.rows[i].text);
     }
     table_finish(&rows, out);
@@ -198,11 +190,11 @@ void emit_sizing_table(buffer *out, const sizing *results) {
 // ---- For scripts ----
 
 static void add_json_count(buffer *out, const char *key, bool known, uint64_t count) {
-    buffer_format(out, ", \"%s\": %s", key, known ? format_count(count).text : "null");
+    buffer_format(out, ", \"%s\": %s", key, known ? format_count(count) : "null");
 }
 
 static void add_json_bytes(buffer *out, const char *key, bool known, double bytes) {
-    buffer_format(out, ", \"%s\": %s", key, known ? phrase_of("%.0f", bytes).text : "null");
+    buffer_format(out, ", \"%s\": %s", key, known ? formatted("%.0f", bytes) : "null");
 }
 
 static void add_json_subject(buffer *out, const sizing *results, const subject *sized) {
@@ -210,7 +202,7 @@ static void add_json_subject(buffer *out, const sizing *results, const subject *
     buffer_text(out, "{\"name\": ");
     add_json_string(out, sized->name);
     buffer_format(out, ", \"maxCount\": %s",
-                  format_json_number(&pool_keys[KEY_MAX_COUNT], sized->max_count).text);
+                  format_json_number(&pool_keys[KEY_MAX_COUNT], sized->max_count));
     add_json_count(out, "peak", true, sized->demand.peak);
     buffer_format(out, ", \"exact\": %s", is_exact ? "true" : "false");
     add_json_count(out, "evicted", true, sized->current.evicted);

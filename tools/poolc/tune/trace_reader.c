@@ -14,7 +14,7 @@ static bool end_recording(trace_reader *reader) {
     return false;
 }
 
-static bool fail(trace_reader *reader, trace_state state, phrase fault) {
+static bool fail(trace_reader *reader, trace_state state, const char *fault) {
     if (reader->state == TRACE_GOOD) {
         reader->state = state;
         reader->fault = fault;
@@ -24,8 +24,8 @@ static bool fail(trace_reader *reader, trace_state state, phrase fault) {
 
 bool trace_damaged(trace_reader *reader, const char *how) {
     return fail(reader, TRACE_REFUSED,
-                phrase_of("the trace is damaged near byte %s: %s; record it again",
-                          with_commas(reader->offset).text, how));
+                formatted("the trace is damaged near byte %s: %s; record it again",
+                          with_commas(reader->offset), how));
 }
 
 // ---- Bytes ----
@@ -43,7 +43,7 @@ static size_t look_ahead(trace_reader *reader, size_t wanted) {
         size_t asked = room < reader->unread ? room : (size_t)reader->unread;
         size_t got = fread(reader->ahead + kept, 1, asked, reader->file);
         if (ferror(reader->file)) {
-            fail(reader, TRACE_UNREADABLE, phrase_of("cannot read the file: %s", strerror(errno)));
+            fail(reader, TRACE_UNREADABLE, formatted("cannot read the file: %s", strerror(errno)));
         }
         reader->unread = got == asked ? reader->unread - got : 0;
         reader->ahead_start = 0;
@@ -118,13 +118,13 @@ bool trace_next_recording(trace_reader *reader) {
     reader->version = next_version(reader);
     if (reader->version == 0) {
         return fail(reader, TRACE_REFUSED,
-                    phrase_of("this is %s a poolc trace; give the file that the game's trace "
+                    formatted("this is %s a poolc trace; give the file that the game's trace "
                               "writer wrote, in binary mode",
                               look_ahead(reader, 1) == 0 ? "an empty file, not" : "not"));
     }
     if (reader->version > TRACE_VERSION) {
         return fail(reader, TRACE_REFUSED,
-                    phrase_of("the trace has format version %lu, but poolc " POOLC_VERSION
+                    formatted("the trace has format version %lu, but poolc " POOLC_VERSION
                               " reads up to version %d; use the poolc that matches the game's "
                               "runtime",
                               (unsigned long)reader->version, TRACE_VERSION));

@@ -21,10 +21,10 @@ typedef enum { TRACE_GOOD, TRACE_REFUSED, TRACE_UNREADABLE } trace_state;
 
 typedef struct {
     trace_state state;
-    phrase fault;     ///< Why it is refused or unreadable.
-    bool was_cut;     ///< A recording had no end record.
-    uint32_t version; ///< Of the present recording. 0 before the first.
-    uint64_t offset;  ///< Of the next byte to be used.
+    const char *fault; ///< Why it is refused or unreadable.
+    bool was_cut;      ///< A recording had no end record.
+    uint32_t version;  ///< Of the present recording. 0 before the first.
+    uint64_t offset;   ///< Of the next byte to be used.
 
     FILE *file;
     uint64_t unread;

@@ -25,7 +25,7 @@ typedef struct {
     const node *override;    // The first change that a prefab variant makes to the pools.
     const node *likely_pool; // The fields of the first script that refers to an asset.
     name_map objects; // By GUID: the node that says which object in that file was first meant.
-    phrase unused_keys;
+    const char *unused_keys;
     bool has_unnamed;
 } importer;
 
@@ -71,22 +71,25 @@ static node *make_text(span text, location at) {
     return made;
 }
 
-static phrase quote_key(const node *key) {
+static const char *quote_key(const node *key) {
     return quote(declared_name(node_text(key)));
 }
 
 // True if the name is new and there was room for it.
-static bool add_name(phrase *names, const node *key) {
-    return key->kind == NODE_TEXT && !strstr(names->text, quote_key(key).text) &&
-           phrase_join(names, ", ", quote_key(key).text);
+static bool add_name(const char **names, const node *key) {
+    const char *before = *names;
+    if (key->kind == NODE_TEXT && !strstr(before, quote_key(key))) {
+        *names = joined(before, ", ", quote_key(key));
+    }
+    return *names != before && strstr(*names, quote_key(key));
 }
 
-static phrase keys_of(const node *item) {
-    phrase keys = {""};
+static const char *keys_of(const node *item) {
+    const char *keys = "";
     for (const node *key = first_key(item); key; key = key->next->next) {
         add_name(&keys, key);
     }
-    return phrase_of("%s%s", *keys.text ? "the keys " : "no keys", keys.text);
+    return formatted("%s%s", *keys ? "the keys " : "no keys", keys);
 }
 
 // An object reference, or one of the Addressables package, names its asset by GUID.
@@ -272,9 +275,8 @@ static bool check_keys(importer *state) {
         if (missing && !(each.is_unrelated && state->example)) {
             report_error(state->found, here(each.fields->at),
                          "this %s%s has no key %s; it has %s. Say which is which with " FLAG_HELP,
-                         each.list ? "entry of " : "script",
-                         each.list ? quote_key(each.list).text : "", quote_name(missing).text,
-                         keys_of(each.fields).text);
+                         each.list ? "entry of " : "script", each.list ? quote_key(each.list) : "",
+                         quote_name(missing), keys_of(each.fields));
             return false;
         }
     }
@@ -283,14 +285,14 @@ static bool check_keys(importer *state) {
 
 // Reports the problem, and says what else in the files could be the pools.
 static void report_choices(importer *state, severity level, location at, const char *problem) {
-    phrase named = {""};
+    const char *named = "";
     buffer advice = {0};
     for (size_t i = 0; i < utarray_len(&state->lists); i++) {
         const node *key = list_at(state, i), *first = key->next->first;
         if (!is_chosen_list(state, node_text(key)) && first_key(first) &&
             (guid_of(first) || !is_reference(first)) && add_name(&named, key)) {
             buffer_format(&advice, "%s %s (line %u, with %s)", advice.size ? "," : "; the file has",
-                          quote_key(key).text, line_number(key->at), keys_of(first).text);
+                          quote_key(key), line_number(key->at), keys_of(first));
         }
     }
     buffer_text(&advice, advice.size ? ". Choose with --list KEY, " FLAG_HELP : "");
@@ -298,7 +300,7 @@ static void report_choices(importer *state, severity level, location at, const c
         buffer_format(&advice,
                       "; if each pool is a component or an asset of its own, like the one with %s, "
                       "use --each with " FLAG_HELP,
-                      keys_of(state->likely_pool).text);
+                      keys_of(state->likely_pool));
     }
     report_at(state->found, level, here(at), "%s%s", problem,
               advice.size || state->given.each
@@ -317,33 +319,33 @@ static const node *list_named(const importer *state, const char *name) {
 
 // False, with an error, if what the options ask for is not in the files.
 static bool check_found(importer *state) {
-    phrase absent = {""};
+    const char *absent = "";
     if (state->given.each && !state->example) {
-        absent = phrase_of("there is no script with the key %s",
-                           quote_name(state->keys[KEY_PREFAB]).text);
+        absent =
+            formatted("there is no script with the key %s", quote_name(state->keys[KEY_PREFAB]));
     }
     const node *list = NULL;
-    for (size_t i = 0; i < state->given.list_count && !*absent.text; i++) {
+    for (size_t i = 0; i < state->given.list_count && !*absent; i++) {
         if (!(list = list_named(state, state->given.lists[i]))) {
-            absent = phrase_of("there is no list named %s", quote_name(state->given.lists[i]).text);
+            absent = formatted("there is no list named %s", quote_name(state->given.lists[i]));
         }
     }
     if (state->override) {
         const node *guid = guid_of(field_of(state->override, "target"));
         report_at(
-            state->found, *absent.text ? SEVERITY_ERROR : SEVERITY_WARNING,
+            state->found, *absent ? SEVERITY_ERROR : SEVERITY_WARNING,
             here(field_of(state->override, "propertyPath")->at),
             "this overrides the pools of a base prefab, and overrides are not applied; import "
             "the base prefab (its .meta file has the guid %s), then make these changes by hand",
-            has_text(guid) ? quote(node_text(guid)).text : "of the target");
-    } else if (*absent.text) {
-        report_choices(state, SEVERITY_ERROR, (location){.file = state->found->files}, absent.text);
+            has_text(guid) ? quote(node_text(guid)) : "of the target");
+    } else if (*absent) {
+        report_choices(state, SEVERITY_ERROR, (location){.file = state->found->files}, absent);
     }
     if (list && !state->example) {
         report_choices(state, SEVERITY_WARNING, list->at,
-                       phrase_of("%s is empty, so there are no pools", quote_key(list).text).text);
+                       formatted("%s is empty, so there are no pools", quote_key(list)));
     }
-    return !*absent.text;
+    return !*absent;
 }
 
 // With --unlimited, any reference or text could be an entry, so it must look like the example too.
@@ -356,7 +358,7 @@ static void warn_of_similar_lists(importer *state, const node *example) {
             report_warning(state->found, here(key->at),
                            "%s was skipped, but its entries have the wanted keys too; if they are "
                            "pools, name it with --list",
-                           quote_key(key).text);
+                           quote_key(key));
         }
     }
 }
@@ -378,7 +380,7 @@ static void check_object(importer *state, const node *reference, const char *gui
         report_warning(state->found, here(object->at),
                        "two references share the GUID %s but differ in %s, so their pools get "
                        "one prefab; if they are different objects, give each its own id",
-                       quote_name(guid).text, key);
+                       quote_name(guid), key);
         report_note(state->found, first->at, "the other is here");
     }
 }
@@ -422,7 +424,7 @@ static void refuse_prefab_list(importer *state, const node *list, const node *na
     report_error(
         state->found, here(list->at),
         "%s has several prefabs (%s), but a pool holds one; keep one, or make a pool for each",
-        name ? quote(node_text(name)).text : "this entry", with_commas(count).text);
+        name ? quote(node_text(name)) : "this entry", with_commas(count));
 }
 
 static void convert_entry(importer *state, const node *item, const node *owner, buffer *out) {
@@ -431,8 +433,9 @@ static void convert_entry(importer *state, const node *item, const node *owner, 
         const node *value = value_of(state, item, key);
         if (key == KEY_NAME && (!value || (value->kind <= NODE_NULL && !has_text(value)))) {
             state->has_unnamed |= !has_text(owner);
-            phrase numbered = phrase_of("Pool%zu", state->pools.declared[SECTION_POOLS].count + 1);
-            value = has_text(owner) ? owner : make_text(span_of(numbered.text), item->at);
+            const char *numbered =
+                formatted("Pool%zu", state->pools.declared[SECTION_POOLS].count + 1);
+            value = has_text(owner) ? owner : make_text(span_of(numbered), item->at);
         } else if (key == KEY_MAX_COUNT && !value) {
             value = make_text(span_of("unlimited"), item->at);
         } else if (key == KEY_MAX_COUNT && state->given.each && has_text(value) &&
@@ -463,7 +466,7 @@ static void convert_entry(importer *state, const node *item, const node *owner, 
             add_name(&state->unused_keys, key);
         } else if (first != key->next) {
             report_repeat(state->found, here(key->at), first->at,
-                          phrase_of("the key %s", quote_key(key).text).text, "keep one");
+                          formatted("the key %s", quote_key(key)), "keep one");
         }
     }
 }
@@ -476,9 +479,9 @@ static void convert_entries(importer *state, buffer *out) {
         if (each.is_unrelated) {
             report_warning(state->found, here((each.list ? each.list : each.fields)->at),
                            "%s was skipped, since its %s no key %s",
-                           has_text(label) ? quote_key(label).text : "this object",
+                           has_text(label) ? quote_key(label) : "this object",
                            each.list ? "entries have" : "script has",
-                           quote_name(missing_key(state, each.fields)).text);
+                           quote_name(missing_key(state, each.fields)));
         } else {
             convert_entry(state, each.fields, each.owner, out);
         }
@@ -487,7 +490,7 @@ static void convert_entries(importer *state, buffer *out) {
     if (state->found->stopped) {
         *out = (buffer){0};
     }
-    const char *unused = state->unused_keys.text;
+    const char *unused = state->unused_keys;
     if (state->has_unnamed || *unused) {
         report_warning(
             state->found, here(state->example->at), "%s%s%s%s",
@@ -509,6 +512,7 @@ bool import_unity(diagnostics *found, size_t count, unity_keys keys, buffer *out
         .found = found,
         .pools = {.found = found},
         .given = keys,
+        .unused_keys = "",
         .keys = {[KEY_NAME] = keys.name ? keys.name : "name",
                  [KEY_PREFAB] = keys.prefab ? keys.prefab : "prefab",
                  [KEY_MAX_COUNT] =
