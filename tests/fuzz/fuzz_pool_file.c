@@ -1,6 +1,6 @@
 // Any text is refused with an error, or compiles to a blob that opens and survives a round trip
 // through YAML.
-#include "emit/blob_writer.h"
+#include "../blobs.h"
 #include "emit/listing.h"
 #include "fuzz_diagnostics.h"
 
@@ -11,8 +11,7 @@ static unsigned char *compile(const char *text, size_t length, compile_options o
     pool_set set;
     bool valid = compile_pools(&found, 1, options, &set);
     check_diagnostics(&found, valid);
-    unsigned char *blob =
-        valid ? blob_write(set.pools, set.count, set.groups, set.group_count, size) : NULL;
+    unsigned char *blob = valid ? make_blob(set, size) : NULL;
     return blob;
 }
 

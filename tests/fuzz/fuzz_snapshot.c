@@ -3,8 +3,8 @@
 // An input that starts like a snapshot is one. Any other is a script of calls: the manager that it
 // leaves is saved, and the script's last bytes damage that snapshot. The checksum is always
 // repaired.
+#include "../blobs.h"
 #include "../ignore.h"
-#include "emit/blob_writer.h"
 #include "format/bytes.h"
 #include "format/checksums.h"
 #include "format/snapshot.h"
@@ -78,8 +78,7 @@ static byte_string blob_for(size_t file) {
                        NULL};
         pool_set set;
         require(compile_pools(&(diagnostics){.files = &text}, 1, (compile_options){0}, &set));
-        blobs[file].bytes =
-            blob_write(set.pools, set.count, set.groups, set.group_count, &blobs[file].size);
+        blobs[file].bytes = make_blob(set, &blobs[file].size);
     }
     return blobs[file];
 }

@@ -1,4 +1,4 @@
-// Any trace is refused with a message, or gives a table, JSON and a report.
+// Any trace, up to its end or its first fault, gives a table, JSON and a report.
 #include "format/bytes.h"
 #include "fuzz.h"
 #include "tune/output.h"
@@ -27,15 +27,14 @@ static void repair_chunks(unsigned char *trace, size_t size) {
     }
 }
 
-static bool replay_bytes(sizing *work, size_t index) {
+static void replay_bytes(sizing *work, size_t index) {
     const buffer *trace = (const buffer *)work->user + index;
     FILE *file = allocated(fmemopen(trace->data, trace->size + 1, "rb"));
     trace_reader reader;
     trace_open(&reader, file, trace->size);
     replay(work, &reader);
     fclose(file);
-    require((reader.state == TRACE_REFUSED) == !!reader.fault);
-    return reader.state != TRACE_REFUSED;
+    require(!reader.is_unreadable && (!reader.fault || *reader.fault));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -73,7 +72,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size % 4 != 0) {
         repair_chunks((unsigned char *)trace.data, size);
     }
-    sizing results = {.given = &given,
+    sizing results = {.given = given,
                       .trace_names = (const char *[]){"a.trace"},
                       .trace_count = 1,
                       .replay_trace = replay_bytes,
@@ -81,15 +80,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                       .headroom = 2500,
                       .charts = true,
                       .ages = true};
-    if (size_pools(&results)) {
-        buffer text = {0};
-        emit_sizing_table(&text, &results);
-        emit_sizing_json(&text, &results);
-        require(!strchr(text.data, '\033'));
-        text.size = 0;
-        emit_report(&text, &results, NULL, 0, NULL);
-        require(!strstr(text.data, "=\"nan") && !strstr(text.data, "=\"-nan"));
-    }
+    size_pools(&results);
+    buffer text = {0};
+    emit_sizing_table(&text, &results);
+    emit_sizing_json(&text, &results);
+    require(!strchr(text.data, '\033'));
+    span page = emit_report(&results, NULL, 0, NULL);
+    require(!span_find(page, "=\"nan") && !span_find(page, "=\"-nan"));
     free_since(mark);
     return 0;
 }

@@ -1,7 +1,7 @@
 #include "game.h"
 
+#include "../blobs.h"
 #include "../ignore.h"
-#include "emit/blob_writer.h"
 #include "model.h"
 #include "pool/pool.h"
 
@@ -167,9 +167,9 @@ unsigned char *compile_file(const pool_file *in_force, size_t *size) {
             }
         }
     }
-    const blob_group listed[] = {{group_names[EFFECTS], file->caps[EFFECTS], false},
-                                 {group_names[VOICES], file->caps[VOICES], false}};
-    return blob_write(declared, count, listed, LEVEL, size);
+    blob_group listed[] = {{group_names[EFFECTS], file->caps[EFFECTS], false},
+                           {group_names[VOICES], file->caps[VOICES], false}};
+    return make_blob((pool_set){declared, count, listed, .group_count = LEVEL}, size);
 }
 
 void find_pools(const pool_file *file) {

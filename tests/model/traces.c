@@ -58,7 +58,7 @@ void check_trace(void) {
                 add_label(&labels_read, (uint32_t)record.a, record.text, strlen(record.text));
             }
         }
-        REQUIRE(!trace_next_recording(&reader) && reader.state == TRACE_GOOD && !reader.was_cut);
+        REQUIRE(!trace_next_recording(&reader) && !reader.fault && !reader.was_cut);
         REQUIRE(labels_read == labels_given);
         fclose(file);
     }

@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "emit/blob_writer.h"
+#include "../blobs.h"
 #include "pools/compile.h"
 #include "validate.h"
 
@@ -134,10 +134,10 @@ blob compile(const char *pools) {
     pool_set set;
     diagnostics found = {.files = &file};
     bool valid = compile_pools(&found, 1, (compile_options){0}, &set);
-    print_diagnostics(&(printer){0}, &found);
+    print_diagnostics(&found);
     assert_true(valid);
     free(f.blob.bytes);
-    f.blob.bytes = blob_write(set.pools, set.count, set.groups, set.group_count, &f.blob.size);
+    f.blob.bytes = make_blob(set, &f.blob.size);
     free_since(mark);
     return f.blob;
 }

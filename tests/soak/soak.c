@@ -2,8 +2,8 @@
 // walks, updates, reloads, restores and migrations. One records a trace, and the other is free to
 // take its fast paths. It fails if their results differ, or if memory is still rising in the second
 // half.
+#include "../blobs.h"
 #include "../ignore.h"
-#include "emit/blob_writer.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -89,7 +89,7 @@ static unsigned char *random_blob(run *state, size_t *size) {
     }
     blob_group cap = {.name = groups[roll(state, 2)]};
     cap.max_count = roll(state, 4) * 100;
-    return blob_write(pools, POOLS - roll(state, 2), &cap, 1, size);
+    return make_blob((pool_set){pools, POOLS - roll(state, 2), &cap, .group_count = 1}, size);
 }
 
 // ---- Calls ----

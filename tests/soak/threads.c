@@ -1,6 +1,6 @@
 // What threads may do at once, for ThreadSanitizer to watch: read one manager, and load their own.
+#include "../blobs.h"
 #include "../ignore.h"
-#include "emit/blob_writer.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -145,13 +145,14 @@ static void threads_load_managers_whose_seeds_differ(void) {
 }
 
 int main(void) {
-    const poolc_definition pools[POOLS] = {
+    poolc_definition pools[POOLS] = {
         {"plain", "number", .max_count = 100},
         {"ranked", "number", .max_count = 100, .eviction = POOLC_EVICT_PRIORITY},
         {"timed", "number", &group, .group_count = 1, .max_count = 200, .lifetime_ns = 1000000000},
         {"growing", "number", &group, .group_count = 1, .max_count = POOLC_UNLIMITED,
          .idle_timeout_ns = 500000000}};
-    blob = blob_write(pools, POOLS, &(blob_group){.name = group, .max_count = 250}, 1, &blob_size);
+    blob_group cap = {.name = group, .max_count = 250};
+    blob = make_blob((pool_set){pools, POOLS, &cap, .group_count = 1}, &blob_size);
     threads_read_one_manager(false);
     threads_read_one_manager(true);
     threads_load_managers_whose_seeds_differ();

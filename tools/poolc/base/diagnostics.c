@@ -75,6 +75,8 @@ bool check_limit(diagnostics *found, location at, size_t count, size_t most, con
 
 // ---- Printing
 
+bool prints_colour, prints_for_msvc;
+
 // Counts of characters. A long line is shown only around the caret.
 enum { SHOWN_BEFORE = 80, SHOWN_AFTER = 60 };
 
@@ -114,10 +116,9 @@ static void add_excerpt(buffer *out, location at, size_t column, const char *col
     buffer_format(out, "%s\n", reset);
 }
 
-void print_message(const printer *errors, severity level, const char *path, location at,
-                   const char *text) {
-    const char *bold = errors->colour ? "\033[1m" : "", *reset = errors->colour ? "\033[0m" : "";
-    const char *colour = errors->colour ? severities[level].colour : "";
+void print_diagnostic(severity level, const char *path, location at, const char *text) {
+    const char *bold = prints_colour ? "\033[1m" : "", *reset = prints_colour ? "\033[0m" : "";
+    const char *colour = prints_colour ? severities[level].colour : "";
     buffer out = {0};
     buffer_text(&out, bold);
     add_terminal_text(&out, span_of(at.file ? at.file->path : path ? path : "poolc"));
@@ -126,7 +127,7 @@ void print_message(const printer *errors, severity level, const char *path, loca
         for (span before = {line_at(at).at, text_at(at).at}; before.at < before.end; column++) {
             take_character(&before);
         }
-        buffer_format(&out, errors->visual_studio ? "(%u,%u)" : ":%u:%u", line_number(at),
+        buffer_format(&out, prints_for_msvc ? "(%u,%u)" : ":%u:%u", line_number(at),
                       (unsigned)column);
     }
     buffer_format(&out, ":%s %s%s:%s ", reset, colour, severities[level].label, reset);
@@ -138,19 +139,18 @@ void print_message(const printer *errors, severity level, const char *path, loca
     fputs(out.data, stderr);
 }
 
-void print_diagnostics(const printer *errors, const diagnostics *found) {
+void print_diagnostics(const diagnostics *found) {
     for (const diagnostic *each = found->kept; each < found->kept + found->kept_count; each++) {
-        print_message(errors, each->severity, NULL, each->where.at, each->text);
+        print_diagnostic(each->severity, NULL, each->where.at, each->text);
         if (each->where.origin.file) {
-            print_message(errors, SEVERITY_NOTE, NULL, each->where.origin, "it comes from here");
+            print_diagnostic(SEVERITY_NOTE, NULL, each->where.origin, "it comes from here");
         }
         if (each->note) {
-            print_message(errors, SEVERITY_NOTE, NULL, each->note_at, each->note);
+            print_diagnostic(SEVERITY_NOTE, NULL, each->note_at, each->note);
         }
     }
     if (found->overflowed) {
-        print_problem(errors, SEVERITY_NOTE, NULL,
-                      "there are more %s; fix these and run poolc again",
+        print_problem(SEVERITY_NOTE, NULL, "there are more %s; fix these and run poolc again",
                       found->warnings > MOST_WARNINGS ? "warnings" : "errors");
     }
 }

@@ -97,18 +97,16 @@ void report_repeat(diagnostics *found, site where, location first, const char *w
 /// False, with an error that stops the reading, if `count` is more than `most`.
 bool check_limit(diagnostics *found, location at, size_t count, size_t most, const char *what);
 
-typedef struct {
-    bool colour;
-    bool visual_studio; ///< `file(line,column)` in place of `file:line:column`.
-} printer;
+/// The command line sets these.
+extern bool prints_colour;
+extern bool prints_for_msvc; ///< `file(line,column)` in place of `file:line:column`.
 
 /// Prints each message on stderr, with its source line and a caret.
-void print_diagnostics(const printer *errors, const diagnostics *found);
+void print_diagnostics(const diagnostics *found);
 
 /// One line about a file or, if `path` is NULL, about the run. Control characters are escaped.
-#define print_problem(errors, level, path, ...)                                                    \
-    print_message(errors, level, path, (location){0}, formatted(__VA_ARGS__))
-void print_message(const printer *errors, severity level, const char *path, location at,
-                   const char *text);
+#define print_problem(level, path, ...)                                                            \
+    print_diagnostic(level, path, (location){0}, formatted(__VA_ARGS__))
+void print_diagnostic(severity level, const char *path, location at, const char *text);
 
 #endif

@@ -140,6 +140,12 @@ void add_terminal_text(buffer *out, span text) {
     }
 }
 
+const char *for_terminal(const char *text) {
+    buffer shown = {0};
+    add_terminal_text(&shown, span_of(text));
+    return buffer_finish(&shown);
+}
+
 void add_json_string(buffer *out, const char *text) {
     buffer_text(out, "\"");
     for (span rest = span_of(text); rest.at < rest.end;) {

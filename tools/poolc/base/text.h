@@ -17,7 +17,7 @@ static inline span span_of(const char *text) {
 }
 
 static inline span buffer_span(const buffer *text) {
-    return (span){text->data, text->data + text->size};
+    return text->data ? (span){text->data, text->data + text->size} : span_of("");
 }
 
 static inline size_t span_size(span text) {
@@ -74,6 +74,7 @@ size_t display_width(span text);
 
 /// Spells out controls, invisible characters and broken UTF-8: `<U+200B>`, `<0xC0>`.
 void add_terminal_text(buffer *out, span text);
+const char *for_terminal(const char *text);
 
 /// With its quotes, and valid as YAML too. A byte that is not UTF-8 becomes U+FFFD.
 void add_json_string(buffer *out, const char *text);

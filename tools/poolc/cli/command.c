@@ -29,11 +29,26 @@ const char *option_nth(const invocation *call, const char *name, size_t nth) {
     return NULL;
 }
 
-exit_code refuse_usage(invocation *call, const char *why) {
-    print_problem(&call->errors, SEVERITY_ERROR, NULL, "%s", why);
+exit_code run_to_end(invocation *call, void (*run)(invocation *call)) {
+    void *mark = mark_memory();
+    if (setjmp(call->end) == 0) {
+        run(call);
+    }
+    remove_unfinished(call);
+    free_since(mark);
+    return call->code;
+}
+
+void end_run(invocation *call, exit_code code) {
+    call->code = code;
+    longjmp(call->end, 1);
+}
+
+void refuse_usage(invocation *call, const char *why) {
+    print_problem(SEVERITY_ERROR, NULL, "%s", why);
     fprintf(stderr, "See 'poolc %s%s--help'.\n", call->command.name ? call->command.name : "",
             call->command.name ? " " : "");
-    return EXIT_BAD_USAGE;
+    end_run(call, EXIT_BAD_USAGE);
 }
 
 static const char *spell(const option_spec *option, bool briefly) {
@@ -44,7 +59,7 @@ static const char *spell(const option_spec *option, bool briefly) {
                : name;
 }
 
-static exit_code print_overview(invocation *call) {
+static span overview(void) {
     buffer out = {0};
     buffer_text(&out, "usage: poolc COMMAND [ARGUMENT...]\n\n"
                       "Compiles YAML object pools into a blob for the poolc runtime.\n\n");
@@ -55,11 +70,10 @@ static exit_code print_overview(invocation *call) {
         &out,
         "\n'poolc COMMAND --help' lists a command's options, and 'poolc --version' the version.\n"
         "Exit codes: 0 done, 1 bad input, 2 bad usage, 3 a file could not be read or written.\n");
-    return print_result(call, &out);
+    return buffer_span(&out);
 }
 
-static exit_code print_help(invocation *call) {
-    const command *chosen = &call->command;
+static span help_for(const command *chosen) {
     buffer out = {0};
     buffer_format(&out, "usage: poolc %s%s%s", chosen->name, chosen->most ? " " : "",
                   chosen->most ? chosen->operands : "");
@@ -68,36 +82,25 @@ static exit_code print_help(invocation *call) {
                       option->repeats ? "..." : "");
     }
     buffer_format(&out, "\n\n%s\n%s\n", chosen->summary, chosen->details ? chosen->details : "");
-    for (const option_spec *option = call->command.options; option->name; option++) {
+    for (const option_spec *option = chosen->options; option->name; option++) {
         const char *letter = option->letter ? formatted("-%c,", option->letter) : "";
         buffer_format(&out, "  %-3s %-26s %s\n", letter, spell(option, false), option->help);
     }
-    return print_result(call, &out);
-}
-
-static exit_code refuse_option(invocation *call, const char *typed) {
-    const char *name = typed + strspn(typed, "-");
-    suggestion nearest = {.typed = copy_of(name, strcspn(name, "="))};
-    for (const option_spec *option = call->command.options; option->name; option++) {
-        suggestion_offer(&nearest, option->name);
-    }
-    return usage_error(call, "unknown option %s%s", quote_name(typed),
-                       did_you_mean(nearest.best ? formatted("--%s", nearest.best) : NULL, ""));
+    return buffer_span(&out);
 }
 
 static bool needs_value(const option_spec *option) {
     return option->value && !option->may_lack_value;
 }
 
-static exit_code add_option(invocation *call, const option_spec *option, const char *value) {
+static void add_option(invocation *call, const option_spec *option, const char *value) {
     if (value ? !*value || starts_with(span_of(value), "--") : needs_value(option)) {
-        return usage_error(call, "--%s needs a value: %s", option->name, spell(option, true));
+        usage_error(call, "--%s needs a value: %s", option->name, spell(option, true));
     }
     if (!option->repeats && option_value(call, option->name)) {
-        return usage_error(call, "--%s is given twice", option->name);
+        usage_error(call, "--%s is given twice", option->name);
     }
     call->options[call->option_count++] = (struct given_option){option->name, value ? value : ""};
-    return EXIT_DONE;
 }
 
 // Whether `-ovalue` is more likely `-o=value`, or the long name with one dash, as in `-out:value`.
@@ -105,110 +108,115 @@ static bool is_misspelt(const option_spec *option, const char *typed) {
     return typed[2] == ':' || strchr(typed, '=') || strncmp(typed + 1, option->name, 3) == 0;
 }
 
-// `--name`, `--name value`, `--name=value`, `-h`, `-o value` or `-ovalue`. `argv` ends with NULL.
-static exit_code read_option(invocation *call, const char *typed, char ***argv) {
+// `--name`, `--name value`, `--name=value`, `-h`, `-o value` or `-ovalue`.
+static void read_option(invocation *call, const char *typed) {
+    const char *name = typed + strspn(typed, "-");
+    suggestion nearest = {.typed = copy_of(name, strcspn(name, "="))};
     for (const option_spec *option = call->command.options; option->name; option++) {
         span rest = span_of(typed);
         bool is_long = take_prefix(&rest, formatted("--%s", option->name));
         bool is_short =
             !is_long && option->letter && take_prefix(&rest, (char[]){'-', option->letter, '\0'});
         if ((is_long || is_short) && !*rest.at) {
-            return add_option(call, option, needs_value(option) && **argv ? *(*argv)++ : NULL);
+            add_option(call, option, needs_value(option) && *call->words ? *call->words++ : NULL);
+            return;
         }
         if (option->value && is_short && is_misspelt(option, typed)) {
-            return usage_error(call, "%s is ambiguous; write %s or --%s=%s", quote_name(typed),
-                               spell(option, true), option->name, option->value);
+            usage_error(call, "%s is ambiguous; write %s or --%s=%s", quote_name(typed),
+                        spell(option, true), option->name, option->value);
         }
         if (option->value && (is_long ? take_prefix(&rest, "=") : is_short)) {
-            return add_option(call, option, rest.at);
+            add_option(call, option, rest.at);
+            return;
         }
+        suggestion_offer(&nearest, option->name);
     }
-    return refuse_option(call, typed);
+    usage_error(call, "unknown option %s%s", quote_name(typed),
+                did_you_mean(nearest.best ? formatted("--%s", nearest.best) : NULL, ""));
 }
 
-static exit_code parse_arguments(invocation *call, char **argv) {
-    exit_code code = EXIT_DONE;
-    bool takes_options = true;
-    for (argv++; *argv && !code;) {
-        const char *typed = *argv++;
+static void read_arguments(invocation *call) {
+    for (bool takes_options = true; *call->words;) {
+        const char *typed = *call->words++;
         if (!takes_options || typed[0] != '-' || !typed[1]) {
             call->operands[call->operand_count++] = typed;
         } else if (strcmp(typed, "--") == 0) {
             takes_options = false;
         } else {
-            code = read_option(call, typed, &argv);
+            read_option(call, typed);
         }
     }
-    return code;
 }
 
-static exit_code run_command(invocation *call, char **argv) {
+static void run_command(invocation *call) {
     const command *chosen = &call->command;
-    exit_code code = parse_arguments(call, argv);
-    if (code) {
-        return code;
-    }
+    read_arguments(call);
     if (option_value(call, "help")) {
-        return print_help(call);
+        print_result(call, help_for(chosen));
+        return;
     }
     const char *form = option_value(call, "diagnostics-format");
-    call->errors.visual_studio = form && strcmp(form, "msvc") == 0;
-    if (form && !call->errors.visual_studio && strcmp(form, "gcc") != 0) {
-        return usage_error(call, "--diagnostics-format takes gcc or msvc, not %s",
-                           quote_name(form));
+    prints_for_msvc = form && strcmp(form, "msvc") == 0;
+    if (form && !prints_for_msvc && strcmp(form, "gcc") != 0) {
+        usage_error(call, "--diagnostics-format takes gcc or msvc, not %s", quote_name(form));
     }
     if (call->operand_count < chosen->fewest) {
-        return usage_error(call, "%s needs %s", chosen->name, chosen->operands);
+        usage_error(call, "%s needs %s", chosen->name, chosen->operands);
     }
     if (call->operand_count > chosen->most) {
-        return usage_error(call, "too many arguments, from %s on",
-                           quote_name(call->operands[chosen->most]));
+        usage_error(call, "too many arguments, from %s on",
+                    quote_name(call->operands[chosen->most]));
     }
     for (const option_spec *option = chosen->options; option->name; option++) {
         if (option->required && !option_value(call, option->name)) {
-            return usage_error(call, "%s needs %s", chosen->name, spell(option, true));
+            usage_error(call, "%s needs %s", chosen->name, spell(option, true));
         }
     }
-    return chosen->run(call);
+    chosen->run(call);
 }
 
-static exit_code dispatch(invocation *call, int argc, char **argv) {
-    if (argc < 2) {
-        return usage_error(call,
-                           "a command is needed, such as 'poolc compile pools.yaml -o pools.bin'");
-    }
-    if (strcmp(argv[1], "--version") == 0) {
-        buffer out = {0};
-        buffer_text(&out, "poolc " POOLC_VERSION "\n");
-        return print_result(call, &out);
-    }
-    bool help = strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 ||
-                strcmp(argv[1], "-h") == 0;
-    if (help && argc == 2) {
-        return print_overview(call);
-    }
-    suggestion nearest = {.typed = argv[help ? 2 : 1]};
+static void choose_command(invocation *call, const char *typed) {
+    suggestion nearest = {.typed = typed};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(nearest.typed, commands[i]->name) == 0) {
+        if (strcmp(typed, commands[i]->name) == 0) {
             call->command = *commands[i];
             option_spec *end = call->command.options;
             while (end->name) {
                 end++;
             }
             memcpy(end, common_options, sizeof common_options);
-            return help ? print_help(call) : run_command(call, argv + 1);
+            return;
         }
         suggestion_offer(&nearest, commands[i]->name);
     }
-    return usage_error(call, "unknown command %s%s", quote_name(nearest.typed),
-                       did_you_mean(nearest.best, ""));
+    usage_error(call, "unknown command %s%s", quote_name(typed), did_you_mean(nearest.best, ""));
+}
+
+static void dispatch(invocation *call) {
+    const char *first = *call->words++;
+    if (!first) {
+        usage_error(call, "a command is needed, such as 'poolc compile pools.yaml -o pools.bin'");
+    }
+    bool help =
+        strcmp(first, "help") == 0 || strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0;
+    if (strcmp(first, "--version") == 0) {
+        print_result(call, span_of("poolc " POOLC_VERSION "\n"));
+    } else if (!help) {
+        choose_command(call, first);
+        run_command(call);
+    } else if (*call->words) {
+        choose_command(call, *call->words);
+        print_result(call, help_for(&call->command));
+    } else {
+        print_result(call, overview());
+    }
 }
 
 int run_command_line(int argc, char **argv) {
     const char *no_colour = getenv("NO_COLOR");
-    invocation call = {.errors.colour = !(no_colour && *no_colour) && system_stderr_is_terminal()};
-    call.operands = new_memory((size_t)argc * sizeof *call.operands);
-    call.options = new_memory((size_t)argc * sizeof *call.options);
-    exit_code code = dispatch(&call, argc, argv);
-    return (int)code;
+    prints_colour = !(no_colour && *no_colour) && system_stderr_is_terminal();
+    invocation call = {.words = argv + (argc > 0),
+                       .operands = new_memory((size_t)argc * sizeof *call.operands),
+                       .options = new_memory((size_t)argc * sizeof *call.options)};
+    return (int)run_to_end(&call, dispatch);
 }

@@ -4,6 +4,8 @@
 
 #include "base/diagnostics.h"
 
+#include <setjmp.h>
+
 typedef enum { EXIT_DONE, EXIT_BAD_INPUT, EXIT_BAD_USAGE, EXIT_IO_ERROR } exit_code;
 
 enum { MOST_OPTIONS = 12 }; // With the common ones, and an empty one at the end.
@@ -29,17 +31,19 @@ typedef struct {
     const char *summary;
     const char *details; ///< Optional: more lines for its own help.
     option_spec options[MOST_OPTIONS];
-    exit_code (*run)(invocation *call);
+    void (*run)(invocation *call);
 } command;
 
 struct invocation {
+    char **words;
     command command; ///< A copy, with the common options added. At first it has no name.
     const char **operands;
     size_t operand_count;
     struct given_option *options;
     size_t option_count;
-    struct input *inputs; ///< Those opened so far, which no output may overwrite.
-    printer errors;
+    struct known_path *inputs, *unfinished; ///< For files.c.
+    exit_code code;
+    jmp_buf end;
 };
 
 extern const command compile_command, check_command, inspect_command, init_command, schema_command,
@@ -52,9 +56,15 @@ static inline const char *option_value(const invocation *call, const char *name)
     return option_nth(call, name, 0);
 }
 
-/// Prints the message and where to find help. Returns EXIT_BAD_USAGE.
+/// Calls `run`, which ends by returning or by end_run. Then it frees the memory that `run` took.
+exit_code run_to_end(invocation *call, void (*run)(invocation *call));
+_Noreturn void end_run(invocation *call, exit_code code);
+
+/// These print a message and end the run. The second also says where to find help.
+#define fail_run(call, code, path, ...)                                                            \
+    (print_problem(SEVERITY_ERROR, path, __VA_ARGS__), end_run(call, code))
 #define usage_error(call, ...) refuse_usage(call, formatted(__VA_ARGS__))
-exit_code refuse_usage(invocation *call, const char *why);
+_Noreturn void refuse_usage(invocation *call, const char *why);
 
 int run_command_line(int argc, char **argv);
 

@@ -7,40 +7,41 @@
 
 enum { LARGEST_SOURCE = 64 << 20 };
 
-struct input {
+typedef struct known_path {
     const char *path;
     path_info info;
-    struct input *next;
-};
+    struct known_path *next;
+} known_path;
 
 static bool is_standard(const char *path) {
     return strcmp(path, "-") == 0;
 }
 
-exit_code require_file(invocation *call, const char *path, const char *reason) {
-    return is_standard(path) || system_inspect(path).kind == PATH_DEVICE
-               ? usage_error(call, "%s, so %s must be a file", reason, quote_name(path))
-               : EXIT_DONE;
+void require_file(invocation *call, const char *path, const char *reason) {
+    if (is_standard(path) || system_inspect(path).kind == PATH_DEVICE) {
+        usage_error(call, "%s, so %s must be a file", reason, quote_name(path));
+    }
 }
 
 static path_info inspect(const char *path, FILE *standard) {
     return is_standard(path) ? system_inspect_stream(standard) : system_inspect(path);
 }
 
-static exit_code io_error(invocation *call, const char *path, const char *verb, int reason) {
-    print_problem(&call->errors, SEVERITY_ERROR, is_standard(path) ? NULL : path,
-                  "cannot %s %s: %s", verb, is_standard(path) ? "the standard stream" : "the file",
-                  reason == EISDIR ? "it is a folder (directory)" : strerror(reason));
-    return EXIT_IO_ERROR;
+static void add_path(known_path **list, const char *path) {
+    *list = copy_of(&(known_path){path, inspect(path, stdin), *list}, sizeof **list);
+}
+
+static _Noreturn void io_error(invocation *call, const char *path, const char *verb, int reason) {
+    fail_run(call, EXIT_IO_ERROR, is_standard(path) ? NULL : path, "cannot %s %s: %s", verb,
+             is_standard(path) ? "the standard stream" : "the file",
+             reason == EISDIR ? "it is a folder (directory)" : strerror(reason));
 }
 
 // ---- Reading
 
 FILE *open_input(invocation *call, const char *path) {
-    struct input *opened = new_memory(sizeof *opened);
-    *opened = (struct input){path, inspect(path, stdin), call->inputs};
-    call->inputs = opened;
-    bool is_folder = opened->info.kind == PATH_FOLDER;
+    add_path(&call->inputs, path);
+    bool is_folder = call->inputs->info.kind == PATH_FOLDER;
     FILE *file = is_folder ? NULL : is_standard(path) ? stdin : system_open(path, "rb");
     if (!file) {
         io_error(call, path, "read", is_folder ? EISDIR : errno);
@@ -48,14 +49,18 @@ FILE *open_input(invocation *call, const char *path) {
     return file;
 }
 
-exit_code read_up_to(invocation *call, const char *path, FILE *file, uint64_t most, buffer *out) {
+void read_up_to(invocation *call, const char *path, FILE *file, uint64_t most, buffer *out) {
     buffer_text(out, "");
     while (out->size < most && !feof(file) && !ferror(file)) {
         char piece[16384];
         size_t wanted = most - out->size < sizeof piece ? (size_t)(most - out->size) : sizeof piece;
         buffer_add(out, piece, fread(piece, 1, wanted, file));
     }
-    return ferror(file) ? io_error(call, path, "read", errno) : EXIT_DONE;
+    if (ferror(file)) {
+        int reason = errno;
+        fclose(file);
+        io_error(call, path, "read", reason);
+    }
 }
 
 #define UTF16_LITTLE "\xFF\xFE"
@@ -88,78 +93,81 @@ static bool encode(const source *original, buffer *text, buffer *out) {
     return true;
 }
 
-static exit_code read_source(invocation *call, const char *path, source *out) {
+static source read_source(invocation *call, const char *path) {
     FILE *file = open_input(call, path);
-    if (!file) {
-        return EXIT_IO_ERROR;
-    }
     buffer bytes = {0};
-    exit_code code = read_up_to(call, path, file, LARGEST_SOURCE + 1, &bytes);
+    read_up_to(call, path, file, LARGEST_SOURCE + 1, &bytes);
     if (file != stdin) {
         fclose(file);
     }
-    *out = decode(is_standard(path) ? "<stdin>" : path, &bytes);
-    if (!code && bytes.size > LARGEST_SOURCE) {
-        print_problem(&call->errors, SEVERITY_ERROR, out->path,
-                      "the file is larger than the limit of %d MiB", LARGEST_SOURCE >> 20);
-        code = EXIT_BAD_INPUT;
+    const char *name = is_standard(path) ? "<stdin>" : path;
+    if (bytes.size > LARGEST_SOURCE) {
+        fail_run(call, EXIT_BAD_INPUT, name, "the file is larger than the limit of %d MiB",
+                 LARGEST_SOURCE >> 20);
     }
-    return code;
+    return decode(name, &bytes);
 }
 
-exit_code read_operands(invocation *call, source **files) {
-    *files = new_memory((call->operand_count + 1) * sizeof **files);
-    exit_code code = EXIT_DONE;
+source *read_operands(invocation *call) {
+    source *files = new_memory((call->operand_count + 1) * sizeof *files);
     for (size_t i = 0; i < call->operand_count; i++) {
-        exit_code latest = read_source(call, call->operands[i], &(*files)[i]);
-        code = code ? code : latest;
+        files[i] = read_source(call, call->operands[i]);
     }
-    return code;
+    return files;
 }
 
-exit_code load_pools(invocation *call, compile_options options, pool_set *out) {
-    size_t count = call->operand_count;
-    source *files;
-    exit_code code = read_operands(call, &files);
-    const char *list = option_value(call, "prefabs");
-    if (code || (list && (code = read_source(call, list, &files[count])))) {
-        return code;
-    }
-    options.has_prefab_list = list != NULL;
+pool_set load_pools(invocation *call, compile_options options) {
+    source *files = read_operands(call);
+    options.has_prefab_list = option_value(call, "prefabs") != NULL;
     options.profile = option_value(call, "profile");
+    if (options.has_prefab_list) {
+        files[call->operand_count] = read_source(call, option_value(call, "prefabs"));
+    }
     diagnostics found = {.files = files};
-    bool valid = compile_pools(&found, count, options, out);
-    print_diagnostics(&call->errors, &found);
-    return valid ? EXIT_DONE : EXIT_BAD_INPUT;
+    pool_set set;
+    bool valid = compile_pools(&found, call->operand_count, options, &set);
+    print_diagnostics(&found);
+    if (!valid) {
+        end_run(call, EXIT_BAD_INPUT);
+    }
+    return set;
 }
 
 // ---- Writing
 
 // `stream` is NULL if it could not be opened. It is closed unless it is a standard one.
-static exit_code write_stream(invocation *call, const char *path, FILE *stream, const void *data,
-                              size_t size) {
-    bool written = stream && fwrite(data, 1, size, stream) == size && fflush(stream) == 0;
-    exit_code code = written ? EXIT_DONE : io_error(call, path, "write", errno);
-    if (stream && stream != stdout && stream != stderr && fclose(stream) != 0 && !code) {
-        code = io_error(call, path, "write", errno);
+static void write_stream(invocation *call, const char *path, FILE *stream, span bytes) {
+    size_t size = span_size(bytes);
+    bool written = stream && fwrite(bytes.at, 1, size, stream) == size && fflush(stream) == 0;
+    if ((stream && stream != stdout && stream != stderr && fclose(stream) != 0) || !written) {
+        io_error(call, path, "write", errno);
     }
-    return code;
 }
 
-exit_code print_result(invocation *call, const buffer *text) {
-    return write_stream(call, "-", stdout, text->data, text->size);
+void print_result(invocation *call, span text) {
+    write_stream(call, "-", stdout, text);
 }
 
-exit_code write_new_file(invocation *call, const char *path, const void *data, size_t size) {
-    system_hold_interrupts(!is_standard(path));
-    FILE *stream = is_standard(path) ? stdout : system_open(path, "wbx");
-    bool created = stream && stream != stdout;
-    exit_code code = write_stream(call, path, stream, data, size);
-    if (created && code) {
-        system_remove(path);
+// NULL if it exists, or cannot be made. An interrupt waits until it is finished or removed.
+static FILE *create_unfinished(invocation *call, const char *path) {
+    system_hold_interrupts(true);
+    FILE *stream = system_open(path, "wbx");
+    if (stream) {
+        add_path(&call->unfinished, path);
+    }
+    return stream;
+}
+
+void remove_unfinished(invocation *call) {
+    for (; call->unfinished; call->unfinished = call->unfinished->next) {
+        system_remove(call->unfinished->path);
     }
     system_hold_interrupts(false);
-    return code;
+}
+
+void write_new_file(invocation *call, const char *path, span bytes) {
+    write_stream(call, path, is_standard(path) ? stdout : create_unfinished(call, path), bytes);
+    call->unfinished = NULL;
 }
 
 // An output, and how it gets to its path.
@@ -169,7 +177,7 @@ typedef struct {
     bool direct;           // It is a stream, a device or a pipe, which a rename would replace.
     bool unchanged;        // It is left as it is.
     const char *target;    // The path, with links followed.
-    const char *temporary; // NULL until that file exists.
+    const char *temporary; // NULL unless it is to be renamed.
 } pending_output;
 
 static bool same_file(path_info a, path_info b) {
@@ -205,150 +213,141 @@ static bool is_later_blob(span bytes) {
            read_u32((const unsigned char *)bytes.at + BLOB_AT_VERSION) > BLOB_VERSION;
 }
 
-// Looks at the file that an output would replace.
-static exit_code check_old_file(invocation *call, pending_output *next) {
-    const output *file = &next->file;
+// Looks at the file that an output would replace. True if it can stay as it is.
+static bool check_old_file(invocation *call, const output *file) {
     FILE *stream = system_open(file->path, "rb");
     if (!stream) {
-        return io_error(call, file->path, "read", errno);
+        io_error(call, file->path, "read", errno);
     }
     buffer old = {0};
-    size_t wanted = 2 * strlen(file->signature) + (file->keep_if_same ? file->size : 0) + 4;
-    exit_code code = read_up_to(call, file->path, stream, wanted, &old);
+    size_t size = file->keep_if_same ? span_size(file->bytes) : 0;
+    read_up_to(call, file->path, stream, 2 * strlen(file->signature) + size + 4, &old);
     fclose(stream);
-    if (!code && !has_signature(buffer_span(&old), file->signature)) {
-        code = usage_error(call,
-                           "%s is not a %s that poolc wrote, so it was not overwritten; choose "
-                           "another path, or delete that file first",
-                           quote_name(file->path), file->kind);
-    } else if (!code && is_later_blob(buffer_span(&old))) {
-        code = usage_error(call,
-                           "%s was written by a later poolc, so it was not overwritten; upgrade "
-                           "poolc, or delete that file first",
-                           quote_name(file->path));
+    if (!has_signature(buffer_span(&old), file->signature)) {
+        usage_error(call,
+                    "%s is not a %s that poolc wrote, so it was not overwritten; choose "
+                    "another path, or delete that file first",
+                    quote_name(file->path), file->kind);
     }
-    next->unchanged = !code && file->keep_if_same && old.size == file->size &&
-                      memcmp(old.data, file->data, old.size) == 0;
-    return code;
+    if (is_later_blob(buffer_span(&old))) {
+        usage_error(call,
+                    "%s was written by a later poolc, so it was not overwritten; upgrade "
+                    "poolc, or delete that file first",
+                    quote_name(file->path));
+    }
+    return old.size == size && memcmp(old.data, file->bytes.at, size) == 0;
 }
 
-static exit_code refuse_shared_path(invocation *call, const pending_output *next) {
-    return usage_error(call, "%s is given for two outputs", quote_name(next->file.path));
+static _Noreturn void refuse_shared_path(invocation *call, const pending_output *next) {
+    usage_error(call, "%s is given for two outputs", quote_name(next->file.path));
 }
 
-static exit_code check_path(invocation *call, pending_output *next, const pending_output *earlier) {
+// The listed path that leads to this file, or NULL.
+static const char *find_file(const known_path *list, path_info info) {
+    while (list && !same_file(info, list->info)) {
+        list = list->next;
+    }
+    return list && info.kind == PATH_FILE ? list->path : NULL;
+}
+
+static void check_path(invocation *call, pending_output *next, const pending_output *earlier) {
     const char *path = next->file.path;
     path_info info = inspect(path, stdout);
     next->stream = is_standard(path) ? stdout : stream_behind(path, info);
     next->direct = next->stream || info.kind == PATH_DEVICE;
-    next->target = system_resolve(path);
     if (info.kind == PATH_FOLDER) {
-        return io_error(call, path, "write", EISDIR);
+        io_error(call, path, "write", EISDIR);
     }
-    for (const struct input *each = call->inputs; each; each = each->next) {
-        if (info.kind == PATH_FILE && same_file(info, each->info)) {
-            return usage_error(call, "the output %s would overwrite the input %s", quote_name(path),
-                               quote_name(each->path));
-        }
+    if (find_file(call->inputs, info)) {
+        usage_error(call, "the output %s would overwrite the input %s", quote_name(path),
+                    quote_name(find_file(call->inputs, info)));
     }
     for (; earlier < next; earlier++) {
         if (next->stream && next->stream == earlier->stream) {
-            return refuse_shared_path(call, next);
+            refuse_shared_path(call, next);
         }
     }
-    return next->direct || info.size == 0 ? EXIT_DONE : check_old_file(call, next);
+    next->unchanged = !next->direct && info.size > 0 && check_old_file(call, &next->file);
 }
 
 // The temporary file is named after its target. So if two outputs are one file, as `Out.h` and
 // `out.h` are on Windows, the file system says so here. Exclusive creation keeps parallel runs
 // apart.
-static exit_code write_temporary(invocation *call, pending_output *next,
-                                 const pending_output *earlier) {
-    const char *target = next->target, *name = system_file_name(target);
+static void write_temporary(invocation *call, pending_output *next) {
+    const char *target = next->target = system_resolve(next->file.path);
+    const char *name = system_file_name(target);
     span short_name = span_of(name); // Leaves room for the rest within a file system's limit.
     while (span_size(short_name) > 100) {
         take_character(&short_name);
     }
-    for (unsigned attempt = 0;; attempt++) {
-        const char *path = formatted("%.*s.poolc-%lu-%u-%s.tmp", (int)(name - target), target,
-                                     system_process_id(), attempt, short_name.at);
-        FILE *stream = system_open(path, "wbx");
-        if (stream) {
-            next->temporary = path;
-            system_copy_permissions(target, path);
+    FILE *stream = NULL;
+    for (unsigned attempt = 0; !stream; attempt++) {
+        next->temporary = formatted("%.*s.poolc-%lu-%u-%s.tmp", (int)(name - target), target,
+                                    system_process_id(), attempt, short_name.at);
+        stream = create_unfinished(call, next->temporary);
+        if (!stream && errno != EEXIST) {
+            io_error(call, next->file.path, "write", errno);
         }
-        if (stream || errno != EEXIST) {
-            return write_stream(call, next->file.path, stream, next->file.data, next->file.size);
-        }
-        for (const pending_output *each = earlier; each < next; each++) {
-            if (each->temporary &&
-                same_file(system_inspect(each->temporary), system_inspect(path))) {
-                return refuse_shared_path(call, next);
-            }
+        if (!stream && find_file(call->unfinished, system_inspect(next->temporary))) {
+            refuse_shared_path(call, next);
         }
     }
+    system_copy_permissions(target, next->temporary);
+    write_stream(call, next->file.path, stream, next->file.bytes);
 }
 
 // Renames nothing until every file has been written. The first output goes last, because a build
 // tool takes its date for that of them all.
-static exit_code replace_files(invocation *call, pending_output *files, pending_output *end) {
-    exit_code code = EXIT_DONE;
-    system_hold_interrupts(true);
-    for (pending_output *each = files; each < end && !code; each++) {
-        code = each->direct || each->unchanged ? EXIT_DONE : write_temporary(call, each, files);
+static void replace_files(invocation *call, pending_output *files, pending_output *end) {
+    for (pending_output *each = files; each < end; each++) {
+        if (!each->direct && !each->unchanged) {
+            write_temporary(call, each);
+        }
     }
     while (end > files) {
         const pending_output *each = --end;
-        if (each->temporary && !code && !system_replace(each->temporary, each->target)) {
-            code = io_error(call, each->file.path, "write", errno);
-        }
-        if (each->temporary && code) {
-            system_remove(each->temporary);
+        if (each->temporary && !system_replace(each->temporary, each->target)) {
+            io_error(call, each->file.path, "write", errno);
         }
     }
+    call->unfinished = NULL;
     system_hold_interrupts(false);
-    return code;
 }
 
-exit_code write_outputs(invocation *call, const output *outputs, size_t count) {
+void write_outputs(invocation *call, const output *outputs, size_t count) {
     pending_output *files = new_memory(count * sizeof *files), *end = files;
-    exit_code code = EXIT_DONE;
-    for (size_t i = 0; i < count && !code; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (outputs[i].path) {
             end->file = outputs[i];
-            code = check_path(call, end++, files);
+            check_path(call, end++, files);
         }
     }
-    for (pending_output *each = files; each < end && !code; each++) {
+    for (pending_output *each = files; each < end; each++) {
         if (each->direct) {
             FILE *stream = each->stream ? each->stream : system_open(each->file.path, "wb");
-            code = write_stream(call, each->file.path, stream, each->file.data, each->file.size);
+            write_stream(call, each->file.path, stream, each->file.bytes);
         }
     }
-    return code ? code : replace_files(call, files, end);
+    replace_files(call, files, end);
 }
 
-exit_code replace_sources(invocation *call, const source *files, buffer *texts, size_t count) {
+void replace_sources(invocation *call, const source *files, buffer *texts, size_t count) {
     pending_output *changed = new_memory(count * sizeof *changed), *end = changed;
-    exit_code code = EXIT_DONE;
     for (size_t i = 0; i < count; i++) {
         if (!texts[i].data) {
             continue;
         }
-        const char *path = files[i].path;
-        buffer bytes = {0};
         // A rename would replace it all the same, but version control may have locked it.
-        if (system_inspect(path).is_read_only) {
-            print_problem(&call->errors, SEVERITY_ERROR, path,
-                          "the file is read-only; make it writable, or check it out");
-            code = EXIT_BAD_INPUT;
-        } else if (!encode(&files[i], &texts[i], &bytes)) {
-            code = io_error(call, path, "encode", errno);
-        } else {
-            *end++ =
-                (pending_output){.file = {.path = path, .data = bytes.data, .size = bytes.size},
-                                 .target = system_resolve(path)};
+        if (system_inspect(files[i].path).is_read_only) {
+            fail_run(
+                call, EXIT_BAD_INPUT, files[i].path,
+                "the file is read-only, so no file was changed; make it writable, or check it out");
         }
+        buffer bytes = {0};
+        if (!encode(&files[i], &texts[i], &bytes)) {
+            io_error(call, files[i].path, "encode", errno);
+        }
+        *end++ = (pending_output){.file = {.path = files[i].path, .bytes = buffer_span(&bytes)}};
     }
-    return code ? code : replace_files(call, changed, end);
+    replace_files(call, changed, end);
 }

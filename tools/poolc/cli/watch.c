@@ -22,12 +22,9 @@ static uint64_t hash_inputs(const invocation *call) {
     return hash;
 }
 
-exit_code watch_inputs(invocation *call, exit_code (*run)(invocation *call)) {
+void watch_inputs(invocation *call, void (*run)(invocation *call)) {
     for (size_t i = 0; input_at(call, i); i++) {
-        exit_code code = require_file(call, input_at(call, i), "--watch reads its inputs again");
-        if (code) {
-            return code;
-        }
+        require_file(call, input_at(call, i), "--watch reads its inputs again");
     }
     for (uint64_t runs = 0, seen = 0;;) {
         void *mark = mark_memory();
@@ -39,10 +36,10 @@ exit_code watch_inputs(invocation *call, exit_code (*run)(invocation *call)) {
         if (changed && hash_inputs(call) == hash) {
             seen = hash;
             invocation once = *call;
-            exit_code code = run(&once);
-            if (runs++ == 0 && code == EXIT_BAD_USAGE) {
-                return code;
+            if (run_to_end(&once, run) == EXIT_BAD_USAGE && runs == 0) {
+                end_run(call, EXIT_BAD_USAGE);
             }
+            runs++;
         }
         free_since(mark);
     }

@@ -4,8 +4,8 @@
 
 #include "cli/command.h"
 
-/// Calls `run`, and again whenever an operand or the --prefabs list has changed. It returns only
-/// for a mistake in the command line.
-exit_code watch_inputs(invocation *call, exit_code (*run)(invocation *call));
+/// Calls `run`, and again whenever an operand or the --prefabs list has changed. Only a mistake in
+/// the command line ends that.
+void watch_inputs(invocation *call, void (*run)(invocation *call));
 
 #endif

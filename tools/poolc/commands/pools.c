@@ -7,8 +7,6 @@
 #include "emit/listing.h"
 #include "unity/import.h"
 
-#include <stdlib.h>
-
 #define PREFABS_OPTION                                                                             \
     { "prefabs", "LIST", .help = "allow only the prefab ids in this file, one a line" }
 
@@ -19,50 +17,37 @@ static span stem_of(const char *path) {
     return dot ? (span){name.at, dot} : name;
 }
 
-static exit_code compile_once(invocation *call) {
+static void compile_once(invocation *call) {
     const char *header_path = option_value(call, "header"),
                *embed_path = option_value(call, "embed");
-    pool_set set;
-    exit_code code = load_pools(call, (compile_options){.macro_names = header_path != NULL}, &set);
-    if (code) {
-        return code;
-    }
-    size_t size = 0;
-    unsigned char *blob =
-        allocated(blob_write(set.pools, set.count, set.groups, set.group_count, &size));
-    buffer header = {0}, embedded = {0};
-    span stem = stem_of(embed_path ? embed_path : "");
+    pool_set set = load_pools(call, (compile_options){.macro_names = header_path != NULL});
+    span blob = blob_write(&set), stem = stem_of(embed_path ? embed_path : "");
+    // The blob is first, since build rules take its date for that of all the outputs.
+    output outputs[] = {{option_value(call, "output"), blob, "blob", .signature = BLOB_MAGIC},
+                        {header_path, .kind = "header", HEADER_SIGNATURE, .keep_if_same = true},
+                        {embed_path, .kind = "C array", .signature = EMBEDDED_SIGNATURE}};
     if (header_path) {
-        emit_header(&header, set.pools, set.count, embed_path ? &stem : NULL);
+        outputs[1].bytes = emit_header(set.pools, set.count, embed_path ? &stem : NULL);
     }
     if (embed_path) {
-        emit_embedded(&embedded, blob, size, stem);
+        outputs[2].bytes = emit_embedded(blob, stem);
     }
-    // The blob is first, since build rules take its date for that of all the outputs.
-    const output outputs[] = {
-        {option_value(call, "output"), blob, size, "blob", .signature = BLOB_MAGIC},
-        {header_path, header.data, header.size, "header", HEADER_SIGNATURE, .keep_if_same = true},
-        {embed_path, embedded.data, embedded.size, "C array", .signature = EMBEDDED_SIGNATURE}};
-    code = write_outputs(call, outputs, COUNT_OF(outputs));
-    free(blob);
-    if (code || !option_value(call, "watch")) {
-        return code;
+    write_outputs(call, outputs, COUNT_OF(outputs));
+    if (option_value(call, "watch")) {
+        print_result(call,
+                     span_of(formatted("Compiled %s pool%s into %s\n", with_commas(set.count),
+                                       set.count == 1 ? "" : "s", for_terminal(outputs[0].path))));
     }
-    buffer line = {0};
-    buffer_format(&line, "Compiled %s pool%s into ", with_commas(set.count),
-                  set.count == 1 ? "" : "s");
-    add_terminal_text(&line, span_of(outputs[0].path));
-    buffer_text(&line, "\n");
-    return print_result(call, &line);
 }
 
-static exit_code run_compile(invocation *call) {
+static void run_compile(invocation *call) {
     if (!option_value(call, "watch")) {
-        return compile_once(call);
+        compile_once(call);
+    } else if (strcmp(option_value(call, "output"), "-") == 0) {
+        usage_error(call, "--watch writes the blob again and again, so -o must be a file");
+    } else {
+        watch_inputs(call, compile_once);
     }
-    return strcmp(option_value(call, "output"), "-") == 0
-               ? usage_error(call, "--watch writes the blob again and again, so -o must be a file")
-               : watch_inputs(call, compile_once);
 }
 
 const command compile_command = {
@@ -80,9 +65,8 @@ const command compile_command = {
     .run = run_compile,
 };
 
-static exit_code run_check(invocation *call) {
-    pool_set set;
-    return load_pools(call, (compile_options){.every_profile = true}, &set);
+static void run_check(invocation *call) {
+    load_pools(call, (compile_options){.every_profile = true});
 }
 
 const command check_command = {
@@ -96,40 +80,26 @@ const command check_command = {
     .run = run_check,
 };
 
-// The header says how much to read, so that a huge file of another kind is refused at once.
-static exit_code read_blob(invocation *call, const char *path, buffer *blob) {
-    FILE *file = open_input(call, path);
-    if (!file) {
-        return EXIT_IO_ERROR;
-    }
-    poolc_error ignored;
-    exit_code code = read_up_to(call, path, file, BLOB_HEADER_SIZE, blob);
-    if (!code) {
-        uint64_t size = poolc_blob_size((unsigned char *)blob->data, blob->size, &ignored);
-        code = read_up_to(call, path, file, size + 1, blob);
-    }
-    fclose(file);
-    return code;
-}
-
-static exit_code run_inspect(invocation *call) {
+static void run_inspect(invocation *call) {
     bool json = option_value(call, "json"), yaml = option_value(call, "yaml");
     if (json && yaml) {
-        return usage_error(call, "choose one of --json and --yaml");
+        usage_error(call, "choose one of --json and --yaml");
     }
+    // The header says how much to read, so that a huge file of another kind is refused at once.
+    const char *path = call->operands[0];
+    FILE *file = open_input(call, path);
     buffer blob = {0}, out = {0};
-    pool_set set = {0};
-    exit_code code = read_blob(call, call->operands[0], &blob);
-    const char *fault = code ? NULL : decompile_blob(blob.data, blob.size, &set);
+    read_up_to(call, path, file, BLOB_HEADER_SIZE, &blob);
+    uint64_t size = poolc_blob_size((unsigned char *)blob.data, blob.size, &(poolc_error){0});
+    read_up_to(call, path, file, size + 1, &blob);
+    fclose(file);
+    pool_set set;
+    const char *fault = decompile_blob(blob.data, blob.size, &set);
     if (fault) {
-        print_problem(&call->errors, SEVERITY_ERROR, call->operands[0], "%s", fault);
-        code = EXIT_BAD_INPUT;
+        fail_run(call, EXIT_BAD_INPUT, path, "%s", fault);
     }
-    if (!code) {
-        (json ? emit_pool_json : yaml ? emit_pool_file : emit_pool_table)(&out, &set);
-        code = print_result(call, &out);
-    }
-    return code;
+    (json ? emit_pool_json : yaml ? emit_pool_file : emit_pool_table)(&out, &set);
+    print_result(call, buffer_span(&out));
 }
 
 const command inspect_command = {
@@ -143,12 +113,12 @@ const command inspect_command = {
     .run = run_inspect,
 };
 
-static exit_code run_init(invocation *call) {
+static void run_init(invocation *call) {
     static const char starter[] = {
 #include "starter.inc"
     };
     const char *path = call->operand_count ? call->operands[0] : "pools.yaml";
-    return write_new_file(call, path, starter, sizeof starter);
+    write_new_file(call, path, (span){starter, starter + sizeof starter});
 }
 
 const command init_command = {
@@ -160,11 +130,11 @@ const command init_command = {
     .run = run_init,
 };
 
-static exit_code run_schema(invocation *call) {
+static void run_schema(invocation *call) {
     static const char schema[] = {
 #include "schema.inc"
     };
-    return write_new_file(call, "-", schema, sizeof schema);
+    print_result(call, (span){schema, schema + sizeof schema});
 }
 
 const command schema_command = {
@@ -173,7 +143,7 @@ const command schema_command = {
     .run = run_schema,
 };
 
-static exit_code run_import(invocation *call) {
+static void run_import(invocation *call) {
     const char **lists = new_memory((call->option_count + 1) * sizeof *lists);
     unity_keys keys = {.lists = lists,
                        .name = option_value(call, "name"),
@@ -186,20 +156,14 @@ static exit_code run_import(invocation *call) {
         keys.list_count++;
     }
     if ((keys.max && keys.unlimited) || (lists[0] && keys.each)) {
-        return usage_error(call, "choose one of %s",
-                           lists[0] && keys.each ? "--list and --each" : "--max and --unlimited");
-    }
-    source *files;
-    exit_code code = read_operands(call, &files);
-    if (code) {
-        return code;
+        usage_error(call, "choose one of %s",
+                    lists[0] && keys.each ? "--list and --each" : "--max and --unlimited");
     }
     buffer out = {0};
-    diagnostics found = {.files = files};
-    bool valid = import_unity(&found, call->operand_count, keys, &out);
-    print_diagnostics(&call->errors, &found);
-    code = out.data ? print_result(call, &out) : EXIT_DONE;
-    return code || valid ? code : EXIT_BAD_INPUT;
+    diagnostics found = {.files = read_operands(call)};
+    call->code = import_unity(&found, call->operand_count, keys, &out) ? EXIT_DONE : EXIT_BAD_INPUT;
+    print_diagnostics(&found);
+    print_result(call, buffer_span(&out));
 }
 
 const command import_command = {

@@ -13,7 +13,6 @@ typedef struct {
     uint64_t *sizes; // As of the start, in case a game is still writing.
     uint64_t total, done;
     bool bar_is_up;
-    exit_code code;
 } trace_files;
 
 static void draw_bar(void *user, uint64_t offset) {
@@ -26,14 +25,10 @@ static void draw_bar(void *user, uint64_t offset) {
     }
 }
 
-static bool replay_file(sizing *work, size_t index) {
+static void replay_file(sizing *work, size_t index) {
     trace_files *traces = work->user;
     const char *path = work->trace_names[index];
     FILE *file = open_input(traces->call, path);
-    if (!file) {
-        traces->code = EXIT_IO_ERROR;
-        return false;
-    }
     traces->passes += index == 0;
     traces->done = index == 0 ? 0 : traces->done + traces->sizes[index - 1];
     trace_reader reader;
@@ -44,15 +39,15 @@ static bool replay_file(sizing *work, size_t index) {
         fputs("\r\033[K", stderr);
         traces->bar_is_up = false;
     }
-    if (reader.state == TRACE_GOOD && reader.was_cut && traces->passes == 1) {
-        print_problem(&traces->call->errors, SEVERITY_WARNING, path,
+    if (reader.fault) {
+        fail_run(traces->call, reader.is_unreadable ? EXIT_IO_ERROR : EXIT_BAD_INPUT, path, "%s",
+                 reader.fault);
+    }
+    if (reader.was_cut && traces->passes == 1) {
+        print_problem(SEVERITY_WARNING, path,
                       "the trace is cut short, as by a crash or a missing poolc_unload; it is used "
                       "up to its last whole record");
-    } else if (reader.state != TRACE_GOOD) {
-        print_problem(&traces->call->errors, SEVERITY_ERROR, path, "%s", reader.fault);
-        traces->code = reader.state == TRACE_REFUSED ? EXIT_BAD_INPUT : EXIT_IO_ERROR;
     }
-    return traces->code == EXIT_DONE;
 }
 
 // Only a plain file is looked at, because a stream could not be read again.
@@ -68,7 +63,7 @@ static bool starts_as_trace(const char *path) {
 
 // The shell turns `--trace play/*.trace` into one option and many operands, so this takes the
 // traces out of those too.
-static exit_code list_traces(invocation *call, sizing *work, trace_files *traces) {
+static void list_traces(invocation *call, sizing *work, trace_files *traces) {
     size_t most = call->option_count + call->operand_count;
     work->trace_names = new_memory(most * sizeof *work->trace_names);
     traces->sizes = new_memory(most * sizeof *traces->sizes);
@@ -86,104 +81,83 @@ static exit_code list_traces(invocation *call, sizing *work, trace_files *traces
     }
     call->operand_count = pool_files;
     if (pool_files == 0 || work->trace_count == 0) {
-        return usage_error(call, "tune needs %s", pool_files ? "--trace TRACE" : "a pool file");
+        usage_error(call, "tune needs %s", pool_files ? "--trace TRACE" : "a pool file");
     }
-    exit_code code = EXIT_DONE;
-    for (size_t i = 0; i < work->trace_count && !code; i++) {
-        code = require_file(call, work->trace_names[i], "a trace is read several times");
+    for (size_t i = 0; i < work->trace_count; i++) {
+        require_file(call, work->trace_names[i], "a trace is read several times");
         traces->total += traces->sizes[i] = system_inspect(work->trace_names[i]).size;
     }
-    return code;
 }
 
 // "25", "12.5" or "25%", in hundredths of a percent.
-static bool read_headroom(const char *text, uint32_t *headroom) {
+static uint32_t read_headroom(invocation *call) {
+    const char *text = option_value(call, "headroom") ? option_value(call, "headroom") : "25";
     char *end = NULL;
     double percent = strtod(text, &end);
-    bool valid = end > text && end == text + strspn(text, "0123456789.") && percent <= 10000 &&
-                 (!*end || strcmp(end, "%") == 0);
-    *headroom = valid ? (uint32_t)(percent * 100 + 1e-6) : 0;
-    return valid;
+    if (end == text || end != text + strspn(text, "0123456789.") || percent > 10000 ||
+        (*end && strcmp(end, "%") != 0)) {
+        usage_error(call, "--headroom takes a percentage from 0 to 10000, not %s",
+                    quote_name(text));
+    }
+    return (uint32_t)(percent * 100 + 1e-6);
 }
 
-static void print_note(void *errors, const char *note) {
-    print_problem(errors, SEVERITY_WARNING, NULL, "%s", note);
-}
-
-static exit_code write_results(invocation *call, const sizing *results) {
-    if (option_value(call, "report")) {
-        buffer page = {0};
-        emit_report(&page, results, call->operands, call->operand_count,
-                    option_value(call, "profile"));
-        exit_code code = write_outputs(call,
-                                       &(output){option_value(call, "report"), page.data, page.size,
-                                                 "report", .signature = REPORT_SIGNATURE},
-                                       1);
-        if (code) {
-            return code;
-        }
-    }
-    const char *write = option_value(call, "write");
-    if (write) {
-        list_notes(results, print_note, &call->errors);
-        return write_advice(call, results, *write);
-    }
-    buffer text = {0};
-    bool json = option_value(call, "json");
-    (json ? emit_sizing_json : emit_sizing_table)(&text, results);
-    // The JSON has no place for the notes, and a check's stdout is seldom read.
-    if (json || option_value(call, "check")) {
-        list_notes(results, print_note, &call->errors);
-    } else {
-        list_notes(results, add_paragraph, &text);
-    }
-    return print_result(call, &text);
-}
-
-static exit_code check_write_option(invocation *call) {
-    const char *write = option_value(call, "write");
-    if (!write) {
-        return EXIT_DONE;
-    }
+static void check_write_option(invocation *call, const char *write) {
     if (*write && strcmp(write, "all") != 0) {
-        return usage_error(call, "--write takes no value or 'all', not %s", quote_name(write));
+        usage_error(call, "--write takes no value or 'all', not %s", quote_name(write));
     }
     if (option_value(call, "check") || option_value(call, "json")) {
-        return usage_error(call, "--write cannot be used with --check or --json");
+        usage_error(call, "--write cannot be used with --check or --json");
     }
-    exit_code code = EXIT_DONE;
-    for (size_t i = 0; i < call->operand_count && !code; i++) {
-        code = require_file(call, call->operands[i], "--write edits the pool files");
+    for (size_t i = 0; i < call->operand_count; i++) {
+        require_file(call, call->operands[i], "--write edits the pool files");
     }
-    return code;
 }
 
-static exit_code run(invocation *call) {
-    const char *headroom = option_value(call, "headroom");
-    bool report = option_value(call, "report") != NULL;
-    bool prints_table = !option_value(call, "json") && !option_value(call, "write");
-    pool_set set;
+static void print_results(invocation *call, const sizing *results) {
+    const char *write = option_value(call, "write");
+    bool json = option_value(call, "json"), check = option_value(call, "check");
+    buffer text = {0};
+    if (!write) {
+        (json ? emit_sizing_json : emit_sizing_table)(&text, results);
+    }
+    // The JSON has no place for the notes, and a check's stdout is seldom read.
+    for (const char **note = list_notes(results); *note; note++) {
+        if (write || json || check) {
+            print_problem(SEVERITY_WARNING, NULL, "%s", *note);
+        } else {
+            add_paragraph(&text, *note);
+        }
+    }
+    print_result(call, buffer_span(&text));
+    if (write) {
+        write_advice(call, results, *write);
+    } else if (check && !check_losses(results)) {
+        end_run(call, EXIT_BAD_INPUT);
+    }
+}
+
+static void run(invocation *call) {
+    const char *report = option_value(call, "report"), *write = option_value(call, "write");
     trace_files traces = {.call = call};
-    sizing work = {.given = &set,
-                   .replay_trace = replay_file,
+    sizing work = {.replay_trace = replay_file,
                    .progress = system_stderr_is_terminal() ? draw_bar : NULL,
                    .user = &traces,
-                   .charts = report,
-                   .ages = report || prints_table};
-    if (!read_headroom(headroom ? headroom : "25", &work.headroom)) {
-        return usage_error(call, "--headroom takes a percentage from 0 to 10000, not %s",
-                           quote_name(headroom));
+                   .headroom = read_headroom(call),
+                   .charts = report != NULL,
+                   .ages = report || !(write || option_value(call, "json"))};
+    list_traces(call, &work, &traces);
+    if (write) {
+        check_write_option(call, write);
     }
-    exit_code code = list_traces(call, &work, &traces);
-    if (code || (code = check_write_option(call)) ||
-        (code = load_pools(call, (compile_options){0}, &set))) {
-        return code;
+    work.given = load_pools(call, (compile_options){0});
+    size_pools(&work);
+    if (report) {
+        span page =
+            emit_report(&work, call->operands, call->operand_count, option_value(call, "profile"));
+        write_outputs(call, &(output){report, page, "report", .signature = REPORT_SIGNATURE}, 1);
     }
-    code = size_pools(&work) ? write_results(call, &work) : traces.code;
-    if (code == EXIT_DONE && option_value(call, "check")) {
-        code = check_losses(&call->errors, &work) ? EXIT_DONE : EXIT_BAD_INPUT;
-    }
-    return code;
+    print_results(call, &work);
 }
 
 const command tune_command = {

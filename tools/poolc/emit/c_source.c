@@ -21,7 +21,7 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-void emit_header(buffer *out, const poolc_definition *pools, size_t count, const span *stem) {
+span emit_header(const poolc_definition *pools, size_t count, const span *stem) {
     const char **names = new_memory(count * sizeof *names);
     // The guard follows the content, so that headers with one file name can be included together.
     poolc_key guard = 0;
@@ -31,7 +31,7 @@ void emit_header(buffer *out, const poolc_definition *pools, size_t count, const
     }
     qsort(names, count, sizeof *names, compare_names);
 
-    buffer_text(out, GENERATED_BANNER);
+    buffer *out = buffer_format(&(buffer){0}, GENERATED_BANNER);
     for (int line = 0; line < 2; line++) {
         buffer_format(out, "#%s POOLC_KEYS_%016" PRIX64, line ? "define" : "ifndef", guard);
         add_symbol(out, stem ? "_" : "", stem ? *stem : span_of(""), "\n");
@@ -47,17 +47,20 @@ void emit_header(buffer *out, const poolc_definition *pools, size_t count, const
         buffer_format(out, " UINT64_C(0x%016" PRIx64 ")\n", poolc_key_of(names[i]));
     }
     buffer_text(out, "\n#endif\n");
+    return buffer_span(out);
 }
 
-void emit_embedded(buffer *out, const unsigned char *blob, size_t size, span stem) {
+span emit_embedded(span blob, span stem) {
     const char *digits = "0123456789abcdef";
-    buffer_text(out, GENERATED_BANNER);
+    buffer *out = buffer_format(&(buffer){0}, GENERATED_BANNER);
     add_declarations(out, stem);
     add_symbol(out, "\nconst unsigned char ", stem, "_blob[] = {");
-    for (size_t i = 0; i < size; i++) {
+    for (size_t i = 0; i < span_size(blob); i++) {
         buffer_text(out, i % 16 ? ",0x" : i ? ",\n    0x" : "\n    0x");
-        buffer_add(out, (char[]){digits[blob[i] >> 4], digits[blob[i] & 15]}, 2);
+        buffer_add(out, (char[]){digits[(unsigned char)blob.at[i] >> 4], digits[blob.at[i] & 15]},
+                   2);
     }
     add_symbol(out, "\n};\nconst size_t ", stem, "_blob_size = ");
     add_symbol(out, "sizeof ", stem, "_blob;\n");
+    return buffer_span(out);
 }

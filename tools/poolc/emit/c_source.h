@@ -13,9 +13,9 @@
 
 /// Depends only on the set of names and on `stem`. If that is not NULL, the header also declares
 /// what emit_embedded defines.
-void emit_header(buffer *out, const poolc_definition *pools, size_t count, const span *stem);
+span emit_header(const poolc_definition *pools, size_t count, const span *stem);
 
 /// Defines STEM_blob and STEM_blob_size.
-void emit_embedded(buffer *out, const unsigned char *blob, size_t size, span stem);
+span emit_embedded(span blob, span stem);
 
 #endif

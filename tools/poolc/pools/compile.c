@@ -333,3 +333,16 @@ bool compile_pools(diagnostics *found, size_t count, compile_options options, po
     }
     return found->errors == 0;
 }
+
+name_map groups_of(const pool_set *set) {
+    name_map listed = {0}, groups = {0};
+    for (size_t i = 0; i < set->group_count; i++) {
+        name_map_add(&listed, set->groups[i].name)->value = &set->groups[i];
+    }
+    for (const poolc_definition *pool = set->pools; pool < set->pools + set->count; pool++) {
+        for (size_t i = 0; i < pool->group_count; i++) {
+            name_map_add(&groups, pool->groups[i])->value = name_map_get(&listed, pool->groups[i]);
+        }
+    }
+    return groups;
+}

@@ -3,6 +3,7 @@
 #define POOLC_POOLS_COMPILE_H
 
 #include "base/diagnostics.h"
+#include "base/name_map.h"
 #include "format/blob.h"
 
 typedef struct {
@@ -23,5 +24,9 @@ typedef struct {
 /// Compiles the first `count` sources of `found`, which are 1 to MOST_SOURCES. False, with `out`
 /// empty, if there were errors.
 bool compile_pools(diagnostics *found, size_t count, compile_options options, pool_set *out);
+
+/// Each group that a pool is in, in the order in which they first appear. A value is the group's
+/// blob_group, or NULL if it is not listed.
+name_map groups_of(const pool_set *set);
 
 #endif

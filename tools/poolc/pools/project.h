@@ -2,7 +2,6 @@
 #ifndef POOLC_POOLS_PROJECT_H
 #define POOLC_POOLS_PROJECT_H
 
-#include "base/name_map.h"
 #include "pools/compile.h"
 #include "pools/values.h"
 

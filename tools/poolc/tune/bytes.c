@@ -3,8 +3,6 @@
 #include "pool/pool.h"
 #include "tune/sizing.h"
 
-#include <stdlib.h>
-
 static uint64_t handle_table_bytes(uint64_t blocks) {
     return poolc_handles_growth(&(handle_table){0}, blocks);
 }
@@ -56,18 +54,13 @@ static double count_slots(sizing *work, int which) {
 }
 
 // Disabled pools need no prefabs, and reserve nothing.
-static size_t load_size_if_disabled(const pool_set *given) {
-    poolc_definition *pools = new_memory(given->count * sizeof *pools);
-    for (size_t i = 0; i < given->count; i++) {
-        pools[i] = given->pools[i];
-        pools[i].max_count = pools[i].prewarm = 0;
+static size_t load_size_if_disabled(pool_set set) {
+    set.pools = copy_of(set.pools, set.count * sizeof *set.pools);
+    for (size_t i = 0; i < set.count; i++) {
+        set.pools[i].max_count = set.pools[i].prewarm = 0;
     }
-    size_t size = 0;
-    unsigned char *blob =
-        allocated(blob_write(pools, given->count, given->groups, given->group_count, &size));
-    size_t bytes = poolc_load_size(blob, size, NULL, NULL);
-    free(blob);
-    return bytes;
+    span blob = blob_write(&set);
+    return poolc_load_size(blob.at, span_size(blob), NULL, NULL);
 }
 
 void count_bytes(sizing *work) {

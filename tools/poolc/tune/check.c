@@ -47,22 +47,22 @@ static const char *why_check_fails(const sizing *results, const subject *sized) 
     return "";
 }
 
-bool check_losses(const printer *errors, const sizing *results) {
+bool check_losses(const sizing *results) {
     size_t failures = 0;
     bool has_acquires = false;
     for (const subject *each = results->pools; each < results->end; each++) {
         has_acquires |= each->demand.acquires > 0;
         const char *why = why_check_fails(results, each);
         if (*why) {
-            print_problem(errors, SEVERITY_ERROR, NULL, "%s %s %s",
-                          each->definition ? "pool" : "group", quote_name(each->name), why);
+            print_problem(SEVERITY_ERROR, NULL, "%s %s %s", each->definition ? "pool" : "group",
+                          quote_name(each->name), why);
             failures++;
         }
     }
     for (const name_slot *slot = results->pools_by_name.first; slot; slot = slot->hh.next) {
         const subject *pool = slot->value;
         if (!pool->definition && pool->demand.acquires > 0) {
-            print_problem(errors, SEVERITY_ERROR, NULL,
+            print_problem(SEVERITY_ERROR, NULL,
                           "the traces hold acquires for pool %s, which these files lack; if it was "
                           "renamed, record again, and if it was removed, list it as 'disabled'",
                           quote_name(pool->name));
@@ -70,7 +70,7 @@ bool check_losses(const printer *errors, const sizing *results) {
         }
     }
     if (!has_acquires) {
-        print_problem(errors, SEVERITY_ERROR, NULL,
+        print_problem(SEVERITY_ERROR, NULL,
                       "the traces hold no acquire for these pools, so there is nothing to check; "
                       "record some play");
     }

@@ -91,12 +91,15 @@ static const char *growth_note(const subject *pool) {
         pool->name, with_commas(pool->growth.never_ended), with_commas(pool->demand.acquires));
 }
 
-void list_notes(const sizing *results, void (*add)(void *user, const char *note), void *user) {
+const char **list_notes(const sizing *results) {
+    const char **notes =
+        new_memory(((size_t)(results->end - results->pools) + NOTES + 5) * sizeof *notes);
+    size_t count = 0;
     buffer texts[NOTES] = {0};
     unsigned doubts = 0;
     for (const subject *each = results->pools; each < results->end; each++) {
         if (each->grows && each->definition) {
-            add(user, growth_note(each));
+            notes[count++] = growth_note(each);
         }
         add_to_notes(texts, results, each);
         doubts |= each->doubts;
@@ -107,23 +110,28 @@ void list_notes(const sizing *results, void (*add)(void *user, const char *note)
         }
     }
     if (results->was_cut) {
-        add(user, "Nothing is exact, because a trace was cut and the end of that play is missing.");
+        notes[count++] =
+            "Nothing is exact, because a trace was cut and the end of that play is missing.";
     }
     if (results->restored) {
-        add(user, "Nothing is exact, because the game restored a snapshot. Peaks leave out what a "
-                  "restore undid, but a frame that was played again adds its losses again.");
+        notes[count++] =
+            "Nothing is exact, because the game restored a snapshot. Peaks leave out what a "
+            "restore undid, but a frame that was played again adds its losses again.";
     }
     if (results->restored && (doubts & DOUBT_LIFETIME)) {
-        add(user, "Instances that were live at a restore keep the lifetime that was recorded. To "
-                  "judge another lifetime, record again.");
+        notes[count++] =
+            "Instances that were live at a restore keep the lifetime that was recorded. To "
+            "judge another lifetime, record again.";
     }
     if (results->has_version_1) {
-        add(user, "A version 1 trace has no sizes, and does not mark the calls that hooks made, so "
-                  "they are replayed as ordinary calls. Record again to include both.");
+        notes[count++] =
+            "A version 1 trace has no sizes, and does not mark the calls that hooks made, so "
+            "they are replayed as ordinary calls. Record again to include both.";
     }
     for (buffer *text = texts; text < texts + NOTES; text++) {
         if (text->size) {
-            add(user, text->data);
+            notes[count++] = text->data;
         }
     }
+    return notes;
 }

@@ -14,24 +14,24 @@ void emit_sizing_table(buffer *out, const sizing *results);
 void emit_sizing_json(buffer *out, const sizing *results);
 
 /// One self-contained HTML page. The results must have been asked for with `charts` and `ages`.
-void emit_report(buffer *out, const sizing *results, const char **pool_files, size_t file_count,
+span emit_report(const sizing *results, const char **pool_files, size_t file_count,
                  const char *profile);
 
 /// The report's SVG charts of one pool or group. The page's style sheet gives the colours.
 void emit_charts(buffer *out, const sizing *results, const subject *sized);
 
-/// The notes under the table: how far to trust it, and what else a designer should know. Each call
-/// of `add` is one paragraph of plain text.
-void list_notes(const sizing *results, void (*add)(void *user, const char *note), void *user);
+/// The notes under the table: how far to trust it, and what else a designer should know. Each is
+/// one paragraph of plain text, and the list ends in a NULL.
+const char **list_notes(const sizing *results);
 
-/// Adds a note to the buffer `out`, for a terminal.
-void add_paragraph(void *out, const char *text);
+/// For a terminal.
+void add_paragraph(buffer *out, const char *text);
 
 /// True only if it can tell that nothing would be lost. Otherwise it prints each reason.
-bool check_losses(const printer *errors, const sizing *results);
+bool check_losses(const sizing *results);
 
 /// Applies the advice to the operands, and prints each change. It only raises limits, unless `all`.
-exit_code write_advice(invocation *call, const sizing *results, bool all);
+void write_advice(invocation *call, const sizing *results, bool all);
 
 // ---- The terminal and the report show the same cells ----
 

@@ -54,10 +54,6 @@ static void add_element(buffer *out, const char *tag, const char *text) {
     buffer_format(out, "</%s>", tag);
 }
 
-static void add_note(void *out, const char *note) {
-    add_element(out, "p", note);
-}
-
 // The class that colours a verdict. A little unused memory is no cause for a warning.
 static const char *tone_of(const subject *sized) {
     bool wastes_little =
@@ -207,9 +203,9 @@ static void add_names(buffer *out, const char *label, const char *const *names, 
     }
 }
 
-void emit_report(buffer *out, const sizing *results, const char **pool_files, size_t file_count,
+span emit_report(const sizing *results, const char **pool_files, size_t file_count,
                  const char *profile) {
-    buffer_text(out, head);
+    buffer *out = buffer_format(&(buffer){0}, "%s", head);
     add_names(out, "<p>Pool files: ", pool_files, file_count);
     add_names(out, "<br>Profile: ", profile ? &profile : &(const char *){"none"}, 1);
     add_names(out, "<br>Recorded play: ", results->trace_names, results->trace_count);
@@ -233,9 +229,12 @@ void emit_report(buffer *out, const sizing *results, const char **pool_files, si
     buffer_text(out, "</p>\n");
     add_summary(out, results);
     if (results->has_bytes) {
-        add_note(out, bytes_note);
+        add_element(out, "p", bytes_note);
     }
-    list_notes(results, add_note, out);
+    for (const char **note = list_notes(results); *note; note++) {
+        add_element(out, "p", *note);
+    }
     by_urgency(out, results, results->pools, results->end, add_section);
     buffer_text(out, "</body></html>\n");
+    return buffer_span(out);
 }

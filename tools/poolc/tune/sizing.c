@@ -23,48 +23,36 @@ static void add_pool(sizing *work, subject *pool, const poolc_definition *given,
 }
 
 static void add_subjects(sizing *work) {
-    const pool_set *given = work->given;
-    name_map groups = {0}; // In the order in which they first appear.
-    for (size_t i = 0; i < given->count; i++) {
-        for (size_t nth = 0; nth < given->pools[i].group_count; nth++) {
-            name_map_add(&groups, given->pools[i].groups[nth]);
-        }
-    }
+    const pool_set *given = &work->given;
+    name_map groups = groups_of(given);
     work->pools = new_memory((given->count + name_map_count(&groups)) * sizeof(subject));
     work->end = work->groups = work->pools + given->count;
     for (name_slot *slot = groups.first; slot; slot = slot->hh.next) {
-        *work->end = (subject){.name = slot->name, .max_count = POOLC_UNLIMITED};
+        const blob_group *listed = slot->value;
+        *work->end = (subject){.name = slot->name,
+                               .max_count = listed ? listed->max_count : POOLC_UNLIMITED,
+                               .expect_full = listed && listed->expect_full};
+        work->has_caps |= is_bounded(work->end);
         slot->value = work->end++;
-    }
-    for (size_t i = 0; i < given->group_count; i++) {
-        subject *listed = name_map_get(&groups, given->groups[i].name);
-        if (listed) {
-            listed->max_count = given->groups[i].max_count;
-            listed->expect_full = given->groups[i].expect_full;
-            work->has_caps |= is_bounded(listed);
-        }
     }
     for (size_t i = 0; i < given->count; i++) {
         add_pool(work, &work->pools[i], &given->pools[i], &groups);
     }
 }
 
-static bool replay_traces(sizing *work) {
+static void replay_traces(sizing *work) {
     work->at = (trace_position){0, 0};
     for (size_t i = 0; i < work->trace_count; i++) {
         trace_position start = work->at;
-        if (!work->replay_trace(work, i)) {
-            return false;
-        }
+        work->replay_trace(work, i);
         finish_trace(work, i, start);
     }
     work->total = work->at;
-    return true;
 }
 
 // ---- Demand ----
 
-static bool replay_without_limits(sizing *work) {
+static void replay_without_limits(sizing *work) {
     for (subject *each = work->pools; each < work->end; each++) {
         each->demand = (demand){0};
         each->growth = (growth){0};
@@ -73,16 +61,13 @@ static bool replay_without_limits(sizing *work) {
         each->trial = each->definition ? &each->current : NULL;
     }
     work->finds_demand = true;
-    bool replayed = replay_traces(work);
+    replay_traces(work);
     work->finds_demand = false;
-    return replayed;
 }
 
 // The first replay shows how the game uses each pool, which may call for measuring again.
-static bool find_demand(sizing *work) {
-    if (!replay_without_limits(work)) {
-        return false;
-    }
+static void find_demand(sizing *work) {
+    replay_without_limits(work);
     bool again = false;
     for (subject *pool = work->pools; pool < work->groups; pool++) {
         // A lost life has no id, so a restore could not undo it.
@@ -90,8 +75,8 @@ static bool find_demand(sizing *work) {
                                  !work->restored && (pool->expect_full || !pool->ended_by_game);
         again |= pool->keeps_lost_lives;
     }
-    if (again && !replay_without_limits(work)) {
-        return false;
+    if (again) {
+        replay_without_limits(work);
     }
     again = work->charts; // A timeline needs the length of the play.
     for (subject *each = work->pools; each < work->end; each++) {
@@ -102,7 +87,9 @@ static bool find_demand(sizing *work) {
             each->trace_peaks = new_memory(work->trace_count * sizeof(uint64_t));
         }
     }
-    return !again || replay_without_limits(work);
+    if (again) {
+        replay_without_limits(work);
+    }
 }
 
 // ---- Trials ----
@@ -119,7 +106,7 @@ static bool needs_replay(const sizing *work, const subject *sized) {
 
 // Replays the trials that the subjects point to, but for those that cannot lose anything. A group's
 // trial takes in its pools, at their given sizes.
-static bool replay_trials(sizing *work) {
+static void replay_trials(sizing *work) {
     bool needed = false;
     for (subject *each = work->end; each > work->pools;) { // The groups come first this way.
         each--;
@@ -131,15 +118,17 @@ static bool replay_trials(sizing *work) {
         }
         needed |= each->trial != NULL;
     }
-    return !needed || replay_traces(work);
+    if (needed) {
+        replay_traces(work);
+    }
 }
 
-static bool try_given_sizes(sizing *work) {
+static void try_given_sizes(sizing *work) {
     for (subject *each = work->pools; each < work->end; each++) {
         each->current = (trial){.size = each->max_count};
         each->trial = &each->current;
     }
-    return replay_trials(work);
+    replay_trials(work);
 }
 
 static void add_trial(subject *sized, uint64_t count) {
@@ -174,29 +163,26 @@ static void plan_trials(sizing *work, subject *sized) {
 }
 
 // Each replay tries one size for every pool, or else for every group.
-static bool try_other_sizes(sizing *work, bool of_groups) {
+static void try_other_sizes(sizing *work, bool of_groups) {
     for (size_t round = 0; round < MOST_TRIALS; round++) {
         for (subject *each = work->pools; each < work->end; each++) {
             bool is_tried = (each >= work->groups) == of_groups && round < each->trial_count;
             each->trial = is_tried ? &each->trials[round] : NULL;
         }
-        if (!replay_trials(work)) {
-            return false;
-        }
+        replay_trials(work);
     }
-    return true;
 }
 
-bool size_pools(sizing *work) {
+void size_pools(sizing *work) {
     work->trace_ends = new_memory(work->trace_count * sizeof *work->trace_ends);
     add_subjects(work);
-    if (!find_demand(work) || !try_given_sizes(work)) {
-        return false;
-    }
+    find_demand(work);
+    try_given_sizes(work);
     advise(work);
     count_bytes(work);
     for (subject *each = work->pools; each < work->end; each++) {
         plan_trials(work, each);
     }
-    return try_other_sizes(work, false) && try_other_sizes(work, true);
+    try_other_sizes(work, false);
+    try_other_sizes(work, true);
 }

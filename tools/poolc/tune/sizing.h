@@ -133,11 +133,11 @@ typedef struct subject {
 
 /// The caller sets the first part, and leaves the rest zero.
 typedef struct sizing {
-    const pool_set *given;
+    pool_set given;
     const char **trace_names;
     size_t trace_count;
-    /// Calls replay() on one of the traces. False stops the work.
-    bool (*replay_trace)(struct sizing *work, size_t index);
+    /// Calls replay() on one of the traces. After a fault, it need not return.
+    void (*replay_trace)(struct sizing *work, size_t index);
     void (*progress)(void *user, uint64_t offset); ///< May be NULL.
     void *user;
     uint32_t headroom; ///< In hundredths of a percent.
@@ -154,8 +154,7 @@ typedef struct sizing {
     double bytes[2]; ///< Of the whole manager.
 } sizing;
 
-/// False if a replay failed.
-bool size_pools(sizing *work);
+void size_pools(sizing *work);
 
 /// Replays each recording in a new manager, up to the end or to a fault that `reader` then holds.
 void replay(sizing *work, trace_reader *reader);

@@ -122,10 +122,8 @@ top_labels find_top_labels(const subject *sized, bool never_ended) {
 
 // ---- For a terminal ----
 
-void add_paragraph(void *out, const char *text) {
-    buffer_text(out, "\n");
-    add_terminal_text(out, span_of(text));
-    buffer_text(out, "\n");
+void add_paragraph(buffer *out, const char *text) {
+    buffer_format(out, "\n%s\n", for_terminal(text));
 }
 
 static void add_row(table *rows, text_row row) {

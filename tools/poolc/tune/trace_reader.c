@@ -14,18 +14,14 @@ static bool end_recording(trace_reader *reader) {
     return false;
 }
 
-static bool fail(trace_reader *reader, trace_state state, const char *fault) {
-    if (reader->state == TRACE_GOOD) {
-        reader->state = state;
-        reader->fault = fault;
-    }
+static bool fail(trace_reader *reader, const char *fault) {
+    reader->fault = reader->fault ? reader->fault : fault;
     return end_recording(reader);
 }
 
 bool trace_damaged(trace_reader *reader, const char *how) {
-    return fail(reader, TRACE_REFUSED,
-                formatted("the trace is damaged near byte %s: %s; record it again",
-                          with_commas(reader->offset), how));
+    return fail(reader, formatted("the trace is damaged near byte %s: %s; record it again",
+                                  with_commas(reader->offset), how));
 }
 
 // ---- Bytes ----
@@ -43,7 +39,8 @@ static size_t look_ahead(trace_reader *reader, size_t wanted) {
         size_t asked = room < reader->unread ? room : (size_t)reader->unread;
         size_t got = fread(reader->ahead + kept, 1, asked, reader->file);
         if (ferror(reader->file)) {
-            fail(reader, TRACE_UNREADABLE, formatted("cannot read the file: %s", strerror(errno)));
+            reader->is_unreadable = true;
+            fail(reader, formatted("cannot read the file: %s", strerror(errno)));
         }
         reader->unread = got == asked ? reader->unread - got : 0;
         reader->ahead_start = 0;
@@ -112,18 +109,18 @@ static bool find_later_header(trace_reader *reader) {
 }
 
 bool trace_next_recording(trace_reader *reader) {
-    if (reader->state != TRACE_GOOD || (reader->version > 0 && !find_later_header(reader))) {
+    if (reader->fault || (reader->version > 0 && !find_later_header(reader))) {
         return false;
     }
     reader->version = next_version(reader);
     if (reader->version == 0) {
-        return fail(reader, TRACE_REFUSED,
+        return fail(reader,
                     formatted("this is %s a poolc trace; give the file that the game's trace "
                               "writer wrote, in binary mode",
                               look_ahead(reader, 1) == 0 ? "an empty file, not" : "not"));
     }
     if (reader->version > TRACE_VERSION) {
-        return fail(reader, TRACE_REFUSED,
+        return fail(reader,
                     formatted("the trace has format version %lu, but poolc " POOLC_VERSION
                               " reads up to version %d; use the poolc that matches the game's "
                               "runtime",
@@ -132,7 +129,7 @@ bool trace_next_recording(trace_reader *reader) {
     skip(reader, TRACE_HEADER_SIZE);
     reader->checksum = 0;
     reader->chunk_is_cut = false;
-    reader->has_more_chunks = reader->state == TRACE_GOOD;
+    reader->has_more_chunks = !reader->fault;
     return reader->has_more_chunks;
 }
 

@@ -17,14 +17,12 @@ typedef struct {
     bool may_be_in_hook; ///< Its recording does not mark hooks.
 } trace_record;
 
-typedef enum { TRACE_GOOD, TRACE_REFUSED, TRACE_UNREADABLE } trace_state;
-
 typedef struct {
-    trace_state state;
-    const char *fault; ///< Why it is refused or unreadable.
-    bool was_cut;      ///< A recording had no end record.
-    uint32_t version;  ///< Of the present recording. 0 before the first.
-    uint64_t offset;   ///< Of the next byte to be used.
+    const char *fault;  ///< NULL, or why it is refused.
+    bool is_unreadable; ///< That is the system's fault, and not the file's.
+    bool was_cut;       ///< A recording had no end record.
+    uint32_t version;   ///< Of the present recording. 0 before the first.
+    uint64_t offset;    ///< Of the next byte to be used.
 
     FILE *file;
     uint64_t unread;

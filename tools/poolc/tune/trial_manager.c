@@ -2,8 +2,6 @@
 #include "emit/blob_writer.h"
 #include "tune/measure.h"
 
-#include <stdlib.h>
-
 static void ignore_log(void *user, const char *message) {
     (void)user;
     (void)message;
@@ -34,26 +32,22 @@ static bool needs_hooks(const sizing *work, const subject *pool) {
 
 poolc_manager *load_trials(const sizing *work, poolc_prefab with_hooks) {
     void *mark = mark_memory();
-    poolc_definition *pools = new_memory(work->given->count * sizeof *pools);
-    poolc_prefab *prefabs = new_memory(work->given->count * sizeof *prefabs);
-    blob_group *caps = new_memory(work->given->group_count * sizeof *caps);
-    size_t pool_count = 0;
-    size_t cap_count = 0;
+    pool_set tried = {.pools = new_memory(work->given.count * sizeof *tried.pools),
+                      .groups = new_memory(work->given.group_count * sizeof *tried.groups)};
+    poolc_prefab *prefabs = new_memory(work->given.count * sizeof *prefabs);
     for (const subject *each = work->pools; each < work->end; each++) {
         if (each->trial && each->definition) {
-            prefabs[pool_count] = needs_hooks(work, each) ? with_hooks : (poolc_prefab){0};
-            prefabs[pool_count].id = each->name;
-            pools[pool_count++] = definition_for(each);
+            prefabs[tried.count] = needs_hooks(work, each) ? with_hooks : (poolc_prefab){0};
+            prefabs[tried.count].id = each->name;
+            tried.pools[tried.count++] = definition_for(each);
         } else if (each->trial) {
-            caps[cap_count++] = (blob_group){.name = each->name, .max_count = limit_of(each)};
+            tried.groups[tried.group_count++] =
+                (blob_group){each->name, .max_count = limit_of(each)};
         }
     }
-    size_t size = 0;
-    unsigned char *blob = allocated(blob_write(pools, pool_count, caps, cap_count, &size));
-    poolc_options options = {
-        .prefabs = prefabs, .prefab_count = pool_count, .log.write = ignore_log};
-    poolc_manager *manager = allocated(poolc_load(blob, size, &options, NULL));
-    free(blob);
+    span blob = blob_write(&tried);
+    poolc_options options = {prefabs, tried.count, .log.write = ignore_log};
+    poolc_manager *manager = allocated(poolc_load(blob.at, span_size(blob), &options, NULL));
     free_since(mark);
     size_t index = 0;
     for (subject *pool = work->pools; pool < work->groups; pool++) {

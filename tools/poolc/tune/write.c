@@ -26,50 +26,41 @@ static resize resize_for(const sizing *results, const subject *sized, bool all) 
     return wanted;
 }
 
-static exit_code edit_files(invocation *call, resize *resizes, size_t count) {
-    source *files; // They are read again, since a designer may have saved during the replays.
-    exit_code code = read_operands(call, &files);
-    if (code) {
-        return code;
-    }
+static void edit_files(invocation *call, resize *resizes, size_t count) {
+    // They are read again, since a designer may have saved during the replays.
+    diagnostics found = {.files = read_operands(call)};
     buffer *texts = new_memory(call->operand_count * sizeof *texts);
-    diagnostics found = {.files = files};
-    if (resize_pools(&found, call->operand_count, option_value(call, "profile"), resizes, count,
-                     texts)) {
-        code = replace_sources(call, files, texts, call->operand_count);
-    } else {
-        print_diagnostics(&call->errors, &found);
-        code = EXIT_BAD_INPUT;
-    }
-    if (code == EXIT_BAD_INPUT) {
+    if (!resize_pools(&found, call->operand_count, option_value(call, "profile"), resizes, count,
+                      texts)) {
+        print_diagnostics(&found);
         print_problem(
-            &call->errors, SEVERITY_NOTE, NULL,
+            SEVERITY_NOTE, NULL,
             "the new sizes cannot be applied to the files as they stand, so none was changed");
+        end_run(call, EXIT_BAD_INPUT);
     }
-    return code;
+    replace_sources(call, found.files, texts, call->operand_count);
 }
 
-exit_code write_advice(invocation *call, const sizing *results, bool all) {
+void write_advice(invocation *call, const sizing *results, bool all) {
     resize *resizes = new_memory((size_t)(results->end - results->pools) * sizeof *resizes);
     size_t count = 0;
     for (const subject *each = results->pools; each < results->end; each++) {
         resizes[count] = resize_for(results, each, all);
         count += resizes[count].to[KEY_MAX_COUNT] || resizes[count].to[KEY_PREWARM];
     }
-    exit_code code = count > 0 ? edit_files(call, resizes, count) : EXIT_DONE;
-    if (code) {
-        return code;
+    if (count > 0) {
+        edit_files(call, resizes, count);
     }
     buffer text = {0};
     buffer_text(&text, count > 0 ? "" : "There is nothing to change.\n");
     for (const resize *each = resizes; each < resizes + count; each++) {
         for (pool_key key = 0; key < KEY_COUNT; key++) {
             if (each->to[key]) {
-                add_terminal_text(&text, span_of(each->name));
-                buffer_format(&text, ": %s %lu -> %lu\n", pool_keys[key].name,
-                              (unsigned long)each->from[key], (unsigned long)each->to[key]);
+                buffer_format(&text, "%s: %s %lu -> %lu\n", for_terminal(each->name),
+                              pool_keys[key].name, (unsigned long)each->from[key],
+                              (unsigned long)each->to[key]);
             }
         }
     }
-    return print_result(call, &text);
+    print_result(call, buffer_span(&text));
 }
