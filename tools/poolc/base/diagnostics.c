@@ -86,57 +86,50 @@ static const struct {
                   [SEVERITY_WARNING] = {"warning", "\033[1;35m"},
                   [SEVERITY_NOTE] = {"note", "\033[1;36m"}};
 
-// Returns the text's width as it is shown.
-static size_t add_shown(buffer *out, span text) {
-    size_t start = out->size;
+static const char *as_shown(span text) {
+    buffer out = {0};
     while (text.at < text.end) {
         span character = take_characters(&text, 1);
-        add_terminal_text(out, *character.at == '\t' ? span_of("    ") : character);
+        add_terminal_text(&out, *character.at == '\t' ? span_of("    ") : character);
     }
-    return display_width((span){out->data + start, out->data + out->size});
+    return buffer_finish(&out);
 }
 
-static void add_excerpt(buffer *out, location at, size_t column, const char *colour,
-                        const char *reset) {
+// The source line, and a caret below it. `column` counts from 0.
+static const char *excerpt(location at, size_t column, const char *colour, const char *reset) {
     const char *number = formatted("%5u", line_number(at));
     span line = line_at(at);
-    size_t hidden = column - 1 > SHOWN_BEFORE ? column - 1 - SHOWN_BEFORE : 0;
+    size_t hidden = column > SHOWN_BEFORE ? column - SHOWN_BEFORE : 0;
     take_characters(&line, hidden);
-    buffer_format(out, "%s | %s", number, hidden ? "..." : "");
-    size_t indent = (hidden ? 3 : 0) + add_shown(out, take_characters(&line, column - 1 - hidden));
-    span after = take_characters(&line, SHOWN_AFTER);
-    size_t width = 0;
+    const char *before =
+        formatted("%s%s", hidden ? "..." : "", as_shown(take_characters(&line, column - hidden)));
+    span after = take_characters(&line, SHOWN_AFTER), marked = after;
     do { // At least one character is marked.
-        width += add_shown(out, take_characters(&after, 1));
+        marked.end = take_characters(&after, 1).end;
     } while (after.at < after.end && after.at < text_at(at).end);
-    add_shown(out, after);
-    buffer_format(out, "%s\n%*s | %*s%s^", line.at < line.end ? "..." : "", (int)strlen(number), "",
-                  (int)indent, "", colour);
-    buffer_repeat(out, '~', width > 0 ? width - 1 : 0);
-    buffer_format(out, "%s\n", reset);
+    size_t width = display_width(as_shown(marked));
+    buffer tildes = {0};
+    buffer_repeat(&tildes, '~', width > 0 ? width - 1 : 0);
+    return formatted("%s | %s%s%s%s\n%*s | %*s%s^%s%s\n", number, before, as_shown(marked),
+                     as_shown(after), line.at < line.end ? "..." : "", (int)strlen(number), "",
+                     (int)display_width(before), "", colour, tildes.data, reset);
 }
 
 void print_diagnostic(severity level, const char *path, location at, const char *text) {
     const char *bold = prints_colour ? "\033[1m" : "", *reset = prints_colour ? "\033[0m" : "";
     const char *colour = prints_colour ? severities[level].colour : "";
-    buffer out = {0};
-    buffer_text(&out, bold);
-    add_terminal_text(&out, span_of(at.file ? at.file->path : path ? path : "poolc"));
-    size_t column = 1;
+    const char *place = for_terminal(at.file ? at.file->path : path ? path : "poolc");
+    unsigned column = 0;
     if (at.file) {
         for (span before = {line_at(at).at, text_at(at).at}; before.at < before.end; column++) {
             take_character(&before);
         }
-        buffer_format(&out, prints_for_msvc ? "(%u,%u)" : ":%u:%u", line_number(at),
-                      (unsigned)column);
+        place = formatted(prints_for_msvc ? "%s(%u,%u)" : "%s:%u:%u", place, line_number(at),
+                          column + 1);
     }
-    buffer_format(&out, ":%s %s%s:%s ", reset, colour, severities[level].label, reset);
-    add_terminal_text(&out, span_of(text));
-    buffer_text(&out, "\n");
-    if (at.file) {
-        add_excerpt(&out, at, column, colour, reset);
-    }
-    fputs(out.data, stderr);
+    fputs(formatted("%s%s:%s %s%s:%s %s\n%s", bold, place, reset, colour, severities[level].label,
+                    reset, for_terminal(text), at.file ? excerpt(at, column, colour, reset) : ""),
+          stderr);
 }
 
 void print_diagnostics(const diagnostics *found) {

@@ -110,10 +110,10 @@ bool is_invisible(uint32_t character) {
     return in_ranges(character, invisible, COUNT_OF(invisible));
 }
 
-size_t display_width(span text) {
+size_t display_width(const char *text) {
     size_t width = 0;
-    while (text.at < text.end) {
-        uint32_t character = take_character(&text);
+    for (span rest = span_of(text); rest.at < rest.end;) {
+        uint32_t character = take_character(&rest);
         if (!in_ranges(character, combining, COUNT_OF(combining))) {
             width += in_ranges(character, wide, COUNT_OF(wide)) ? 2 : 1;
         }
@@ -126,7 +126,6 @@ static bool is_unreadable(uint32_t character) {
 }
 
 void add_terminal_text(buffer *out, span text) {
-    buffer_text(out, "");
     while (text.at < text.end) {
         const char *start = text.at;
         unsigned character = take_character(&text);
@@ -146,8 +145,8 @@ const char *for_terminal(const char *text) {
     return buffer_finish(&shown);
 }
 
-void add_json_string(buffer *out, const char *text) {
-    buffer_text(out, "\"");
+const char *for_json(const char *text) {
+    buffer *out = buffer_format(&(buffer){0}, "\"");
     for (span rest = span_of(text); rest.at < rest.end;) {
         const char *start = rest.at;
         unsigned character = take_character(&rest);
@@ -160,10 +159,10 @@ void add_json_string(buffer *out, const char *text) {
             buffer_add(out, start, (size_t)(rest.at - start));
         }
     }
-    buffer_text(out, "\"");
+    return buffer_finish(buffer_format(out, "\""));
 }
 
-void add_yaml_text(buffer *out, const char *text) {
+const char *for_yaml(const char *text) {
     static const char *const special[] = {"null", "none", "true", "false", "yes",
                                           "no",   "on",   "off",  "y",     "n"};
     bool bare = isalpha((unsigned char)*text);
@@ -173,7 +172,7 @@ void add_yaml_text(buffer *out, const char *text) {
     for (size_t i = 0; i < COUNT_OF(special); i++) {
         bare &= !same_word(span_of(text), special[i]);
     }
-    (bare ? buffer_text : add_json_string)(out, text);
+    return bare ? text : for_json(text);
 }
 
 span take_identifier(span *text) {
@@ -193,19 +192,14 @@ span take_key_word(span *text) {
     return word;
 }
 
-void add_c_identifier(buffer *out, span text) {
-    for (;;) {
-        add_span(out, take_identifier(&text));
-        if (text.at == text.end) {
-            return;
-        }
-        unsigned character = take_character(&text);
-        if (character < 0x80) {
-            buffer_text(out, "_");
-        } else {
-            buffer_format(out, "u%04X", character);
-        }
+const char *c_identifier(const char *name) {
+    buffer out = {0};
+    span rest = span_of(name);
+    while (add_span(&out, take_identifier(&rest)), rest.at < rest.end) {
+        unsigned character = take_character(&rest);
+        buffer_format(&out, character < 0x80 ? "_" : "u%04X", character);
     }
+    return buffer_finish(&out);
 }
 
 const char *joined(const char *list, const char *separator, const char *item) {

@@ -70,17 +70,17 @@ bool is_control(uint32_t character);
 bool is_invisible(uint32_t character);
 
 /// Terminal columns. East Asian characters take two, and combining marks none.
-size_t display_width(span text);
+size_t display_width(const char *text);
 
 /// Spells out controls, invisible characters and broken UTF-8: `<U+200B>`, `<0xC0>`.
 void add_terminal_text(buffer *out, span text);
 const char *for_terminal(const char *text);
 
 /// With its quotes, and valid as YAML too. A byte that is not UTF-8 becomes U+FFFD.
-void add_json_string(buffer *out, const char *text);
+const char *for_json(const char *text);
 
 /// Text as a YAML value. It is in quotes unless every reader would take it for this very text.
-void add_yaml_text(buffer *out, const char *text);
+const char *for_yaml(const char *text);
 
 /// Takes ASCII letters, digits and `_` off the front of `text`, and returns them.
 span take_identifier(span *text);
@@ -89,7 +89,7 @@ span take_identifier(span *text);
 span take_key_word(span *text);
 
 /// ASCII that C forbids becomes `_`, and any other character `uXXXX`.
-void add_c_identifier(buffer *out, span text);
+const char *c_identifier(const char *name);
 
 /// A list in words with `item` added, after `separator` unless it is the first. A list that has
 /// grown long ends in "..." instead, and then stays as it is.

@@ -11,23 +11,23 @@
     { "prefabs", "LIST", .help = "allow only the prefab ids in this file, one a line" }
 
 // The file's name without its folder and extension.
-static span stem_of(const char *path) {
-    span name = span_of(system_file_name(path));
-    const char *dot = strrchr(name.at, '.');
-    return dot ? (span){name.at, dot} : name;
+static const char *stem_of(const char *path) {
+    const char *name = system_file_name(path), *dot = strrchr(name, '.');
+    return dot ? copy_of(name, (size_t)(dot - name)) : name;
 }
 
 static void compile_once(invocation *call) {
     const char *header_path = option_value(call, "header"),
                *embed_path = option_value(call, "embed");
     pool_set set = load_pools(call, (compile_options){.macro_names = header_path != NULL});
-    span blob = blob_write(&set), stem = stem_of(embed_path ? embed_path : "");
+    span blob = blob_write(&set);
+    const char *stem = embed_path ? stem_of(embed_path) : NULL;
     // The blob is first, since build rules take its date for that of all the outputs.
     output outputs[] = {{option_value(call, "output"), blob, "blob", .signature = BLOB_MAGIC},
                         {header_path, .kind = "header", HEADER_SIGNATURE, .keep_if_same = true},
                         {embed_path, .kind = "C array", .signature = EMBEDDED_SIGNATURE}};
     if (header_path) {
-        outputs[1].bytes = emit_header(set.pools, set.count, embed_path ? &stem : NULL);
+        outputs[1].bytes = emit_header(set.pools, set.count, stem);
     }
     if (embed_path) {
         outputs[2].bytes = emit_embedded(blob, stem);

@@ -13,9 +13,9 @@
 
 /// Depends only on the set of names and on `stem`. If that is not NULL, the header also declares
 /// what emit_embedded defines.
-span emit_header(const poolc_definition *pools, size_t count, const span *stem);
+span emit_header(const poolc_definition *pools, size_t count, const char *stem);
 
 /// Defines STEM_blob and STEM_blob_size.
-span emit_embedded(span blob, span stem);
+span emit_embedded(span blob, const char *stem);
 
 #endif

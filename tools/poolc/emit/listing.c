@@ -62,59 +62,37 @@ static bool is_default(const key_spec *key, setting value) {
            (key->type == TYPE_NAMES ? !value.names || !*value.names : !value.number);
 }
 
-typedef enum { AS_CELL, AS_JSON, AS_YAML } notation;
-
-static void add_value(buffer *out, notation form, const key_spec *key, setting value) {
-    void (*add_text)(buffer *, const char *) = form == AS_JSON   ? add_json_string
-                                               : form == AS_YAML ? add_yaml_text
-                                                                 : buffer_text;
-    if (key->type == TYPE_TEXT) {
-        add_text(out, value.text);
-    } else if (key->type == TYPE_NAMES) {
-        buffer_text(out, form == AS_CELL ? "" : "[");
-        for (size_t i = 0; value.names && value.names[i]; i++) {
-            buffer_text(out, i ? ", " : "");
-            add_text(out, value.names[i]);
-        }
-        buffer_text(out, form == AS_CELL ? "" : "]");
-    } else {
-        buffer_text(out, (form == AS_JSON ? format_json_number : format_number)(key, value.number));
+static bool is_used(const pool_set *set, section list, const key_spec *key) {
+    bool used = false;
+    for (size_t i = 0; i < count_of(set, list); i++) {
+        used |= !is_default(key, value_at(set, list, i, key));
     }
+    return used;
 }
 
-static void add_table(buffer *out, const pool_set *set, section list) {
-    const key_spec *keys = lists[list].keys;
-    const key_spec *columns[KEY_COUNT];
-    table rows = {0};
-    for (pool_key key = 0; key < KEY_COUNT; key++) {
-        bool shown = keys[key].name && key < KEY_PRIORITY; // Later ones, only if they are used.
-        for (size_t i = 0; i < count_of(set, list) && keys[key].name && !shown; i++) {
-            shown = !is_default(&keys[key], value_at(set, list, i, &keys[key]));
-        }
-        if (shown) {
-            rows.right_aligned |= (keys[key].type == TYPE_COUNT ? 1U : 0U) << rows.columns;
-            columns[rows.columns++] = &keys[key];
-        }
-    }
-    for (size_t column = 0; column < rows.columns; column++) {
-        table_add(&rows, list == SECTION_GROUPS && column == 0 ? "group" : columns[column]->name);
-    }
-    buffer cell = {0};
-    for (size_t i = 0; i < count_of(set, list); i++) {
-        for (size_t column = 0; column < rows.columns; column++) {
-            cell.size = 0;
-            add_value(&cell, AS_CELL, columns[column], value_at(set, list, i, columns[column]));
-            table_add(&rows, cell.data);
+static void add_listing(buffer *out, const pool_set *set, section list) {
+    text_row *rows = new_memory((count_of(set, list) + 2) * sizeof *rows);
+    unsigned column = 0, right_aligned = 0;
+    for (pool_key each = 0; each < KEY_COUNT; each++) {
+        const key_spec *key = &lists[list].keys[each];
+        if (key->name &&
+            (each < KEY_PRIORITY || is_used(set, list, key))) { // Most need no later key.
+            rows[0].cells[column] = list == SECTION_GROUPS && column == 0 ? "group" : key->name;
+            for (size_t i = 0; i < count_of(set, list); i++) {
+                rows[i + 1].cells[column] =
+                    format_setting(key, value_at(set, list, i, key), AS_CELL);
+            }
+            right_aligned |= (key->type == TYPE_COUNT ? 1U : 0U) << column++;
         }
     }
-    table_finish(&rows, out);
+    add_table(out, rows, right_aligned);
 }
 
 void emit_pool_table(buffer *out, const pool_set *set) {
-    add_table(out, set, SECTION_POOLS);
+    add_listing(out, set, SECTION_POOLS);
     if (set->group_count) {
         buffer_text(out, "\n");
-        add_table(out, set, SECTION_GROUPS);
+        add_listing(out, set, SECTION_GROUPS);
     }
 }
 
@@ -125,8 +103,9 @@ static void add_json_list(buffer *out, const pool_set *set, section list) {
         buffer_text(out, i ? ",\n  {" : "\n  {");
         for (pool_key key = 0; key < KEY_COUNT; key++) {
             if (keys[key].name) {
-                buffer_format(out, "%s\"%s\": ", key ? ", " : "", keys[key].name);
-                add_value(out, AS_JSON, &keys[key], value_at(set, list, i, &keys[key]));
+                buffer_format(
+                    out, "%s\"%s\": %s", key ? ", " : "", keys[key].name,
+                    format_setting(&keys[key], value_at(set, list, i, &keys[key]), AS_JSON));
             }
             if (key == KEY_NAME && list == SECTION_POOLS) {
                 buffer_format(out, ", \"key\": \"0x%016" PRIx64 "\"", set->pools[i].key);
@@ -150,9 +129,9 @@ static void add_yaml_list(buffer *out, const pool_set *set, section list) {
     for (size_t i = 0; i < count_of(set, list); i++) {
         for (pool_key key = 0; key < KEY_COUNT; key++) {
             if (keys[key].name && !is_default(&keys[key], value_at(set, list, i, &keys[key]))) {
-                buffer_format(out, "%s%s: ", key ? "  " : "- ", keys[key].name);
-                add_value(out, AS_YAML, &keys[key], value_at(set, list, i, &keys[key]));
-                buffer_text(out, "\n");
+                buffer_format(
+                    out, "%s%s: %s\n", key ? "  " : "- ", keys[key].name,
+                    format_setting(&keys[key], value_at(set, list, i, &keys[key]), AS_YAML));
             }
         }
     }

@@ -1,28 +1,24 @@
 #include "emit/table.h"
 
-void table_add(table *rows, const char *text) {
-    size_t start = rows->cells.size, *widest = &rows->widths[rows->count++ % rows->columns];
-    add_terminal_text(&rows->cells, span_of(text));
-    size_t width = display_width(span_of(rows->cells.data + start));
-    *widest = width > *widest ? width : *widest;
-    buffer_repeat(&rows->cells, '\0', 1);
-}
-
-void table_finish(table *rows, buffer *out) {
-    const char *cell = rows->cells.data;
-    size_t gap = 0; // Spaces wait for the next text, so that no line ends in them.
-    for (size_t i = 0; i < rows->count; i++, cell += strlen(cell) + 1) {
-        size_t column = i % rows->columns;
-        size_t padding = rows->widths[column] - display_width(span_of(cell));
-        size_t before = rows->right_aligned >> column & 1 ? padding : 0;
-        if (*cell) {
-            buffer_repeat(out, ' ', gap + before);
-            buffer_text(out, cell);
+void add_table(buffer *out, text_row *rows, unsigned right_aligned) {
+    size_t widths[MOST_COLUMNS] = {0};
+    for (text_row *row = rows; *row->cells; row++) {
+        for (size_t column = 0; row->cells[column]; column++) {
+            size_t width = display_width(row->cells[column] = for_terminal(row->cells[column]));
+            widths[column] = width > widths[column] ? width : widths[column];
         }
-        gap = (*cell ? padding - before : gap + padding) + 2;
-        if (column == rows->columns - 1) {
-            buffer_text(out, "\n");
-            gap = 0;
+    }
+    for (const text_row *row = rows; *row->cells; row++) {
+        for (size_t column = 0; row->cells[column]; column++) {
+            size_t padding = widths[column] - display_width(row->cells[column]);
+            size_t before = right_aligned >> column & 1 ? padding : 0;
+            buffer_repeat(out, ' ', before);
+            buffer_text(out, row->cells[column]);
+            buffer_repeat(out, ' ', padding - before + 2);
         }
+        while (out->size > 0 && out->data[out->size - 1] == ' ') {
+            out->size--;
+        }
+        buffer_text(out, "\n");
     }
 }

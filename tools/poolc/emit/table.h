@@ -4,20 +4,14 @@
 
 #include "base/text.h"
 
-enum { MOST_COLUMNS = 16 };
+enum { MOST_COLUMNS = 12 };
 
-/// Set `columns` and `right_aligned`, and leave the rest zero.
+/// Its cells end in a NULL. A list of rows ends in one that has none.
 typedef struct {
-    size_t columns;
-    unsigned right_aligned; ///< A bit for each column.
-    buffer cells;           ///< Each ends in a NUL.
-    size_t count, widths[MOST_COLUMNS];
-} table;
+    const char *cells[MOST_COLUMNS + 1];
+} text_row;
 
-/// Cells fill each row in turn. Control characters are escaped.
-void table_add(table *rows, const char *text);
-
-/// Appends the rows to `out`.
-void table_finish(table *rows, buffer *out);
+/// `right_aligned` has a bit for each column. It escapes the control characters in the rows.
+void add_table(buffer *out, text_row *rows, unsigned right_aligned);
 
 #endif

@@ -23,36 +23,34 @@ static bool check_name(project *all, const entry_list *list, const entry *named,
     return first == named;
 }
 
-static void add_hash(buffer *out, span name) {
-    buffer_format(out, "0x%016" PRIx64, poolc_key_of(name.at));
+static const char *hash_of(const char *name) {
+    return formatted("0x%016" PRIx64, poolc_key_of(name));
 }
 
-static void add_macro_name(buffer *out, span name) {
-    buffer_text(out, "POOL_");
-    add_c_identifier(out, name);
+static const char *macro_of(const char *name) {
+    return formatted("POOL_%s", c_identifier(name));
 }
 
 // Keys ignore case, `_` and `-`, so a user may well take two such spellings for one profile.
-static void add_letters(buffer *out, span name) {
-    for (buffer_text(out, ""); name.at < name.end; name.at++) {
-        buffer_repeat(out, (char)tolower((unsigned char)*name.at), !strchr("_-", *name.at));
+static const char *letters_of(const char *name) {
+    buffer out = {0};
+    for (; *name; name++) {
+        buffer_repeat(&out, (char)tolower((unsigned char)*name), !strchr("_-", *name));
     }
+    return buffer_finish(&out);
 }
 
 // Reports different names for which `derive` gives the same text.
 static void check_distinct(project *all, const entry_list *list,
-                           void (*derive)(buffer *, span name), const char *what) {
+                           const char *(*derive)(const char *name), const char *what) {
     name_map seen = {0};
-    buffer text = {0};
     for (const name_slot *each = list->by_name.first; each; each = each->hh.next) {
-        text.size = 0;
-        derive(&text, span_of(each->name));
-        name_slot *other = name_map_add(&seen, copy_of(text.data, text.size));
+        name_slot *other = name_map_add(&seen, derive(each->name));
         if (other->value) {
             report_error(all->found, site_of_key(each->value, KEY_NAME),
                          "%s and %s have the same %s, %s; rename one",
                          quote_name(name_of(other->value)), quote_name(each->name), what,
-                         quote_name(text.data));
+                         quote_name(other->name));
             report_note(all->found, site_of_key(other->value, KEY_NAME).at, "the other is here");
         }
         other->value = each->value;
@@ -224,11 +222,11 @@ static void check_declared(project *all, bool macro_names) {
             check_name(all, list, each, "each needs its own");
         }
     }
-    check_distinct(all, pools, add_hash, "hash, by which the game finds a pool");
+    check_distinct(all, pools, hash_of, "hash, by which the game finds a pool");
     if (macro_names) {
-        check_distinct(all, pools, add_macro_name, "name in the header");
+        check_distinct(all, pools, macro_of, "name in the header");
     }
-    check_distinct(all, &all->profiles, add_letters, "spelling but for letter case, '_' and '-'");
+    check_distinct(all, &all->profiles, letters_of, "spelling but for letter case, '_' and '-'");
     for (const entry *pool = pools->first; pool; pool = pool->next) {
         check_prewarm(all, pool, &pool->keys[KEY_MAX_COUNT]);
         count_member(all, pool, 1);

@@ -120,19 +120,30 @@ const char *format_seconds(uint64_t nanoseconds) {
     return copy_of(seconds.at, span_size(seconds) - (seconds.end[-1] == '.'));
 }
 
-const char *format_number(const key_spec *key, uint64_t number) {
-    const char *word = word_for(key, number);
-    return word                     ? word
-           : key->type == TYPE_TIME ? formatted("%ss", format_seconds(number))
-                                    : formatted("%" PRIu64, number);
+static const char *format_text(const char *text, notation form) {
+    return form == AS_JSON ? for_json(text) : form == AS_YAML ? for_yaml(text) : text;
 }
 
-const char *format_json_number(const key_spec *key, uint64_t number) {
-    if (key->type == TYPE_TIME) {
-        return number ? format_seconds(number) : "null";
+const char *format_setting(const key_spec *key, setting value, notation form) {
+    if (key->type == TYPE_TEXT) {
+        return format_text(value.text, form);
     }
-    const char *word = word_for(key, number);
-    return word && key->type != TYPE_BOOL ? formatted("\"%s\"", word) : format_number(key, number);
+    if (key->type == TYPE_NAMES) {
+        buffer list = {0};
+        for (size_t i = 0; value.names && value.names[i]; i++) {
+            buffer_format(&list, "%s%s", i ? ", " : "", format_text(value.names[i], form));
+        }
+        return formatted(form == AS_CELL ? "%s" : "[%s]", buffer_finish(&list));
+    }
+    if (key->type == TYPE_TIME && (value.number || form == AS_JSON)) {
+        return value.number
+                   ? formatted(form == AS_JSON ? "%s" : "%ss", format_seconds(value.number))
+                   : "null";
+    }
+    const char *word = word_for(key, value.number);
+    return !word                                       ? formatted("%" PRIu64, value.number)
+           : form == AS_JSON && key->type != TYPE_BOOL ? for_json(word)
+                                                       : word;
 }
 
 // A count or a word is kept in 32 bits. Text, names and times are kept as they are in a setting.

@@ -81,11 +81,14 @@ const char *describe_values(const key_spec *key);
 /// 2500000000 gives "2.5".
 const char *format_seconds(uint64_t nanoseconds);
 
-/// A count, word or time as a pool file has it.
-const char *format_number(const key_spec *key, uint64_t number);
+typedef enum { AS_CELL, AS_YAML, AS_JSON } notation;
 
-/// The same as JSON. A time is seconds or null.
-const char *format_json_number(const key_spec *key, uint64_t number);
+/// As JSON, a time is seconds or null.
+const char *format_setting(const key_spec *key, setting value, notation form);
+
+static inline const char *format_max_count(uint32_t max_count, notation form) {
+    return format_setting(&pool_keys[KEY_MAX_COUNT], (setting){.number = max_count}, form);
+}
 
 /// The key's field in `record`, which is a poolc_definition or a blob_group as the key's table is.
 setting get_field(const void *record, const key_spec *key);

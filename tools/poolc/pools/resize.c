@@ -47,7 +47,7 @@ static void edit_entry(resizer *work, const node *item, resize wanted) {
     for (pool_key key = 0; key < KEY_COUNT && item->kind == NODE_MAP; key++) {
         const node *value = wanted.to[key] ? own_value(item, key) : NULL;
         if (value) {
-            replace_value(&work->edits, value, format_number(&pool_keys[key], wanted.to[key]));
+            replace_value(&work->edits, value, formatted("%u", (unsigned)wanted.to[key]));
             wanted.to[key] = 0;
         }
     }
@@ -57,11 +57,10 @@ static void edit_entry(resizer *work, const node *item, resize wanted) {
 
 static entry *add_to_profile(resizer *work, const entry *declared, const resize *wanted) {
     yaml_value home = work->lists[wanted->list].home;
-    buffer *text = &work->new_entries[wanted->list];
     bool quoted = is_json(home.node->at.file);
-    buffer_format(text, "{%s ", key_text("name", quoted));
-    (quoted ? add_json_string : add_yaml_text)(text, wanted->name);
-    buffer_format(text, ", %s}\n", numbers_text(wanted->to, quoted, ", "));
+    buffer_format(&work->new_entries[wanted->list], "{%s %s, %s}\n", key_text("name", quoted),
+                  (quoted ? for_json : for_yaml)(wanted->name),
+                  numbers_text(wanted->to, quoted, ", "));
     entry added = {.keys[KEY_NAME] = declared->keys[KEY_NAME], .at = site_of(home).at};
     return project_add(&work->all, work->lists, wanted->list, &added);
 }

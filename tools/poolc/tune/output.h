@@ -3,6 +3,7 @@
 #define POOLC_TUNE_OUTPUT_H
 
 #include "cli/command.h"
+#include "emit/table.h"
 #include "tune/sizing.h"
 
 // How the page has started in every release, by which a later run knows that it may replace it.
@@ -35,11 +36,7 @@ void write_advice(invocation *call, const sizing *results, bool all);
 
 // ---- The terminal and the report show the same cells ----
 
-enum { COLUMN_SUGGESTED = 5, COLUMN_BYTES, COLUMN_VERDICT = 8, SUMMARY_COLUMNS, AGE_COLUMNS = 4 };
-
-typedef struct {
-    const char *cells[SUMMARY_COLUMNS];
-} text_row;
+enum { COLUMN_SUGGESTED = 5, COLUMN_VERDICT = 8 };
 
 extern const char *const verdict_names[SIZE_VERDICTS];
 
@@ -51,10 +48,9 @@ text_row heading_row(const char *kind);
 text_row summary_row(const subject *sized);
 text_row total_row(const sizing *results);
 
-/// The sentence above a table of ages, its headings, and its row for each trial.
+/// The sentence above a table of ages, and that table.
 const char *age_caption(const subject *sized);
-extern const text_row age_headings;
-text_row age_row(const sizing *results, const subject *sized, const trial *run);
+text_row *age_rows(const sizing *results, const subject *sized);
 
 enum { SHOWN_LABELS = 5 };
 

@@ -35,23 +35,13 @@ static const char head[] = REPORT_SIGNATURE
     "text.cap,text.hint{stroke:#fff;stroke-width:3;paint-order:stroke}\n"
     "</style></head><body>\n<h1>Pool sizes</h1>\n";
 
-static void add_html(buffer *out, const char *text) {
-    buffer shown = {0};
-    add_terminal_text(&shown, span_of(text));
-    for (size_t i = 0; i < shown.size; i++) {
-        if (strchr("&<>\"'", shown.data[i])) {
-            buffer_format(out, "&#%d;", shown.data[i]);
-        } else {
-            buffer_add(out, &shown.data[i], 1);
-        }
+static const char *for_html(const char *text) {
+    buffer out = {0};
+    for (const char *at = for_terminal(text); *at; at++) {
+        add_span(&out,
+                 strchr("&<>\"'", *at) ? span_of(formatted("&#%d;", *at)) : (span){at, at + 1});
     }
-    free_memory(shown.data);
-}
-
-static void add_element(buffer *out, const char *tag, const char *text) {
-    buffer_format(out, "<%s>", tag);
-    add_html(out, text);
-    buffer_format(out, "</%s>", tag);
+    return buffer_finish(&out);
 }
 
 // The class that colours a verdict. A little unused memory is no cause for a warning.
@@ -65,61 +55,38 @@ static const char *tone_of(const subject *sized) {
                                                                : "";
 }
 
-static void add_tag(buffer *out, const char *tone, const char *text) {
-    buffer_format(out, "<span class=\"tag %s\">", tone);
-    add_html(out, text);
-    buffer_text(out, "</span> ");
+static const char *badge(const char *tone, const char *html) {
+    return formatted("<span class=\"tag %s\">%s</span> ", tone, html);
 }
 
-static void add_cells(buffer *out, const char *tag, const text_row *row, size_t first, size_t end) {
-    for (size_t column = first; column < end; column++) {
-        add_element(out, tag, row->cells[column] ? row->cells[column] : "");
-    }
-}
-
-// The page has one more column than the terminal, for the share of the acquires that were lost.
-static void add_plain_row(buffer *out, const char *start, const char *tag, text_row row,
-                          const char *share) {
+// Its cells are HTML. The summary has one more column than in the terminal, for the `share` of the
+// acquires that were lost.
+static void add_row(buffer *out, const char *start, const char *tag, text_row row,
+                    const char *share) {
     buffer_text(out, start);
-    add_cells(out, tag, &row, 0, COLUMN_SUGGESTED);
-    add_element(out, tag, share);
-    add_cells(out, tag, &row, COLUMN_SUGGESTED, SUMMARY_COLUMNS);
+    for (size_t column = 0; row.cells[column]; column++) {
+        if (column == COLUMN_SUGGESTED) {
+            buffer_format(out, "<%s>%s</%s>", tag, share, tag);
+        }
+        buffer_format(out, "<%s>%s</%s>", tag, row.cells[column], tag);
+    }
     buffer_text(out, "</tr>\n");
 }
 
-static const char *lost_share(const subject *sized) {
+static void add_subject_row(buffer *out, const sizing *results, const subject *sized) {
+    text_row row = summary_row(sized);
+    for (const char **cell = row.cells; *cell; cell++) {
+        *cell = for_html(*cell);
+    }
+    if (sized->demand.acquires > 0) {
+        row.cells[0] =
+            formatted("<a href=\"#pool%td\">%s</a>", sized - results->pools, row.cells[0]);
+    }
+    row.cells[COLUMN_VERDICT] = badge(tone_of(sized), row.cells[COLUMN_VERDICT]);
     double lost = (double)losses_of(sized, &sized->current);
     double percent = lost > 0 ? 100 * lost / (double)sized->demand.acquires : 0;
-    return percent > 0 && percent < 0.1 ? "<0.1%" : formatted("%.1f%%", percent);
-}
-
-static void add_row(buffer *out, const sizing *results, const subject *sized) {
-    text_row row = summary_row(sized);
-    bool has_section = sized->demand.acquires > 0;
-    buffer_text(out, "<tr><td>");
-    if (has_section) {
-        buffer_format(out, "<a href=\"#pool%lu\">", (unsigned long)(sized - results->pools));
-    }
-    add_html(out, sized->name);
-    buffer_text(out, has_section ? "</a></td>" : "</td>");
-    add_cells(out, "td", &row, 1, COLUMN_SUGGESTED);
-    add_element(out, "td", lost_share(sized));
-    add_cells(out, "td", &row, COLUMN_SUGGESTED, COLUMN_VERDICT);
-    buffer_text(out, "<td>");
-    add_tag(out, tone_of(sized), row.cells[COLUMN_VERDICT]);
-    buffer_text(out, "</td></tr>\n");
-}
-
-static void add_ages(buffer *out, const sizing *results, const subject *sized) {
-    add_element(out, "p", age_caption(sized));
-    buffer_text(out, "<table><tr>");
-    add_cells(out, "th", &age_headings, 0, AGE_COLUMNS);
-    for (size_t i = 0; i < sized->trial_count; i++) {
-        text_row row = age_row(results, sized, &sized->trials[i]);
-        buffer_text(out, "</tr>\n<tr>");
-        add_cells(out, "td", &row, 0, AGE_COLUMNS);
-    }
-    buffer_text(out, "</tr>\n</table>\n");
+    add_row(out, "<tr>", "td", row,
+            percent > 0 && percent < 0.1 ? "&#60;0.1%" : formatted("%.1f%%", percent));
 }
 
 // `style` is the class of its bars.
@@ -127,47 +94,38 @@ static void add_labels(buffer *out, top_labels top, const char *style) {
     if (top.count == 0) {
         return;
     }
-    buffer_text(out, "<figure class=\"labels\">");
-    add_element(out, "h3", top.caption);
-    buffer_text(out, "<table>");
+    buffer_format(out, "<figure class=\"labels\"><h3>%s</h3><table>", for_html(top.caption));
     for (size_t i = 0; i < top.count; i++) {
-        buffer_text(out, "<tr><td>");
-        add_element(out, "bdi", top.rows[i].text);
         buffer_format(out,
-                      "</td><td>%" PRIu64 "</td><td><div class=\"%s\" style=\"width:%.1f%%\"></div>"
-                      "</td></tr>\n",
-                      top.rows[i].lives, style,
+                      "<tr><td><bdi>%s</bdi></td><td>%" PRIu64 "</td>"
+                      "<td><div class=\"%s\" style=\"width:%.1f%%\"></div></td></tr>\n",
+                      for_html(top.rows[i].text), top.rows[i].lives, style,
                       100 * (double)top.rows[i].lives / (double)top.lives);
     }
     buffer_text(out, "</table></figure>\n");
-}
-
-static void add_trace_peaks(buffer *out, const sizing *results, const subject *sized) {
-    size_t count = results->trace_count;
-    for (size_t i = 0; count > 1 && i < count; i++) {
-        buffer_format(out, "%s<b>%" PRIu64 "</b> in ", i == 0 ? "<p>Its peak was " : ", ",
-                      sized->trace_peaks[i]);
-        add_element(out, "bdi", results->trace_names[i]);
-        buffer_text(out, i + 1 == count ? ".</p>\n" : "");
-    }
 }
 
 static void add_section(buffer *out, const sizing *results, const subject *sized) {
     if (sized->demand.acquires == 0) {
         return;
     }
-    buffer_format(out, "<section id=\"pool%lu\"><h2>%s", (unsigned long)(sized - results->pools),
-                  sized->definition ? "" : "Group ");
-    add_element(out, "bdi", sized->name);
-    buffer_text(out, " ");
-    add_tag(out, tone_of(sized), summary_row(sized).cells[COLUMN_VERDICT]);
-    buffer_text(out, "</h2>\n");
+    buffer_format(out, "<section id=\"pool%td\"><h2>%s<bdi>%s</bdi> %s</h2>\n",
+                  sized - results->pools, sized->definition ? "" : "Group ", for_html(sized->name),
+                  badge(tone_of(sized), for_html(summary_row(sized).cells[COLUMN_VERDICT])));
     emit_charts(out, results, sized);
     add_labels(out, find_top_labels(sized, true), "bar growing");
     add_labels(out, find_top_labels(sized, false), "bar");
-    add_trace_peaks(out, results, sized);
+    for (size_t i = 0, count = results->trace_count; count > 1 && i < count; i++) {
+        buffer_format(out, "%s<b>%" PRIu64 "</b> in <bdi>%s</bdi>%s",
+                      i == 0 ? "<p>Its peak was " : ", ", sized->trace_peaks[i],
+                      for_html(results->trace_names[i]), i + 1 == count ? ".</p>\n" : "");
+    }
     if (sized->shows_ages) {
-        add_ages(out, results, sized);
+        buffer_format(out, "<p>%s</p><table>", for_html(age_caption(sized)));
+        for (const text_row *first = age_rows(results, sized), *row = first; *row->cells; row++) {
+            add_row(out, "<tr>", row == first ? "th" : "td", *row, NULL);
+        }
+        buffer_text(out, "</table>\n");
     }
     buffer_text(out, "</section>\n");
 }
@@ -186,20 +144,19 @@ static void by_urgency(buffer *out, const sizing *results, const subject *first,
 
 static void add_summary(buffer *out, const sizing *results) {
     buffer_text(out, "<table class=\"summary\">");
-    add_plain_row(out, "<tr>", "th", heading_row("pool"), "acquires lost");
-    by_urgency(out, results, results->pools, results->groups, add_row);
-    add_plain_row(out, "<tr class=\"total\">", "td", total_row(results), "");
+    add_row(out, "<tr>", "th", heading_row("pool"), "acquires lost");
+    by_urgency(out, results, results->pools, results->groups, add_subject_row);
+    add_row(out, "<tr class=\"total\">", "td", total_row(results), "");
     if (results->has_caps) {
-        add_plain_row(out, "<tr>", "th", heading_row("group"), "acquires lost");
+        add_row(out, "<tr>", "th", heading_row("group"), "acquires lost");
     }
-    by_urgency(out, results, results->groups, results->end, add_row);
+    by_urgency(out, results, results->groups, results->end, add_subject_row);
     buffer_text(out, "</table>\n");
 }
 
 static void add_names(buffer *out, const char *label, const char *const *names, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        buffer_text(out, i == 0 ? label : ", ");
-        add_element(out, "b", names[i]);
+        buffer_format(out, "%s<b>%s</b>", i == 0 ? label : ", ", for_html(names[i]));
     }
 }
 
@@ -223,18 +180,17 @@ span emit_report(const sizing *results, const char **pool_files, size_t file_cou
             tone = each->verdict == verdict && !*tone ? tone_of(each) : tone;
         }
         if (count) {
-            add_tag(out, tone, formatted("%lu %s", count, verdict_names[verdict]));
+            buffer_text(out, badge(tone, formatted("%lu %s", count, verdict_names[verdict])));
         }
     }
     buffer_text(out, "</p>\n");
     add_summary(out, results);
     if (results->has_bytes) {
-        add_element(out, "p", bytes_note);
+        buffer_format(out, "<p>%s</p>", for_html(bytes_note));
     }
     for (const char **note = list_notes(results); *note; note++) {
-        add_element(out, "p", *note);
+        buffer_format(out, "<p>%s</p>", for_html(*note));
     }
     by_urgency(out, results, results->pools, results->end, add_section);
-    buffer_text(out, "</body></html>\n");
-    return buffer_span(out);
+    return buffer_span(buffer_format(out, "</body></html>\n"));
 }

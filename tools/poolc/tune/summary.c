@@ -1,5 +1,4 @@
 // The results as text, for people and for scripts.
-#include "emit/table.h"
 #include "pools/keys.h"
 #include "tune/output.h"
 
@@ -61,7 +60,7 @@ text_row summary_row(const subject *sized) {
                            : "-";
     const char *verdict = verdict_names[sized->verdict];
     return (text_row){
-        {sized->name, format_number(&pool_keys[KEY_MAX_COUNT], sized->max_count),
+        {sized->name, format_max_count(sized->max_count, AS_CELL),
          format_demand(sized, sized->demand.peak), format_count(sized->current.evicted),
          format_count(refusals_of(sized, &sized->current)), suggested,
          format_bytes(sized->has_bytes, sized->bytes[AS_GIVEN]),
@@ -71,9 +70,9 @@ text_row summary_row(const subject *sized) {
 }
 
 text_row total_row(const sizing *results) {
-    return (text_row){
-        {"total", [COLUMN_BYTES] = format_bytes(results->has_bytes, results->bytes[AS_GIVEN]),
-         format_bytes(results->has_bytes, results->bytes[AS_SUGGESTED])}};
+    return (text_row){{"total", "", "", "", "", "",
+                       format_bytes(results->has_bytes, results->bytes[AS_GIVEN]),
+                       format_bytes(results->has_bytes, results->bytes[AS_SUGGESTED]), ""}};
 }
 
 const char bytes_note[] =
@@ -88,17 +87,19 @@ const char *age_caption(const subject *sized) {
                      sized->cap ? "Its group's cap is left out here. " : "");
 }
 
-const text_row age_headings = {{"maxCount", "lost", "on average", "at least"}};
-
-text_row age_row(const sizing *results, const subject *sized, const trial *run) {
-    text_row row = {{format_count(run->size), format_count(losses_of(sized, run)), "-", "-"}};
-    if (run->timed == 0) {
-        row.cells[2] = row.cells[3] = sized->demand.ends ? "until released" : "to the end";
-    } else if (results->total.nanoseconds > 0) {
-        row.cells[2] = format_duration(run->total_age / (double)run->timed);
-        row.cells[3] = format_duration(run->least_age);
+text_row *age_rows(const sizing *results, const subject *sized) {
+    text_row *rows = new_memory((sized->trial_count + 2) * sizeof *rows), *row = rows;
+    *row++ = (text_row){{"maxCount", "lost", "on average", "at least"}};
+    for (const trial *run = sized->trials; row <= rows + sized->trial_count; run++, row++) {
+        *row = (text_row){{format_count(run->size), format_count(losses_of(sized, run)), "-", "-"}};
+        if (run->timed == 0) {
+            row->cells[2] = row->cells[3] = sized->demand.ends ? "until released" : "to the end";
+        } else if (results->total.nanoseconds > 0) {
+            row->cells[2] = format_duration(run->total_age / (double)run->timed);
+            row->cells[3] = format_duration(run->least_age);
+        }
     }
-    return row;
+    return rows;
 }
 
 top_labels find_top_labels(const subject *sized, bool never_ended) {
@@ -126,53 +127,35 @@ void add_paragraph(buffer *out, const char *text) {
     buffer_format(out, "\n%s\n", for_terminal(text));
 }
 
-static void add_row(table *rows, text_row row) {
-    for (size_t column = 0; column < rows->columns; column++) {
-        table_add(rows, row.cells[column] ? row.cells[column] : "");
-    }
-}
-
-static void add_ages(buffer *out, const sizing *results, const subject *sized) {
-    add_paragraph(out, age_caption(sized));
-    table rows = {.columns = AGE_COLUMNS, .right_aligned = ~0U};
-    add_row(&rows, age_headings);
-    for (size_t i = 0; i < sized->trial_count; i++) {
-        add_row(&rows, age_row(results, sized, &sized->trials[i]));
-    }
-    table_finish(&rows, out);
-}
-
 static void add_labels(buffer *out, top_labels top) {
-    if (top.count == 0) {
-        return;
-    }
-    add_paragraph(out, top.caption);
-    table rows = {.columns = 2, .right_aligned = 1};
-    add_row(&rows, (text_row){{"lives", "label"}});
+    text_row rows[SHOWN_LABELS + 2] = {{{"lives", "label"}}};
     for (size_t i = 0; i < top.count; i++) {
-        table_add(&rows, format_count(top.rows[i].lives));
-        table_add(&rows, top.rows[i].text);
+        rows[i + 1] = (text_row){{format_count(top.rows[i].lives), top.rows[i].text}};
     }
-    table_finish(&rows, out);
+    if (top.count > 0) {
+        add_paragraph(out, top.caption);
+        add_table(out, rows, 1);
+    }
 }
 
 void emit_sizing_table(buffer *out, const sizing *results) {
-    table rows = {.columns = SUMMARY_COLUMNS, .right_aligned = ~(1U | 1U << COLUMN_VERDICT)};
-    add_row(&rows, heading_row("pool"));
+    text_row *rows = new_memory((size_t)(results->end - results->pools + 5) * sizeof *rows),
+             *row = rows;
+    *row++ = heading_row("pool");
     for (const subject *pool = results->pools; pool < results->groups; pool++) {
-        add_row(&rows, summary_row(pool));
+        *row++ = summary_row(pool);
     }
-    add_row(&rows, total_row(results));
+    *row++ = total_row(results);
     if (results->has_caps) {
-        add_row(&rows, (text_row){0});
-        add_row(&rows, heading_row("group"));
+        *row++ = (text_row){{""}};
+        *row++ = heading_row("group");
     }
     for (const subject *group = results->groups; group < results->end; group++) {
         if (has_row(group)) {
-            add_row(&rows, summary_row(group));
+            *row++ = summary_row(group);
         }
     }
-    table_finish(&rows, out);
+    add_table(out, rows, ~(1U | 1U << COLUMN_VERDICT));
     if (results->has_bytes) {
         add_paragraph(out, bytes_note);
     }
@@ -180,7 +163,8 @@ void emit_sizing_table(buffer *out, const sizing *results) {
         add_labels(out, find_top_labels(each, false));
         add_labels(out, find_top_labels(each, true));
         if (each->shows_ages) {
-            add_ages(out, results, each);
+            add_paragraph(out, age_caption(each));
+            add_table(out, age_rows(results, each), ~0U);
         }
     }
 }
@@ -197,10 +181,8 @@ static void add_json_bytes(buffer *out, const char *key, bool known, double byte
 
 static void add_json_subject(buffer *out, const sizing *results, const subject *sized) {
     bool is_exact = !sized->doubts && !results->was_cut && !results->restored;
-    buffer_text(out, "{\"name\": ");
-    add_json_string(out, sized->name);
-    buffer_format(out, ", \"maxCount\": %s",
-                  format_json_number(&pool_keys[KEY_MAX_COUNT], sized->max_count));
+    buffer_format(out, "{\"name\": %s, \"maxCount\": %s", for_json(sized->name),
+                  format_max_count(sized->max_count, AS_JSON));
     add_json_count(out, "peak", true, sized->demand.peak);
     buffer_format(out, ", \"exact\": %s", is_exact ? "true" : "false");
     add_json_count(out, "evicted", true, sized->current.evicted);
@@ -213,10 +195,9 @@ static void add_json_subject(buffer *out, const sizing *results, const subject *
     add_json_bytes(out, "suggestedBytes", sized->has_bytes, sized->bytes[AS_SUGGESTED]);
     buffer_format(out, ", \"growing\": %s, \"labels\": [", sized->grows ? "true" : "false");
     for (const label_count *each = sized->labels.first; each; each = each->hh.next) {
-        buffer_text(out, each->hh.prev ? ", {\"label\": " : "{\"label\": ");
-        add_json_string(out, each->text);
-        buffer_format(out, ", \"atPeak\": %" PRIu64 ", \"neverEnded\": %" PRIu64 "}", each->at_peak,
-                      each->never_ended);
+        buffer_format(
+            out, "%s{\"label\": %s, \"atPeak\": %" PRIu64 ", \"neverEnded\": %" PRIu64 "}",
+            each->hh.prev ? ", " : "", for_json(each->text), each->at_peak, each->never_ended);
     }
     buffer_text(out, "]}");
 }

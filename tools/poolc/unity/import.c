@@ -406,7 +406,7 @@ static entry_key convert_value(importer *state, pool_key key, const node *value,
     }
     bool is_number =
         pool_keys[key].type == TYPE_COUNT && strspn(id->text, "0123456789") == id->length;
-    (is_number ? buffer_text : add_yaml_text)(out, id->text);
+    buffer_text(out, is_number ? id->text : for_yaml(id->text));
     check_object(state, value, id->text);
     // As quoted text, which the rules for YAML's mistakes leave alone.
     const node *text = make_text(node_text(id), id->at);
