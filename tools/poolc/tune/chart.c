@@ -13,10 +13,6 @@ typedef struct {
     bool x_is_count;     // Ticks at whole numbers only. The y axis always counts.
 } chart;
 
-typedef struct {
-    double x, y;
-} chart_point;
-
 static double x_at(const chart *plot, double x) {
     return (double)LEFT + (RIGHT - LEFT) * (x < plot->x_end ? x / plot->x_end : 1);
 }
@@ -78,19 +74,9 @@ static void chart_end(const chart *plot, const char *data, bool has_limit, const
                   has_limit ? KEY("cap", "the limit in the pool files") : "", other);
 }
 
-// `style` is a class name.
-static void chart_line(const chart *plot, const char *style, const chart_point *points,
-                       size_t count) {
-    buffer_format(plot->out, "<polyline class=\"%s\" points=\"", style);
-    for (size_t i = 0; i < count; i++) {
-        bool on_a_level = i > 0 && i + 1 < count && points[i - 1].y == points[i].y &&
-                          points[i].y == points[i + 1].y;
-        if (!on_a_level) {
-            buffer_format(plot->out, "%.1f,%.1f ", x_at(plot, points[i].x),
-                          y_at(plot, points[i].y));
-        }
-    }
-    buffer_text(plot->out, "\"/>");
+// One corner of a polyline.
+static void chart_point(const chart *plot, double x, double y) {
+    buffer_format(plot->out, "%.1f,%.1f ", x_at(plot, x), y_at(plot, y));
 }
 
 // A labelled line across the chart. One beyond the axis is shown as an arrow at the edge.
@@ -140,15 +126,15 @@ static void add_timeline(buffer *out, const sizing *results, const subject *size
                   reach((double)sized->demand.peak, limit),
                   total.nanoseconds == 0};
     chart_begin(&plot);
-    chart_point steps[2 * TIMELINE_POINTS + 2] = {{0, 0}};
-    for (size_t i = 0; i < TIMELINE_POINTS; i++) {
-        double level = sized->timeline[i];
-        steps[2 * i + 1] = (chart_point){plot.x_end * (double)i / (double)TIMELINE_POINTS, level};
-        steps[2 * i + 2] =
-            (chart_point){plot.x_end * (double)(i + 1) / (double)TIMELINE_POINTS, level};
+    buffer_format(out, "<polyline class=\"area%s\" points=\"", sized->grows ? " growing" : "");
+    for (uint32_t i = 0, level = 0; i <= TIMELINE_POINTS; i++) {
+        uint32_t next = i < TIMELINE_POINTS ? sized->timeline[i] : 0;
+        if (next != level || i % TIMELINE_POINTS == 0) {
+            chart_point(&plot, plot.x_end * i / TIMELINE_POINTS, level);
+            chart_point(&plot, plot.x_end * i / TIMELINE_POINTS, level = next);
+        }
     }
-    steps[COUNT_OF(steps) - 1] = (chart_point){plot.x_end, 0};
-    chart_line(&plot, sized->grows ? "area growing" : "area", steps, COUNT_OF(steps));
+    buffer_text(out, "\"/>");
     for (size_t i = 0; traces <= 20 && i + 1 < traces; i++) {
         chart_mark(&plot, "axis", plot.x_end * position_within(results->trace_ends[i], total), NULL,
                    0);
@@ -165,26 +151,28 @@ static void add_timeline(buffer *out, const sizing *results, const subject *size
 static void add_losses(buffer *out, const subject *sized, uint32_t limit) {
     const char *title =
         sized->cap ? "Losses at each size, without its group's cap" : "Losses at each size";
-    chart plot = {out, title, "maxCount", "evicted or refused", 0, 0, true};
-    chart_point points[MOST_TRIALS + 1];
-    size_t count = 0;
-    double largest =
-        sized->suggested ? (double)sized->suggested : sized->trials[sized->trial_count - 1].size;
-    plot.x_end = reach(largest, limit) * 1.05;
-    for (; count < sized->trial_count && sized->trials[count].size <= plot.x_end; count++) {
-        const trial *run = &sized->trials[count];
-        points[count] = (chart_point){run->size, (double)losses_of(sized, run)};
-        plot.y_end = points[count].y > plot.y_end ? points[count].y : plot.y_end;
+    const trial *first = sized->trials, *end = first + sized->trial_count;
+    double largest = sized->suggested ? (double)sized->suggested : end[-1].size;
+    chart plot = {out, title, "maxCount", "evicted or refused", reach(largest, limit) * 1.05,
+                  0,   true};
+    for (const trial *run = first; run < end && run->size <= plot.x_end; run++) {
+        plot.y_end = (double)max_of((uint64_t)plot.y_end, losses_of(sized, run));
     }
-    points[count] = (chart_point){plot.x_end, count > 0 ? points[count - 1].y : 0};
     chart_begin(&plot);
-    chart_line(&plot, "curve", points, count + (sized->suggested > 0));
-    for (size_t i = 0; i < count; i++) {
+    buffer dots = {0};
+    double lost = 0;
+    buffer_text(out, "<polyline class=\"curve\" points=\"");
+    for (const trial *run = first; run < end && run->size <= plot.x_end; run++) {
+        chart_point(&plot, run->size, lost = (double)losses_of(sized, run));
         buffer_format(
-            out,
-            "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\"><title>%.0f lost at %.0f</title></circle>",
-            x_at(&plot, points[i].x), y_at(&plot, points[i].y), points[i].y, points[i].x);
+            &dots,
+            "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\"><title>%.0f lost at %u</title></circle>",
+            x_at(&plot, run->size), y_at(&plot, lost), lost, (unsigned)run->size);
     }
+    if (sized->suggested) {
+        chart_point(&plot, plot.x_end, lost);
+    }
+    buffer_format(out, "\"/>%s", buffer_finish(&dots));
     if (limit) {
         chart_mark(&plot, "cap", limit, "maxCount", 0);
     }
