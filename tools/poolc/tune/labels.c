@@ -45,29 +45,25 @@ static label_count *find_or_add(label_table *labels, const char *text) {
     return found ? found : add_label(labels, text, (label_count){0});
 }
 
-void labels_set(label_table *labels, life_label *life, const char *text) {
-    if (life->label) {
-        life->label->holders--;
-    }
-    life->label = *text ? find_or_add(labels, text) : NULL;
-    if (life->label) {
-        life->label->holders++;
-    }
+life_label labels_begin_life(label_table *labels, bool sets_peak) {
+    labels->lives++;
+    labels->peak = sets_peak ? labels->lives : labels->peak;
+    labels->none.holders++;
+    return (life_label){&labels->none, labels->lives};
 }
 
-void labels_add_never_ended(label_table *labels, life_label life) {
-    (life.label ? life.label : &labels->none)->never_ended++;
+void labels_set(label_table *labels, life_label *life, const char *text) {
+    life->counts->holders--;
+    life->counts = *text ? find_or_add(labels, text) : &labels->none;
+    life->counts->holders++;
 }
 
 void labels_end_life(label_table *labels, life_label life) {
     if (life.number <= labels->peak) {
-        label_count *counted = life.label ? life.label : &labels->none;
-        counted->at_peak = count_at_peak(labels, counted) + 1;
-        counted->peak = labels->peak;
+        life.counts->at_peak = count_at_peak(labels, life.counts) + 1;
+        life.counts->peak = labels->peak;
     }
-    if (life.label) {
-        life.label->holders--;
-    }
+    life.counts->holders--;
 }
 
 static int compare_labels(const label_count *a, const label_count *b) {

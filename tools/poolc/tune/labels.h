@@ -20,7 +20,7 @@ typedef struct {
 
 /// What a replayed life carries.
 typedef struct {
-    label_count *label; // NULL: it has none.
+    label_count *counts; // Those of its label, or the table's `none`.
     uint64_t number;
 } life_label;
 
@@ -33,14 +33,8 @@ typedef struct {
     size_t kept;              // After the latest sweep.
 } label_table;
 
-static inline life_label labels_begin_life(label_table *labels, bool sets_peak) {
-    labels->lives++;
-    labels->peak = sets_peak ? labels->lives : labels->peak;
-    return (life_label){NULL, labels->lives};
-}
-
+life_label labels_begin_life(label_table *labels, bool sets_peak);
 void labels_set(label_table *labels, life_label *life, const char *text);
-void labels_add_never_ended(label_table *labels, life_label life);
 void labels_end_life(label_table *labels, life_label life);
 
 /// Once every life has ended, this lists the labels from `first`, with the most at the peak first.

@@ -105,7 +105,7 @@ void count_never_ended(const sizing *work, subject *pool) {
         const replayed_life *life = it.instance;
         if (!life->had_deadline && !has_deadline(pool, poolc_iter_handle(&it))) {
             growth_add_never_ended(&pool->growth, life->born, work->at);
-            labels_add_never_ended(&pool->labels, life->label);
+            life->label.counts->never_ended++;
         }
     }
     growth_end_stretch(&pool->growth, work->at);
