@@ -39,8 +39,8 @@
 #include "pool/walks.c"
 #include "pool/binding.c"
 
-#include "load/prefabs.c"
 #include "load/catalog.c"
+#include "load/prefabs.c"
 #include "load/find.c"
 #include "load/groups.c"
 #include "load/describe.c"

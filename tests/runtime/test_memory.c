@@ -68,8 +68,6 @@ TEST(each_allocation_of_a_reload_may_fail_and_change_nothing) {
     }
     assert_int_equal(f.failing_allocation, 1);
     assert_true(nth > 6);
-    f.failing_allocation = 2; // The index, which here holds only removed pools.
-    assert_int_equal(reload(""), POOLC_NO_MEMORY);
 }
 
 TEST(growth_moves_no_instance_and_survives_failed_allocations) {

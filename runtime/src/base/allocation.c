@@ -4,14 +4,19 @@
 
 #include <stdlib.h>
 
-void *poolc_allocate(const poolc_options *options, uint64_t size) {
+void *poolc_allocate(const poolc_options *options, uint64_t size, poolc_error *error) {
     size = allocation_size(size);
-    if (size > PTRDIFF_MAX) {
-        return NULL;
+    void *block = size > PTRDIFF_MAX ? NULL
+                  : options->allocator.allocate
+                      ? options->allocator.allocate(options->allocator.user, (size_t)size)
+                      : malloc((size_t)size);
+    if (!block && error) {
+        poolc_fail(error, POOLC_NO_MEMORY,
+                   "out of memory: a block of %.0f bytes was refused; lower the largest "
+                   "maxCount, or give the allocator what poolc_load_size asks for",
+                   (double)size);
     }
-    return options->allocator.allocate
-               ? options->allocator.allocate(options->allocator.user, (size_t)size)
-               : malloc((size_t)size);
+    return block;
 }
 
 void poolc_deallocate(const poolc_options *options, void *block, uint64_t size) {
@@ -21,11 +26,4 @@ void poolc_deallocate(const poolc_options *options, void *block, uint64_t size) 
         options->allocator.deallocate(options->allocator.user, block,
                                       (size_t)allocation_size(size));
     }
-}
-
-bool poolc_out_of_memory(poolc_error *error, uint64_t size) {
-    return poolc_fail(error, POOLC_NO_MEMORY,
-                      "out of memory: a block of %.0f bytes was refused; lower the largest "
-                      "maxCount, or give the allocator what poolc_load_size asks for",
-                      (double)allocation_size(size));
 }

@@ -11,7 +11,8 @@ static inline uint64_t allocation_size(uint64_t size) {
     return (size + 15) / 16 * 16;
 }
 
-POOLC_PRIVATE void *poolc_allocate(const poolc_options *options, uint64_t size);
+/// If it fails, it fills `error`, unless that is NULL.
+POOLC_PRIVATE void *poolc_allocate(const poolc_options *options, uint64_t size, poolc_error *error);
 POOLC_PRIVATE void poolc_deallocate(const poolc_options *options, void *block, uint64_t size);
 
 static inline bool can_deallocate(const poolc_options *options) {
@@ -25,9 +26,6 @@ static inline uint32_t grown_capacity(uint32_t present, uint64_t needed) {
     grown = grown > needed ? grown : needed;
     return grown < UINT32_MAX ? (uint32_t)grown : UINT32_MAX;
 }
-
-/// Fills `error` for an allocation that failed, and returns false.
-POOLC_PRIVATE bool poolc_out_of_memory(poolc_error *error, uint64_t size);
 
 // Run the same code twice: with `base` NULL to measure, then with the block to fill it.
 typedef struct {

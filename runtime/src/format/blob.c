@@ -113,9 +113,8 @@ static uint32_t first_membership(const blob_view *view, uint32_t pool) {
     return read_u32(record_of(view, pool) + RECORD_AT_FIRST_MEMBERSHIP);
 }
 
-uint32_t poolc_blob_membership(const blob_view *view, uint32_t pool, uint32_t nth) {
-    size_t first = first_membership(view, pool);
-    return read_u32(view->memberships + (first + nth) * 4);
+uint32_t poolc_blob_membership(const blob_view *view, uint32_t membership) {
+    return read_u32(view->memberships + (size_t)membership * 4);
 }
 
 blob_group poolc_blob_group(const blob_view *view, uint32_t group) {
@@ -153,7 +152,7 @@ static bool take_memberships(const blob_view *view, blob_cursor *cursor, uint32_
     uint32_t groups[BLOB_MOST_GROUPS_A_POOL];
     bool valid = true;
     for (uint32_t i = 0; i < count; i++) {
-        groups[i] = poolc_blob_membership(view, pool, i);
+        groups[i] = poolc_blob_membership(view, first_membership(view, pool) + i);
         valid &= groups[i] < view->group_count;
         for (uint32_t earlier = 0; earlier < i; earlier++) {
             valid &= groups[earlier] != groups[i];
@@ -165,7 +164,8 @@ static bool take_memberships(const blob_view *view, blob_cursor *cursor, uint32_
 static uint32_t listed_groups_of(const blob_view *view, uint32_t pool, uint32_t count) {
     uint32_t listed = 0;
     for (uint32_t i = 0; i < count; i++) {
-        listed += group_field(view, poolc_blob_membership(view, pool, i), GROUP_AT_MAX_COUNT) != 0;
+        listed += group_field(view, poolc_blob_membership(view, first_membership(view, pool) + i),
+                              GROUP_AT_MAX_COUNT) != 0;
     }
     return listed;
 }
@@ -277,6 +277,9 @@ blob_view poolc_blob_view(const unsigned char *bytes, size_t size) {
 
 bool poolc_blob_open(blob_view *view, const void *blob, size_t size, poolc_error *error) {
     const unsigned char *bytes = blob;
+    if (!blob && size > 0) {
+        return poolc_fail(error, POOLC_BAD_ARGUMENT, "the blob is NULL");
+    }
     uint64_t expected = poolc_blob_size(bytes, size, error);
     if (expected == 0) {
         return false;

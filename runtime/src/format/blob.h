@@ -82,8 +82,8 @@ POOLC_PRIVATE blob_view poolc_blob_view(const unsigned char *bytes, size_t size)
 /// `groups` is left NULL: see poolc_blob_membership.
 POOLC_PRIVATE poolc_definition poolc_blob_pool(const blob_view *view, uint32_t pool);
 
-/// The number of a pool's `nth` group.
-POOLC_PRIVATE uint32_t poolc_blob_membership(const blob_view *view, uint32_t pool, uint32_t nth);
+/// A group's number. The memberships of each pool follow those of the one before it.
+POOLC_PRIVATE uint32_t poolc_blob_membership(const blob_view *view, uint32_t membership);
 
 /// Groups are numbered in the order of strcmp.
 POOLC_PRIVATE blob_group poolc_blob_group(const blob_view *view, uint32_t group);

@@ -11,9 +11,8 @@ static catalog carve_catalog(region *from, const blob_view *view, uint64_t pools
     uint64_t groups = view->group_count;
     uint64_t memberships = view->membership_count;
     (void)carve(from, sizeof carved, 8);
-    carved.entries = carve(from, pools * sizeof *carved.entries, 8);
+    carved.pools = carve(from, pools * sizeof *carved.pools, 8);
     carved.groups = carve(from, groups * sizeof *carved.groups, 8);
-    carved.caps = carve(from, groups * sizeof *carved.caps, 8);
     carved.members = carve(from, memberships * sizeof *carved.members, 8);
     carved.group_names = carve(from, memberships * sizeof *carved.group_names, 8);
     carved.groups_of_pools = carve(from, memberships * sizeof *carved.groups_of_pools, 8);
@@ -28,45 +27,53 @@ static catalog carve_catalog(region *from, const blob_view *view, uint64_t pools
     return carved;
 }
 
-// ---- Pools ----
-
-static bool add_entry(const poolc_options *options, catalog *to, poolc_pool *pool,
-                      poolc_definition definition, poolc_error *error) {
-    catalog_entry *entry = &to->entries[to->count++];
-    *entry = (catalog_entry){.entry.key = definition.key, .pool = pool, .definition = definition};
-    return poolc_table_add(options, &to->by_key, &entry->entry, to->declared, error);
+// A limit that the game has set lasts for as long as the blobs agree on that number.
+static listed_limit carry_over(listed_limit old, uint32_t in_blob) {
+    return old.in_blob == in_blob ? old : (listed_limit){in_blob, in_blob};
 }
 
-static bool index_pools(poolc_manager *manager, catalog *to, poolc_error *error) {
-    const catalog *old = manager->catalog;
-    for (uint32_t i = 0; i < to->declared; i++) {
-        poolc_definition declared = poolc_blob_pool(&to->blob, i);
-        const catalog_entry *known = old ? catalog_find(old, declared.key) : NULL;
-        if (catalog_find(to, declared.key) ||
-            (known && strcmp(known->definition.name, declared.name) != 0)) {
+// ---- Pools ----
+
+static poolc_pool *add_pool(poolc_manager *manager, const poolc_definition *declared,
+                            size_t expected, poolc_error *error) {
+    size_t name_size = strlen(declared->name) + 1;
+    poolc_pool *pool = poolc_table_add(&manager->options, &manager->by_key, declared->key,
+                                       sizeof *pool + name_size, expected, error);
+    if (pool) {
+        poolc_init_pool(pool, manager, (uint32_t)poolc_table_count(manager->by_key) - 1);
+        pool->definition.name = memcpy(pool + 1, declared->name, name_size);
+    }
+    return pool;
+}
+
+static bool plan_pools(poolc_manager *manager, catalog *to, poolc_error *error) {
+    for (uint32_t i = 0; i < manager->pool_count; i++) {
+        const poolc_definition *now = &manager->pools[i]->definition;
+        // A manager may outlive poolc's own constants, so the empty string is the end of the name.
+        manager->pools[i]->plan =
+            (pool_plan){.definition = {now->name, strchr(now->name, 0), .key = now->key}};
+    }
+    while (to->count < to->declared) {
+        poolc_definition declared = poolc_blob_pool(&to->blob, to->count);
+        poolc_pool *pool = poolc_table_find(manager->by_key, declared.key);
+        if (pool && (pool->plan.is_declared || strcmp(pool->definition.name, declared.name) != 0)) {
             return poolc_fail(error, POOLC_BAD_BLOB,
                               "pool '%s' has the same key as another pool; rename it",
                               declared.name);
         }
-        if (known && !known->pool->removed &&
-            poolc_blob_pool(&old->blob, (uint32_t)(known - old->entries)).max_count ==
-                declared.max_count) {
-            declared.max_count = known->definition.max_count;
-            declared.prewarm = smaller(declared.prewarm, declared.max_count);
-        }
-        if (!add_entry(&manager->options, to, known ? known->pool : NULL, declared, error)) {
+        if (!pool && !(pool = add_pool(manager, &declared, to->declared, error))) {
             return false;
         }
+        listed_limit max_count = carry_over(pool->max_count, declared.max_count);
+        declared.name = pool->definition.name;
+        declared.max_count = max_count.in_force;
+        declared.prewarm = smaller(declared.prewarm, declared.max_count);
+        pool->plan = (pool_plan){declared, max_count, .is_declared = true};
+        to->pools[to->count++] = pool;
     }
-    for (uint32_t i = 0; old && i < old->count; i++) {
-        poolc_pool *pool = old->entries[i].pool;
-        // A manager may outlive poolc's own constants, so the empty string is the end of the name.
-        const char *name = pool->definition.name;
-        poolc_definition removed = {
-            .name = name, .prefab = strchr(name, 0), .key = pool->definition.key};
-        if (!catalog_find(to, removed.key) &&
-            !add_entry(&manager->options, to, pool, removed, error)) {
-            return false;
+    for (uint32_t i = 0; i < manager->pool_count; i++) {
+        if (!manager->catalog->pools[i]->plan.is_declared) {
+            to->pools[to->count++] = manager->catalog->pools[i];
         }
     }
     return true;
@@ -74,49 +81,31 @@ static bool index_pools(poolc_manager *manager, catalog *to, poolc_error *error)
 
 // ---- Groups ----
 
-static void index_groups(const poolc_manager *manager, catalog *to) {
-    const blob_view *view = &to->blob;
-    to->group_count = view->group_count;
-    for (uint32_t i = 0; i < to->group_count; i++) {
-        blob_group group = poolc_blob_group(view, i);
-        const catalog *before = manager->catalog;
-        const pool_group *old = before ? poolc_catalog_group(before, group.name) : NULL;
-        bool is_unedited =
-            old && poolc_blob_group(&before->blob, (uint32_t)(old - before->groups)).max_count ==
-                       group.max_count;
-        uint32_t max_count = is_unedited ? old->max_count : group.max_count;
-        uint32_t cap = max_count == POOLC_UNLIMITED ? 0 : max_count;
-        to->caps[i] = (cap_summary){.name = cap > 0 ? group.name : NULL};
-        to->groups[i] = (pool_group){.name = group.name,
-                                     .max_count = max_count,
-                                     .limit = limit_for(manager, cap),
-                                     .logged = old && !old->expect_full ? old->logged : 0,
-                                     .peak = old && cap > 0 ? old->peak : 0,
-                                     .expect_full = group.expect_full};
-    }
-    const char **names = to->group_names;
-    for (uint32_t i = 0; i < to->declared; i++) {
-        catalog_entry *member = &to->entries[i];
-        member->definition.groups = names;
-        for (uint32_t nth = 0; nth < member->definition.group_count; nth++) {
-            uint32_t group = poolc_blob_membership(view, i, nth);
-            *names++ = to->groups[group].name;
-            to->groups[group].count++;
-            member->cap = to->caps[group].name ? &to->caps[group] : member->cap;
-        }
-    }
+static pool_group new_group(const poolc_manager *manager, blob_group declared) {
+    const pool_group *old =
+        manager->catalog ? poolc_catalog_group(manager->catalog, declared.name) : NULL;
+    listed_limit max_count =
+        carry_over(old ? old->max_count : (listed_limit){0, 0}, declared.max_count);
+    uint32_t cap = max_count.in_force == POOLC_UNLIMITED ? 0 : max_count.in_force;
+    return (pool_group){.name = declared.name,
+                        .max_count = max_count,
+                        .limit = limit_for(manager, cap),
+                        .logged = old && !old->expect_full ? old->logged : 0,
+                        .peak = old && cap > 0 ? old->peak : 0,
+                        .expect_full = declared.expect_full};
 }
 
-void poolc_catalog_list_pools(catalog *in) {
-    const blob_view *view = &in->blob;
-    poolc_table_sort(&in->by_key);
-    poolc_pool **sorted = in->in_key_order;
-    for (const table_entry *entry = in->by_key; entry; entry = table_next(entry)) {
-        *sorted++ = ((const catalog_entry *)entry)->pool;
+static void plan_groups(const poolc_manager *manager, catalog *to) {
+    const blob_view *view = &to->blob;
+    for (; to->group_count < view->group_count; to->group_count++) {
+        to->groups[to->group_count] = new_group(manager, poolc_blob_group(view, to->group_count));
     }
-    poolc_pool **members = in->members;
-    contender *victims = in->victims;
-    for (pool_group *group = in->groups; group < in->groups + in->group_count; group++) {
+    for (uint32_t i = 0; i < view->membership_count; i++) {
+        to->groups[poolc_blob_membership(view, i)].count++;
+    }
+    poolc_pool **members = to->members;
+    contender *victims = to->victims;
+    for (pool_group *group = to->groups; group < to->groups + to->group_count; group++) {
         group->pools = members;
         group->victims = (tournament){victims, group->count};
         group->lives = new_life_list(members, group->count);
@@ -124,12 +113,16 @@ void poolc_catalog_list_pools(catalog *in) {
         victims += tournament_nodes(group->count);
         group->count = 0;
     }
-    pool_group **groups = in->groups_of_pools;
-    for (uint32_t i = 0; in->group_count > 0 && i < in->declared; i++) {
-        in->entries[i].pool->groups = groups;
-        for (uint32_t nth = in->entries[i].definition.group_count; nth-- > 0;) {
-            pool_group *group = *groups++ = &in->groups[poolc_blob_membership(view, i, nth)];
-            group->pools[group->count++] = in->entries[i].pool;
+    for (uint32_t i = 0, at = 0; i < to->declared; i++) {
+        pool_plan *plan = &to->pools[i]->plan;
+        plan->definition.groups = &to->group_names[at];
+        plan->groups = &to->groups_of_pools[at];
+        for (uint32_t end = at + plan->definition.group_count; at < end; at++) {
+            pool_group *group = to->groups_of_pools[at] =
+                &to->groups[poolc_blob_membership(view, at)];
+            to->group_names[at] = group->name;
+            group->pools[group->count++] = to->pools[i];
+            plan->is_capped |= group->limit > 0;
         }
     }
 }
@@ -161,24 +154,24 @@ poolc_stats poolc_catalog_group_stats(const pool_group *group) {
 
 // ---- The whole ----
 
-catalog *poolc_catalog_create(poolc_manager *manager, const blob_view *view, poolc_error *error) {
+bool poolc_catalog_create(catalog **out, poolc_manager *manager, const blob_view *view,
+                          poolc_error *error) {
     uint64_t pools = manager->pool_count;
     for (uint32_t i = 0; i < view->pool_count; i++) {
-        pools += !manager->catalog || !catalog_find(manager->catalog, poolc_blob_pool(view, i).key);
+        pools +=
+            !manager->by_key || !poolc_table_find(manager->by_key, poolc_blob_pool(view, i).key);
     }
-    uint64_t size = carve_catalog(&(region){NULL, 0}, view, pools).size;
-    catalog *created = poolc_allocate(&manager->options, size);
-    if (!created) {
-        poolc_out_of_memory(error, size);
-        return NULL;
+    *out = poolc_allocate(&manager->options, carve_catalog(&(region){NULL, 0}, view, pools).size,
+                          error);
+    if (!*out) {
+        return false;
     }
-    *created = carve_catalog(&(region){(unsigned char *)created, 0}, view, pools);
-    if (!index_pools(manager, created, error)) {
-        poolc_catalog_free(&manager->options, created);
-        return NULL;
+    **out = carve_catalog(&(region){(unsigned char *)*out, 0}, view, pools);
+    if (!plan_pools(manager, *out, error)) {
+        return false;
     }
-    index_groups(manager, created);
-    return created;
+    plan_groups(manager, *out);
+    return true;
 }
 
 void poolc_catalog_free(const poolc_options *options, catalog *freed) {
@@ -186,7 +179,6 @@ void poolc_catalog_free(const poolc_options *options, catalog *freed) {
         for (uint32_t i = 0; i < freed->group_count; i++) {
             poolc_free_list(options, &freed->groups[i].lives);
         }
-        poolc_table_clear(options, &freed->by_key);
         poolc_deallocate(options, freed, freed->size);
     }
 }

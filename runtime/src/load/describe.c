@@ -55,14 +55,14 @@ size_t poolc_describe(const poolc_manager *manager, char *buffer, size_t capacit
     description out = {buffer, buffer ? capacity : 0, 0, count_characters("group")};
     const catalog *in = manager ? manager->catalog : &(catalog){0};
     for (uint32_t i = 0; i < in->declared; i++) {
-        widen_for(&out, in->entries[i].pool->definition.name);
+        widen_for(&out, in->pools[i]->definition.name);
     }
     for (uint32_t i = 0; i < in->group_count; i++) {
         widen_for(&out, in->groups[i].limit > 0 ? in->groups[i].name : "");
     }
     describe_columns(&out, "pool");
     for (uint32_t i = 0; i < in->declared; i++) {
-        const poolc_pool *pool = in->entries[i].pool;
+        const poolc_pool *pool = in->pools[i];
         describe_row(&out, pool->definition.name, pool->definition.max_count,
                      poolc_pool_stats(pool));
     }
@@ -72,7 +72,8 @@ size_t poolc_describe(const poolc_manager *manager, char *buffer, size_t capacit
             if (caps++ == 0) {
                 describe_columns(&out, "group");
             }
-            describe_row(&out, group->name, group->max_count, poolc_catalog_group_stats(group));
+            describe_row(&out, group->name, group->max_count.in_force,
+                         poolc_catalog_group_stats(group));
         }
     }
     return out.length;

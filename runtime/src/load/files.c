@@ -55,9 +55,8 @@ static void read_open_blob(FILE *file, const poolc_options *options, file_bytes 
         return;
     }
     // One byte more shows whether anything follows the blob.
-    into->bytes = poolc_allocate(options, size + 1);
+    into->bytes = poolc_allocate(options, size + 1, error);
     if (!into->bytes) {
-        poolc_out_of_memory(error, size + 1);
         return;
     }
     into->capacity = (size_t)size + 1;

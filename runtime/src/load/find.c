@@ -1,7 +1,7 @@
 // Finding pools by name or by key.
 #include "base/error.h"
 #include "format/checksums.h"
-#include "load/catalog.h"
+#include "load/prefabs.h"
 
 #include <string.h>
 
@@ -73,8 +73,7 @@ static poolc_pool *find_pool(poolc_manager *manager, poolc_key key, const char *
     if (!manager) {
         return NULL;
     }
-    const catalog_entry *entry = catalog_find(manager->catalog, key);
-    poolc_pool *pool = entry ? entry->pool : NULL;
+    poolc_pool *pool = poolc_table_find(manager->by_key, key);
     wanted.name = type ? poolc_key_of(type) : 0;
     if (!pool || (name && strcmp(pool->definition.name, name) != 0)) {
         if (!is_new_failure(manager, key, (pool_type){0})) {
@@ -126,7 +125,7 @@ poolc_pool *poolc_impl_find(poolc_manager *manager, poolc_key key, const char *n
 size_t poolc_pools(poolc_manager *manager, poolc_pool **out, size_t capacity) {
     size_t count = manager ? manager->catalog->declared : 0;
     for (size_t i = 0; out && i < count && i < capacity; i++) {
-        out[i] = manager->catalog->entries[i].pool;
+        out[i] = manager->catalog->pools[i];
     }
     return count;
 }

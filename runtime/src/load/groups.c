@@ -1,6 +1,6 @@
 // The public calls that name a group.
 #include "base/error.h"
-#include "load/catalog.h"
+#include "load/prefabs.h"
 #include "pool/life.h"
 
 // Threads that read statistics may come here together, so the count of failures is atomic.
@@ -15,7 +15,7 @@ static pool_group *find_group(poolc_manager *manager, const char *name) {
 
 poolc_pool *poolc_pool_at(poolc_manager *manager, const char *group, size_t index) {
     if (manager && !group) {
-        return index < manager->catalog->declared ? manager->catalog->entries[index].pool : NULL;
+        return index < manager->catalog->declared ? manager->catalog->pools[index] : NULL;
     }
     const pool_group *found = find_group(manager, group);
     return found && index < found->count ? found->pools[index] : NULL;

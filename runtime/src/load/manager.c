@@ -12,9 +12,8 @@ static poolc_manager *create_manager(const poolc_options *options, poolc_error *
     if (!poolc_check_options(options, error)) {
         return NULL;
     }
-    poolc_manager *manager = poolc_allocate(options, sizeof *manager);
+    poolc_manager *manager = poolc_allocate(options, sizeof *manager, error);
     if (!manager) {
-        poolc_out_of_memory(error, sizeof *manager);
         return NULL;
     }
     *manager = (poolc_manager){.options = *options};
@@ -67,7 +66,8 @@ size_t poolc_load_size(const void *blob, size_t size, const poolc_options *optio
     poolc_unload(manager);
     total += rest;
     if (outcome.code == POOLC_OK && total > PTRDIFF_MAX) {
-        poolc_out_of_memory(&outcome, total);
+        poolc_fail(&outcome, POOLC_NO_MEMORY,
+                   "the pools would not fit in memory; lower the largest maxCount");
     }
     return poolc_report(options, &outcome, error) == POOLC_OK ? (size_t)total : 0;
 }
@@ -81,30 +81,25 @@ void poolc_unload(poolc_manager *manager) {
     manager->core.update_depth = 0; // The game may have left updates by longjmp.
     manager->core.guards[POOLC_IMPL_UPDATES] = manager->core.guards[POOLC_IMPL_EMPLACES] = NULL;
     // Each step covers every pool before the next begins, since hooks reach across pools.
-    uint32_t count = manager->catalog ? manager->catalog->count : 0;
-    const catalog_entry *entries = manager->catalog ? manager->catalog->entries : NULL;
+    poolc_pool *const *pools = manager->catalog ? manager->catalog->pools : NULL;
     poolc_set_phase(manager, PHASE_CLOSED);
-    for (uint32_t i = 0; i < count; i++) {
-        poolc_log_missing_advance(entries[i].pool);
-        poolc_clear(entries[i].pool);
+    for (uint32_t i = 0; i < manager->pool_count; i++) {
+        poolc_log_missing_advance(pools[i]);
+        poolc_clear(pools[i]);
     }
-    for (uint32_t i = 0; i < count; i++) {
-        poolc_destroy_idle(entries[i].pool, 0, 0);
+    for (uint32_t i = 0; i < manager->pool_count; i++) {
+        poolc_destroy_idle(pools[i], 0, 0);
     }
-    for (uint32_t i = 0; i < count; i++) {
-        poolc_free_list(&manager->options, &entries[i].pool->core.lives);
-        poolc_memory_free(&entries[i].pool->storage);
+    for (uint32_t i = 0; i < manager->pool_count; i++) {
+        poolc_free_list(&manager->options, &pools[i]->core.lives);
+        poolc_memory_free(&pools[i]->storage);
     }
 
     poolc_detach_loops(manager);
     poolc_options options = manager->options;
     poolc_catalog_free(&options, manager->catalog);
-    poolc_unbind(&options, &manager->prefabs, 0);
-    while (manager->batches) {
-        batch *freed = manager->batches;
-        manager->batches = freed->next;
-        poolc_deallocate(&options, freed, freed->size);
-    }
+    poolc_table_shrink(&options, &manager->by_key, 0);
+    poolc_table_shrink(&options, &manager->prefabs, 0);
     poolc_handles_free(&manager->handles);
     poolc_deallocate(&options, manager, sizeof *manager);
 }

@@ -14,16 +14,11 @@ enum {
 
 // ---- Binding ----
 
-static uint64_t bound_prefab_size(const poolc_prefab *prefab) {
-    return sizeof(bound_prefab) + strlen(prefab->id) + 1 +
-           (prefab->type ? strlen(prefab->type) + 1 : 0) + (prefab->initial ? prefab->size : 0);
-}
-
 // The prefab with this id, or NULL and the key to give it. Ids that share a hash take the next
 // keys.
 static bound_prefab *find_prefab(const poolc_manager *manager, const char *id, poolc_key *key) {
     for (*key = poolc_key_of(id);; ++*key) {
-        bound_prefab *found = (bound_prefab *)poolc_table_find(manager->prefabs, *key);
+        bound_prefab *found = poolc_table_find(manager->prefabs, *key);
         if (!found || strcmp(found->prefab.id, id) == 0) {
             return found;
         }
@@ -33,14 +28,6 @@ static bound_prefab *find_prefab(const poolc_manager *manager, const char *id, p
 const bound_prefab *poolc_find_prefab(const poolc_manager *manager, const char *id) {
     poolc_key key = 0;
     return find_prefab(manager, id, &key);
-}
-
-uint64_t poolc_prefab_bytes(const poolc_manager *manager) {
-    uint64_t bytes = poolc_table_bytes(manager->prefabs);
-    for (const table_entry *entry = manager->prefabs; entry; entry = table_next(entry)) {
-        bytes += allocation_size(bound_prefab_size(&((const bound_prefab *)entry)->prefab));
-    }
-    return bytes;
 }
 
 static bool check_prefab(const poolc_prefab *prefab, poolc_error *error) {
@@ -83,11 +70,6 @@ static instance_layout layout_of(const poolc_prefab *prefab) {
     return (instance_layout){prefab->size, align, stride, with_stamp};
 }
 
-static void *copy_to(char **end, const void *bytes, size_t size) {
-    *end += size;
-    return memcpy(*end - size, bytes, size);
-}
-
 static bool add_prefab(poolc_manager *manager, poolc_prefab prefab, poolc_key key,
                        poolc_error *error) {
     if (!check_prefab(&prefab, error)) {
@@ -98,24 +80,20 @@ static bool add_prefab(poolc_manager *manager, poolc_prefab prefab, poolc_key ke
             prefab.align *= 2;
         }
     }
-    uint64_t size = bound_prefab_size(&prefab);
-    bound_prefab *added = poolc_allocate(&manager->options, size);
-    if (!added) {
-        return poolc_out_of_memory(error, size);
+    size_t id_size = strlen(prefab.id) + 1, type_size = prefab.type ? strlen(prefab.type) + 1 : 0;
+    uint64_t size = sizeof(bound_prefab) + id_size + type_size + (prefab.initial ? prefab.size : 0);
+    bound_prefab *added = poolc_table_add(&manager->options, &manager->prefabs, key, size,
+                                          manager->options.prefab_count, error);
+    if (added) {
+        char *copies = (char *)(added + 1);
+        prefab.id = memcpy(copies, prefab.id, id_size);
+        prefab.type = prefab.type ? memcpy(copies + id_size, prefab.type, type_size) : NULL;
+        prefab.initial = prefab.initial
+                             ? memcpy(copies + id_size + type_size, prefab.initial, prefab.size)
+                             : NULL;
+        *added = (bound_prefab){prefab, layout_of(&prefab)};
     }
-    char *copies = (char *)(added + 1);
-    prefab.id = copy_to(&copies, prefab.id, strlen(prefab.id) + 1);
-    prefab.type = prefab.type ? copy_to(&copies, prefab.type, strlen(prefab.type) + 1) : NULL;
-    prefab.initial = prefab.initial ? copy_to(&copies, prefab.initial, prefab.size) : NULL;
-    added->entry.key = key;
-    added->prefab = prefab;
-    added->layout = layout_of(&prefab);
-    if (!poolc_table_add(&manager->options, &manager->prefabs, &added->entry,
-                         manager->options.prefab_count, error)) {
-        poolc_deallocate(&manager->options, added, size);
-        return false;
-    }
-    return true;
+    return added != NULL;
 }
 
 bool poolc_check_options(const poolc_options *options, poolc_error *error) {
@@ -148,7 +126,9 @@ bool poolc_bind_table(poolc_manager *manager, const poolc_options *options, pool
     return true;
 }
 
-bool poolc_bind_pool(poolc_manager *manager, const poolc_definition *pool, poolc_error *error) {
+// Asks the resolver for a pool's prefab, unless that is bound already or the pool is disabled.
+static bool resolve_prefab(poolc_manager *manager, const poolc_definition *pool,
+                           poolc_error *error) {
     poolc_key key = 0;
     if (pool->max_count == 0 || find_prefab(manager, pool->prefab, &key)) {
         return true;
@@ -166,13 +146,6 @@ bool poolc_bind_pool(poolc_manager *manager, const poolc_definition *pool, poolc
     return add_prefab(manager, resolved, key, error);
 }
 
-void poolc_unbind(const poolc_options *options, table_entry **prefabs, size_t kept) {
-    while (poolc_table_count(*prefabs) > kept) {
-        bound_prefab *newest = (bound_prefab *)poolc_table_pop(options, prefabs);
-        poolc_deallocate(options, newest, bound_prefab_size(&newest->prefab));
-    }
-}
-
 static const struct poolc_impl_binding *binding_of(const poolc_prefab *prefab) {
     return prefab->flags & POOLC_IMPL_CPP ? prefab->user : NULL;
 }
@@ -182,7 +155,8 @@ static struct poolc_impl_identity identity_of(const poolc_prefab *prefab) {
                               : (struct poolc_impl_identity){0};
 }
 
-void poolc_set_prefab(poolc_pool *pool, const bound_prefab *to) {
+void poolc_take_prefab(poolc_pool *pool) {
+    const bound_prefab *to = pool->plan.bound;
     pool->prefab = to ? to->prefab : (poolc_prefab){0};
     pool->core.binding = binding_of(&pool->prefab);
     pool->core.type = pool->core.binding ? pool->core.binding->type : NULL;
@@ -205,8 +179,9 @@ void poolc_record_flags(const poolc_pool *pool) {
 
 // ---- Checking a pool file against the code ----
 
-bool poolc_check_same_type(const poolc_pool *pool, const bound_prefab *to, bool is_new_code,
-                           poolc_error *error) {
+// Fails if the game could hold a pointer to the pool as another type than it will have.
+static bool check_same_type(const poolc_pool *pool, const bound_prefab *to, bool is_new_code,
+                            poolc_error *error) {
     const pool_type *known = &pool->type;
     const struct poolc_impl_identity cpp = identity_of(&to->prefab);
     // A find asks for at least an alignment, but storage that is laid out cannot change.
@@ -225,109 +200,114 @@ bool poolc_check_same_type(const poolc_pool *pool, const bound_prefab *to, bool 
                               pool->definition.name, to->prefab.id, type_name(&to->prefab));
 }
 
-static bool breaks_flag(const poolc_definition *definition, const char *flag, const char *advice,
-                        poolc_error *error) {
-    return poolc_fail(error, POOLC_BAD_PREFAB, "pool '%s' has %s in the game's code, so %s",
-                      definition->name, flag, advice);
+static uint32_t planned_flags(const poolc_pool *pool) {
+    return pool->never_flags |
+           (pool->plan.bound ? pool->plan.bound->prefab.flags & NEVER_FLAGS : 0);
 }
 
-static bool check_never_evicts(const poolc_definition *definition, const cap_summary *cap,
-                               poolc_error *error) {
-    const char *advice = NULL;
-    bool evicts = definition->eviction != POOLC_EVICT_NONE;
-    if (definition->max_count == 0) {
-        return true;
+// Why a plan breaks POOLC_NEVER_EVICT, or NULL.
+static const char *why_it_evicts(const poolc_pool *pool) {
+    const poolc_definition *next = &pool->plan.definition;
+    bool evicts = next->eviction != POOLC_EVICT_NONE && next->max_count > 0;
+    if (live_count(pool) > 0 && must_clear(pool)) {
+        return "a reload cannot remove it, or change its prefab or set 'maxCount: disabled', while "
+               "it has live instances; restart the game";
     }
-    if (definition->lifetime_ns > 0) {
-        advice = "its instances cannot expire; remove its lifetime";
-    } else if (evicts && definition->max_count != POOLC_UNLIMITED) {
-        advice = "it cannot evict; set 'eviction: none' or 'maxCount: unlimited'";
-    } else if (evicts && cap) {
-        advice =
-            "its capped group cannot evict from it; set 'eviction: none', or change its groups";
+    if (next->lifetime_ns > 0 && next->max_count > 0) {
+        return "its instances cannot expire; remove its lifetime";
     }
-    return !advice || breaks_flag(definition, "POOLC_NEVER_EVICT", advice, error);
+    if (evicts && next->max_count != POOLC_UNLIMITED) {
+        return "it cannot evict; set 'eviction: none' or 'maxCount: unlimited'";
+    }
+    return evicts && pool->plan.is_capped
+               ? "its capped group cannot evict from it; set 'eviction: none', or change its groups"
+               : NULL;
 }
 
-static bool check_never_refuses(const poolc_definition *definition, const cap_summary *cap,
-                                poolc_error *error) {
-    const char *flag = "POOLC_NEVER_REFUSE";
-    if (definition->max_count == 0) {
-        return breaks_flag(definition, flag,
-                           "it cannot be removed or disabled; declare it with a maxCount", error);
+// The same for POOLC_NEVER_REFUSE.
+static const char *why_it_refuses(const poolc_definition *next) {
+    if (next->max_count == 0) {
+        return "it cannot be removed or disabled; declare it with a maxCount";
     }
-    if (definition->eviction != POOLC_EVICT_OLDEST && definition->max_count != POOLC_UNLIMITED) {
-        return breaks_flag(definition, flag,
-                           "it must always make room; set 'eviction: oldest' or "
-                           "'maxCount: unlimited'",
-                           error);
-    }
-    if (cap && (cap->not_oldest || cap->highest_priority > definition->priority)) {
+    return next->eviction != POOLC_EVICT_OLDEST && next->max_count != POOLC_UNLIMITED
+               ? "it must always make room; set 'eviction: oldest' or 'maxCount: unlimited'"
+               : NULL;
+}
+
+static bool check_flags(const poolc_pool *pool, poolc_error *error) {
+    const poolc_definition *next = &pool->plan.definition;
+    uint32_t flags = planned_flags(pool);
+    bool always_grows =
+        next->max_count == POOLC_UNLIMITED && next->lifetime_ns == 0 && !pool->plan.is_capped;
+    if (flags == NEVER_FLAGS &&
+        !always_grows) { // The advice for either alone could break the other.
         return poolc_fail(
             error, POOLC_BAD_PREFAB,
-            "pool '%.100s' has %s in the game's code, so every pool of group '%.100s' "
-            "must give way to it; %s pool '%.100s'",
-            definition->name, flag, cap->name,
-            cap->not_oldest ? "set 'eviction: oldest' in" : "lower the priority of",
-            cap->not_oldest ? cap->not_oldest : cap->highest);
+            "pool '%s' has both POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE in the game's "
+            "code, so it must always grow; it needs 'maxCount: unlimited'%s%s",
+            next->name, next->lifetime_ns > 0 ? ", and no lifetime" : "",
+            pool->plan.is_capped ? ", and no capped group" : "");
+    }
+    const char *why = flags & POOLC_NEVER_EVICT ? why_it_evicts(pool)
+                      : flags                   ? why_it_refuses(next)
+                                                : NULL;
+    return !why ||
+           poolc_fail(error, POOLC_BAD_PREFAB, "pool '%s' has %s in the game's code, so %s",
+                      next->name,
+                      flags & POOLC_NEVER_EVICT ? "POOLC_NEVER_EVICT" : "POOLC_NEVER_REFUSE", why);
+}
+
+// Every enabled pool under a cap must give way to each that has POOLC_NEVER_REFUSE.
+static bool check_cap(const pool_group *cap, poolc_error *error) {
+    const poolc_definition *lowest = NULL; // Of those with that flag.
+    for (uint32_t i = 0; i < cap->count; i++) {
+        const poolc_definition *each = &cap->pools[i]->plan.definition;
+        if (planned_flags(cap->pools[i]) == POOLC_NEVER_REFUSE && each->max_count > 0 &&
+            (!lowest || each->priority < lowest->priority)) {
+            lowest = each;
+        }
+    }
+    for (uint32_t i = 0; lowest && i < cap->count; i++) {
+        const poolc_definition *each = &cap->pools[i]->plan.definition;
+        if (each->max_count > 0 && (planned_flags(cap->pools[i]) & POOLC_NEVER_EVICT)) {
+            return poolc_fail(
+                error, POOLC_BAD_PREFAB,
+                "in the game's code, pool '%.100s' has POOLC_NEVER_REFUSE and pool "
+                "'%.100s' has POOLC_NEVER_EVICT, so they cannot share a cap; take one of "
+                "them out of group '%.100s'",
+                lowest->name, each->name, cap->name);
+        }
+        if (each->max_count > 0 &&
+            (each->eviction != POOLC_EVICT_OLDEST || each->priority > lowest->priority)) {
+            return poolc_fail(error, POOLC_BAD_PREFAB,
+                              "pool '%.100s' has POOLC_NEVER_REFUSE in the game's code, so every "
+                              "pool of group '%.100s' "
+                              "must give way to it; %s pool '%.100s'",
+                              lowest->name, cap->name,
+                              each->eviction != POOLC_EVICT_OLDEST ? "set 'eviction: oldest' in"
+                                                                   : "lower the priority of",
+                              each->name);
+        }
     }
     return true;
 }
 
-// The advice for either flag alone could break the other.
-static bool check_both_flags(const poolc_definition *definition, const cap_summary *cap,
-                             poolc_error *error) {
-    return (definition->max_count == POOLC_UNLIMITED && definition->lifetime_ns == 0 && !cap) ||
-           poolc_fail(error, POOLC_BAD_PREFAB,
-                      "pool '%s' has both POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE in the game's "
-                      "code, so it must always grow; it needs 'maxCount: unlimited'%s%s",
-                      definition->name, definition->lifetime_ns > 0 ? ", and no lifetime" : "",
-                      cap ? ", and no capped group" : "");
-}
-
-static uint32_t never_flags_of(const poolc_pool *pool, const bound_prefab *to) {
-    return (pool ? pool->never_flags : 0) | (to ? to->prefab.flags & NEVER_FLAGS : 0);
-}
-
-void poolc_add_to_cap(cap_summary *cap, const poolc_pool *pool, const poolc_definition *definition,
-                      const bound_prefab *to) {
-    if (!cap || definition->max_count == 0) {
-        return;
+bool poolc_bind_plans(poolc_manager *manager, const catalog *in, bool is_new_code,
+                      poolc_error *error) {
+    bool fits = true;
+    for (uint32_t i = 0; fits && i < in->declared; i++) {
+        fits = resolve_prefab(manager, &in->pools[i]->plan.definition, error);
     }
-    if (definition->eviction != POOLC_EVICT_OLDEST) {
-        cap->not_oldest = definition->name;
+    for (uint32_t i = 0; i < in->declared; i++) {
+        in->pools[i]->plan.bound = poolc_find_prefab(manager, in->pools[i]->plan.definition.prefab);
     }
-    if (definition->priority > cap->highest_priority) {
-        cap->highest = definition->name;
-        cap->highest_priority = definition->priority;
+    for (uint32_t i = 0; fits && i < in->group_count; i++) {
+        fits = in->groups[i].limit == 0 || check_cap(&in->groups[i], error);
     }
-    uint32_t flags = never_flags_of(pool, to);
-    if (flags == POOLC_NEVER_EVICT) {
-        cap->never_evicts = definition->name;
-    } else if (flags == POOLC_NEVER_REFUSE) {
-        cap->never_refuses = definition->name;
+    for (uint32_t i = 0; fits && i < in->count; i++) {
+        const bound_prefab *to = in->pools[i]->plan.bound;
+        fits = (!to || check_same_type(in->pools[i], to, is_new_code, error)) &&
+               check_flags(in->pools[i], error);
     }
-}
-
-bool poolc_check_never_flags(const poolc_pool *pool, const poolc_definition *definition,
-                             const bound_prefab *to, const cap_summary *cap, poolc_error *error) {
-    uint32_t flags = never_flags_of(pool, to);
-    if (cap && cap->never_evicts && cap->never_refuses) {
-        return poolc_fail(error, POOLC_BAD_PREFAB,
-                          "in the game's code, pool '%.100s' has POOLC_NEVER_REFUSE and pool "
-                          "'%.100s' has POOLC_NEVER_EVICT, so they cannot share a cap; take one of "
-                          "them out of group '%.100s'",
-                          cap->never_refuses, cap->never_evicts, cap->name);
-    }
-    if ((flags & POOLC_NEVER_EVICT) && pool && live_count(pool) > 0 &&
-        must_clear(pool, definition, to)) {
-        return breaks_flag(definition, "POOLC_NEVER_EVICT",
-                           "a reload cannot remove it, or change its prefab or set 'maxCount: "
-                           "disabled', while it has live instances; restart the game",
-                           error);
-    }
-    return flags == NEVER_FLAGS          ? check_both_flags(definition, cap, error)
-           : flags == POOLC_NEVER_EVICT  ? check_never_evicts(definition, cap, error)
-           : flags == POOLC_NEVER_REFUSE ? check_never_refuses(definition, cap, error)
-                                         : true;
+    return fits;
 }

@@ -6,7 +6,7 @@ void poolc_plan_prewarm(poolc_manager *manager) {
     manager->prewarm_owed = 0;
     manager->prewarm_cursor = 0;
     for (uint32_t i = 0; i < manager->catalog->count; i++) {
-        poolc_pool *pool = manager->catalog->entries[i].pool;
+        poolc_pool *pool = manager->catalog->pools[i];
         pool->prewarm_owed = prewarm_shortfall(pool);
         manager->prewarm_owed += pool->prewarm_owed;
     }
@@ -15,7 +15,7 @@ void poolc_plan_prewarm(poolc_manager *manager) {
 // A create that fails ends its pool's prewarm.
 static bool prewarm(poolc_manager *manager, size_t most_creates, poolc_error *error) {
     while (manager->prewarm_owed > 0 && most_creates > 0) {
-        poolc_pool *pool = manager->catalog->entries[manager->prewarm_cursor].pool;
+        poolc_pool *pool = manager->catalog->pools[manager->prewarm_cursor];
         if (pool->prewarm_owed == 0) {
             manager->prewarm_cursor++;
             continue;

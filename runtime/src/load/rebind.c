@@ -1,6 +1,6 @@
 // Taking the game's code anew. The new prefabs are bound beside the old ones and then swapped in,
 // and nothing here calls a function from the old options.
-#include "load/catalog.h"
+#include "load/prefabs.h"
 
 static bool check_same_kind(const poolc_options *old, const poolc_options *next,
                             poolc_error *error) {
@@ -24,23 +24,17 @@ static bool check_instances_fit(const poolc_pool *pool, const poolc_prefab *to,
                       same_hooks ? "change its version" : "gain or lose on_create or on_destroy");
 }
 
-static bool check_new_prefab(poolc_manager *manager, const catalog_entry *entry,
-                             poolc_error *error) {
-    const poolc_pool *pool = entry->pool;
-    const bound_prefab *to = poolc_find_prefab(manager, pool->definition.prefab);
-    return !to || (poolc_check_same_type(pool, to, true, error) &&
-                   poolc_check_never_flags(pool, &pool->definition, to, entry->cap, error) &&
-                   (pool->storage.occupied == 0 || check_instances_fit(pool, &to->prefab, error)));
-}
-
 static bool bind_anew(poolc_manager *manager, const poolc_options *options, poolc_error *error) {
-    const catalog *in = manager->catalog;
-    bool fits = poolc_bind_table(manager, options, error);
-    for (uint32_t i = 0; fits && i < in->declared; i++) {
-        fits = poolc_bind_pool(manager, &in->entries[i].pool->definition, error);
+    for (uint32_t i = 0; i < manager->pool_count; i++) {
+        poolc_pool *pool = manager->pools[i];
+        pool->plan = (pool_plan){pool->definition, .is_capped = pool->cap != NULL};
     }
-    for (uint32_t i = 0; fits && i < in->declared; i++) {
-        fits = check_new_prefab(manager, &in->entries[i], error);
+    bool fits = poolc_bind_table(manager, options, error) &&
+                poolc_bind_plans(manager, manager->catalog, true, error);
+    for (uint32_t i = 0; fits && i < manager->pool_count; i++) {
+        const poolc_pool *pool = manager->catalog->pools[i];
+        fits = pool->storage.occupied == 0 ||
+               check_instances_fit(pool, &pool->plan.bound->prefab, error);
     }
     return fits;
 }
@@ -54,7 +48,7 @@ static void rebind(poolc_manager *manager, const poolc_options *options, poolc_e
     manager->options.handle_seed = old_options.handle_seed;
     manager->prefabs = NULL;
     if (!bind_anew(manager, options, error)) {
-        poolc_unbind(&manager->options, &manager->prefabs, 0);
+        poolc_table_shrink(&manager->options, &manager->prefabs, 0);
         manager->options = old_options;
         manager->prefabs = old_prefabs;
         return;
@@ -62,11 +56,10 @@ static void rebind(poolc_manager *manager, const poolc_options *options, poolc_e
     for (uint32_t i = 0; i < manager->pool_count; i++) {
         poolc_pool *pool = manager->pools[i];
         pool->type.cpp = (struct poolc_impl_identity){0}; // It named the old code.
-        poolc_set_prefab(pool, pool->removed ? NULL
-                                             : poolc_find_prefab(manager, pool->definition.prefab));
+        poolc_take_prefab(pool);
         poolc_record_flags(pool);
     }
-    poolc_unbind(&manager->options, &old_prefabs, 0);
+    poolc_table_shrink(&manager->options, &old_prefabs, 0);
     manager->failed_file = 0; // It may suit the new code.
 }
 

@@ -8,119 +8,61 @@
 #include "pool/life.h"
 #include "pool/updates.h"
 
-#include <string.h>
-
 typedef struct {
     poolc_manager *manager;
     catalog *catalog;
     size_t old_prefab_count;
-    uint64_t blocks, new_blocks; // That all the pools will have, and that the new ones will.
-    // The batch has two regions. What is written at once lies together in `records`, so that a load
-    // touches few pages.
-    batch *batch;
-    region records, slabs;
+    uint64_t blocks; // That all the pools will have.
 } load_plan;
 
 // ---- Planning ----
 
-static uint32_t planned_slots(const load_plan *plan, const poolc_definition *definition) {
-    return slots_to_reserve(definition, limit_for(plan->manager, definition->max_count));
+static bool is_new(const poolc_pool *pool) {
+    return pool->number >= pool->manager->pool_count;
 }
 
-// Measures a new pool's share of the batch or, once that is allocated, sets the pool up there.
-static poolc_pool *carve_pool(load_plan *plan, const catalog_entry *entry) {
-    const poolc_definition *definition = &entry->definition;
-    size_t name_size = strlen(definition->name) + 1;
-    poolc_pool *pool = carve(&plan->records, sizeof *pool, 8);
-    char *name = carve(&plan->records, name_size, 8);
-    if (pool) {
-        poolc_init_pool(pool, plan->manager);
-        pool->definition.name = memcpy(name, definition->name, name_size);
-    }
-    if (entry->bound) {
-        poolc_memory_carve(pool ? &pool->storage : NULL, &plan->slabs, entry->bound->layout,
-                           planned_slots(plan, definition));
-    }
-    return pool;
+static uint32_t planned_slots(const poolc_pool *pool) {
+    const poolc_definition *next = &pool->plan.definition;
+    return slots_to_reserve(next, limit_for(pool->manager, next->max_count));
 }
 
-static bool plan_pool(load_plan *plan, const catalog_entry *entry, poolc_error *error) {
-    const poolc_pool *old = entry->pool;
-    if ((old && entry->bound && !poolc_check_same_type(old, entry->bound, false, error)) ||
-        !poolc_check_never_flags(old, &entry->definition, entry->bound, entry->cap, error)) {
-        return false;
-    }
-    block_extent open =
-        old ? poolc_memory_open_extent(&old->storage, UINT32_MAX) : (block_extent){0, 0, 0};
-    uint32_t blocks = poolc_memory_extent(open, planned_slots(plan, &entry->definition)).blocks;
-    plan->blocks += blocks;
-    if (plan->blocks > MOST_BLOCKS) {
-        return poolc_fail(error, POOLC_NO_MEMORY,
-                          "with pool '%s' the pools need more than the 2^31 slots that a manager "
-                          "holds; lower the largest maxCount",
-                          entry->definition.name);
-    }
-    if (!old) {
-        plan->new_blocks += blocks;
-        carve_pool(plan, entry);
-    }
-    return true;
+static bool count_blocks(load_plan *plan, const poolc_pool *pool, poolc_error *error) {
+    block_extent open = poolc_memory_open_extent(&pool->storage, UINT32_MAX);
+    plan->blocks += poolc_memory_extent(open, planned_slots(pool)).blocks;
+    return plan->blocks <= MOST_BLOCKS ||
+           poolc_fail(error, POOLC_NO_MEMORY,
+                      "with pool '%s' the pools need more than the 2^31 slots that a manager "
+                      "holds; lower the largest maxCount",
+                      pool->definition.name);
 }
 
 static bool make_plan(load_plan *plan, poolc_manager *manager, const void *blob, size_t size,
                       poolc_error *error) {
-    *plan =
-        (load_plan){.manager = manager, .old_prefab_count = poolc_table_count(manager->prefabs)};
-    if (!blob && size > 0) {
-        poolc_fail(error, POOLC_BAD_ARGUMENT, "the blob is NULL");
-        return false;
-    }
-    blob_view view = {0};
-    if (!poolc_blob_open(&view, blob, size, error)) {
-        return false;
-    }
-    plan->catalog = poolc_catalog_create(manager, &view, error);
-    bool planned = plan->catalog != NULL;
-    for (uint32_t i = 0; planned && i < plan->catalog->declared; i++) {
-        planned = poolc_bind_pool(manager, &plan->catalog->entries[i].definition, error);
-    }
-    for (uint32_t i = 0; planned && i < plan->catalog->declared; i++) {
-        catalog_entry *entry = &plan->catalog->entries[i];
-        entry->bound = poolc_find_prefab(manager, entry->definition.prefab);
-        poolc_add_to_cap(entry->cap, entry->pool, &entry->definition, entry->bound);
-    }
+    *plan = (load_plan){manager, .old_prefab_count = poolc_table_count(manager->prefabs)};
+    blob_view view;
+    bool planned = poolc_blob_open(&view, blob, size, error) &&
+                   poolc_catalog_create(&plan->catalog, manager, &view, error) &&
+                   poolc_bind_plans(manager, plan->catalog, false, error);
     for (uint32_t i = 0; planned && i < plan->catalog->count; i++) {
-        planned = plan_pool(plan, &plan->catalog->entries[i], error);
+        planned = count_blocks(plan, plan->catalog->pools[i], error);
     }
     return planned;
 }
 
-static uint64_t batch_size(const load_plan *plan) {
-    return plan->records.used > 0 ? sizeof(batch) + plan->records.used + plan->slabs.used : 0;
-}
-
-static bool reserve(load_plan *plan, poolc_error *error) {
-    poolc_manager *manager = plan->manager;
-    if (batch_size(plan) > 0) {
-        plan->batch = poolc_allocate(&manager->options, batch_size(plan));
-        if (!plan->batch) {
-            return poolc_out_of_memory(error, batch_size(plan));
-        }
-    }
+static bool reserve(const load_plan *plan, poolc_error *error) {
     for (uint32_t i = 0; i < plan->catalog->declared; i++) {
-        const catalog_entry *entry = &plan->catalog->entries[i];
-        if (entry->pool && entry->bound &&
-            !poolc_memory_reserve(&entry->pool->storage, entry->bound->layout,
-                                  planned_slots(plan, &entry->definition))) {
+        poolc_pool *pool = plan->catalog->pools[i];
+        if (pool->plan.bound &&
+            !(is_new(pool) ? poolc_memory_take_slab : poolc_memory_reserve)(
+                &pool->storage, pool->plan.bound->layout, planned_slots(pool))) {
             return poolc_fail(error, POOLC_NO_MEMORY,
-                              "out of memory: pool '%s' could not be enlarged; lower its maxCount "
-                              "or prewarm",
-                              entry->definition.name);
+                              "out of memory for pool '%s'; lower its maxCount or prewarm, or give "
+                              "the allocator what poolc_load_size asks for",
+                              pool->definition.name);
         }
     }
-    uint64_t ranges = manager->handles.blocks + plan->new_blocks;
-    return poolc_handles_reserve(&manager->handles, ranges) ||
-           poolc_out_of_memory(error, poolc_handles_growth(&manager->handles, ranges));
+    handle_table *handles = &plan->manager->handles;
+    return poolc_handles_reserve(handles, handles->blocks, error);
 }
 
 void poolc_free_unneeded(poolc_manager *manager) {
@@ -132,70 +74,63 @@ void poolc_free_unneeded(poolc_manager *manager) {
 
 static void cancel(const load_plan *plan) {
     poolc_manager *manager = plan->manager;
+    for (uint32_t i = 0; plan->catalog && i < plan->catalog->count; i++) {
+        if (is_new(plan->catalog->pools[i])) {
+            poolc_memory_free(&plan->catalog->pools[i]->storage);
+        }
+    }
     poolc_free_unneeded(manager);
-    poolc_deallocate(&manager->options, plan->batch, batch_size(plan));
     poolc_catalog_free(&manager->options, plan->catalog);
-    poolc_unbind(&manager->options, &manager->prefabs, plan->old_prefab_count);
+    poolc_table_shrink(&manager->options, &manager->by_key, manager->pool_count);
+    poolc_table_shrink(&manager->options, &manager->prefabs, plan->old_prefab_count);
 }
 
 uint64_t poolc_measure_blob(poolc_manager *manager, const void *blob, size_t size,
                             poolc_error *error) {
     load_plan plan;
-    make_plan(&plan, manager, blob, size, error);
+    bool planned = make_plan(&plan, manager, blob, size, error);
+    uint64_t bytes = allocation_size(poolc_handles_growth(&manager->handles, plan.blocks));
+    for (uint32_t i = 0; planned && i < plan.catalog->declared; i++) {
+        const poolc_pool *pool = plan.catalog->pools[i];
+        bytes += pool->plan.bound
+                     ? poolc_memory_slab_size(pool->plan.bound->layout, planned_slots(pool))
+                     : 0;
+    }
     cancel(&plan);
-    return allocation_size(batch_size(&plan)) +
-           allocation_size(poolc_handles_growth(&manager->handles, plan.blocks));
+    return bytes;
 }
 
 // ---- Committing ----
 
-static void add_new_pools(load_plan *plan) {
-    if (!plan->batch) {
-        return;
-    }
-    *plan->batch = (batch){plan->manager->batches, batch_size(plan)};
-    plan->manager->batches = plan->batch;
-    unsigned char *start = (unsigned char *)(plan->batch + 1);
-    plan->slabs = (region){start + plan->records.used, 0};
-    plan->records = (region){start, 0};
-    for (uint32_t i = 0; i < plan->catalog->declared; i++) {
-        catalog_entry *entry = &plan->catalog->entries[i];
-        entry->pool = entry->pool ? entry->pool : carve_pool(plan, entry);
-    }
-}
-
 // A pool that must be cleared keeps its old prefab, and stays closed, until its instances are gone.
-static void commit_pool(const load_plan *plan, uint32_t index) {
-    const catalog_entry *entry = &plan->catalog->entries[index];
-    poolc_pool *pool = entry->pool;
-    poolc_definition definition = entry->definition;
-    definition.name = pool->definition.name;
-    pool->removed = index >= plan->catalog->declared;
+static void commit_pool(poolc_pool *pool) {
+    const pool_plan *plan = &pool->plan;
+    pool->removed = !plan->is_declared;
+    pool->max_count = plan->max_count;
+    pool->groups = plan->groups;
     pool->core.lives.changes = OUT_OF_DATE; // It may be removed now, or need a longer list.
-    if (must_clear(pool, &definition, entry->bound)) {
+    if (must_clear(pool)) {
         poolc_begin_clear(pool);
     } else {
-        poolc_set_prefab(pool, entry->bound);
+        poolc_take_prefab(pool);
     }
-    poolc_redefine(pool, definition, limit_for(plan->manager, definition.max_count));
+    poolc_redefine(pool, plan->definition, limit_for(pool->manager, plan->definition.max_count));
 }
 
-static void commit(load_plan *plan) {
-    poolc_manager *manager = plan->manager;
-    catalog *next = plan->catalog;
-    add_new_pools(plan);
-    poolc_catalog_list_pools(next);
+static void commit(poolc_manager *manager, catalog *next) {
     manager->pools = next->in_key_order;
+    manager->pool_count = 0;
+    for (poolc_pool *pool = NULL; (pool = poolc_table_next(&manager->by_key, pool)) != NULL;) {
+        pool->cap = NULL;
+        pool->timers.number = manager->pool_count;
+        manager->pools[manager->pool_count++] = pool;
+    }
     manager->merge_memory = next->merge_memory;
     manager->clock.alarms = (tournament){next->alarms, next->count};
     tournament_clear(&manager->clock.alarms);
-    for (uint32_t i = 0; i < next->count; i++) {
-        manager->pools[i]->cap = NULL;
-        manager->pools[i]->timers.number = i;
-    }
     poolc_attach_caps(next->groups, next->group_count);
     for (uint32_t i = 0; i < next->count; i++) {
-        commit_pool(plan, i);
+        commit_pool(next->pools[i]);
     }
     poolc_catalog_free(&manager->options, manager->catalog);
     manager->catalog = next;
@@ -204,9 +139,9 @@ static void commit(load_plan *plan) {
 
 static void record_pools(const poolc_manager *manager) {
     poolc_trace_load(manager->recorder);
-    trace(manager->recorder, TRACE_PREFAB_BYTES, poolc_prefab_bytes(manager), 0);
+    trace(manager->recorder, TRACE_PREFAB_BYTES, poolc_table_bytes(manager->prefabs), 0);
     for (uint32_t i = 0; i < manager->catalog->count; i++) {
-        const poolc_pool *pool = manager->catalog->entries[i].pool;
+        const poolc_pool *pool = manager->catalog->pools[i];
         if (!pool->removed) {
             poolc_trace_pool(manager->recorder, pool->number, &pool->definition);
         }
@@ -224,12 +159,11 @@ static void record_pools(const poolc_manager *manager) {
 
 // ---- Clearing and evicting ----
 
-static void finish_clear(const catalog_entry *entry) {
-    poolc_pool *pool = entry->pool;
+static void finish_clear(poolc_pool *pool) {
     if (pool->clears > 0) {
         poolc_clear(pool);
         poolc_destroy_idle(pool, 0, 0);
-        poolc_set_prefab(pool, entry->bound);
+        poolc_take_prefab(pool);
         poolc_record_flags(pool);
         poolc_end_clear(pool);
     }
@@ -242,8 +176,8 @@ static void finish_clear(const catalog_entry *entry) {
 static void apply_limits(poolc_manager *manager) {
     const catalog *in = manager->catalog;
     for (uint32_t i = 0; i < in->declared; i++) {
-        if (in->entries[i].pool->storage.occupied > in->entries[i].pool->limit) {
-            poolc_shrink_pool(in->entries[i].pool, POOLC_MAX_PRIORITY);
+        if (in->pools[i]->storage.occupied > in->pools[i]->limit) {
+            poolc_shrink_pool(in->pools[i], POOLC_MAX_PRIORITY);
         }
     }
     for (uint32_t i = 0; i < in->group_count; i++) {
@@ -257,17 +191,17 @@ bool poolc_apply_blob(poolc_manager *manager, const void *blob, size_t size, poo
         cancel(&plan);
         return false;
     }
-    commit(&plan);
+    commit(manager, plan.catalog);
     const catalog *in = manager->catalog;
     if (manager->recorder) {
         record_pools(manager);
     }
     for (uint32_t i = 0; i < in->count; i++) {
-        finish_clear(&in->entries[i]);
+        finish_clear(in->pools[i]);
     }
     apply_limits(manager);
     for (uint32_t i = 0; manager->recorder && i < in->declared; i++) {
-        poolc_record_fullness(in->entries[i].pool);
+        poolc_record_fullness(in->pools[i]);
     }
     poolc_plan_prewarm(manager);
     (void)poolc_flush_trace(manager);
@@ -286,7 +220,7 @@ poolc_result poolc_reload(poolc_manager *manager, const void *blob, size_t size,
     return poolc_report(manager ? &manager->options : NULL, &outcome, error);
 }
 
-// Changes the number in the present catalog, from which a reload of the same blob carries it over.
+// Changes the number in force, and a reload of the same blob carries that over.
 static void set_limit(poolc_manager *manager, const char *name, uint32_t *limit, uint32_t max_count,
                       bool of_group, poolc_error *error) {
     uint32_t before = *limit;
@@ -310,9 +244,8 @@ static void set_limit(poolc_manager *manager, const char *name, uint32_t *limit,
 poolc_result poolc_set_max_count(poolc_pool *pool, uint32_t max_count, poolc_error *error) {
     poolc_error outcome = {POOLC_OK, ""};
     if (pool && !pool->removed) {
-        poolc_definition *listed =
-            &catalog_find(pool->manager->catalog, pool->definition.key)->definition;
-        set_limit(pool->manager, listed->name, &listed->max_count, max_count, false, &outcome);
+        set_limit(pool->manager, pool->definition.name, &pool->max_count.in_force, max_count, false,
+                  &outcome);
     } else {
         poolc_fail(&outcome, POOLC_NOT_FOUND,
                    "cannot set the maxCount of a pool that is NULL or that a reload has removed");
@@ -324,8 +257,8 @@ poolc_result poolc_set_group_max_count(poolc_manager *manager, const char *group
                                        uint32_t max_count, poolc_error *error) {
     poolc_error outcome = {POOLC_OK, ""};
     pool_group *found = manager && group ? poolc_catalog_group(manager->catalog, group) : NULL;
-    if (found && found->max_count > 0) {
-        set_limit(manager, found->name, &found->max_count, max_count, true, &outcome);
+    if (found && found->max_count.in_blob > 0) {
+        set_limit(manager, found->name, &found->max_count.in_force, max_count, true, &outcome);
     } else {
         poolc_fail(&outcome, manager && group ? POOLC_NOT_FOUND : POOLC_BAD_ARGUMENT,
                    "cannot set the maxCount of group '%.255s'; list it under the pool file's "

@@ -2,13 +2,7 @@
 #ifndef POOLC_RELOAD_H
 #define POOLC_RELOAD_H
 
-#include "load/catalog.h"
-
-// The new pools of one load or reload, with their slabs. It lasts until the unload.
-typedef struct batch {
-    struct batch *next;
-    _Alignas(8) uint64_t size; // A region follows it, and 32-bit x86 would align this to 4.
-} batch;
+#include "load/prefabs.h"
 
 /// Does all but prewarm. A failure changes nothing.
 POOLC_PRIVATE bool poolc_apply_blob(poolc_manager *manager, const void *blob, size_t size,

@@ -1,6 +1,7 @@
 #include "pool/handles.h"
 
 #include "base/allocation.h"
+#include "base/error.h"
 #include "format/checksums.h"
 
 #include <string.h>
@@ -53,13 +54,14 @@ uint64_t poolc_handles_growth(const handle_table *handles, uint64_t ranges) {
     return ranges < handles->capacity ? 0 : table_size(capacity_for(handles, ranges));
 }
 
-bool poolc_handles_reserve(handle_table *handles, uint64_t ranges) {
+bool poolc_handles_reserve(handle_table *handles, uint64_t ranges, poolc_error *error) {
     struct poolc_impl_manager *table = handles->table;
     if (ranges < handles->capacity || ranges > MOST_BLOCKS) {
-        return ranges <= MOST_BLOCKS;
+        return ranges <= MOST_BLOCKS ||
+               (error && poolc_fail(error, POOLC_NO_MEMORY, "a manager holds at most 2^31 slots"));
     }
     uint32_t capacity = capacity_for(handles, ranges);
-    struct poolc_impl_range *grown = poolc_allocate(handles->options, table_size(capacity));
+    struct poolc_impl_range *grown = poolc_allocate(handles->options, table_size(capacity), error);
     if (!grown) {
         return false;
     }

@@ -51,8 +51,9 @@ POOLC_PRIVATE void poolc_handles_free(handle_table *handles);
 /// The bytes that poolc_handles_reserve would allocate.
 POOLC_PRIVATE uint64_t poolc_handles_growth(const handle_table *handles, uint64_t ranges);
 
-/// Makes room for this many ranges. False if out of memory.
-POOLC_PRIVATE bool poolc_handles_reserve(handle_table *handles, uint64_t ranges);
+/// Makes room for this many ranges. `error` may be NULL.
+POOLC_PRIVATE bool poolc_handles_reserve(handle_table *handles, uint64_t ranges,
+                                         poolc_error *error);
 
 /// Gives a block the lowest free ids, and its first generations.
 POOLC_PRIVATE void poolc_handles_assign(handle_table *handles, slot_block *block, poolc_pool *pool);

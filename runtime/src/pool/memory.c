@@ -9,7 +9,7 @@ static const poolc_options *options_of(const storage *store) {
 }
 
 static void *allocate_for(storage *store, uint64_t size) {
-    void *memory = poolc_allocate(options_of(store), size);
+    void *memory = poolc_allocate(options_of(store), size, NULL);
     store->bytes += memory ? allocation_size(size) : 0;
     return memory;
 }
@@ -178,7 +178,7 @@ static bool make_blocks(storage *store, uint32_t count) {
         slot_block *block = NULL;
         if (slots_in_slab(store, first_slot) > 0) {
             block = &store->slab.blocks[store->made_blocks];
-        } else if (poolc_handles_reserve(handles, (uint64_t)handles->blocks + 1)) {
+        } else if (poolc_handles_reserve(handles, (uint64_t)handles->blocks + 1, NULL)) {
             block = allocate_for(store, sizeof *block);
             handles->blocks += block != NULL;
         }
@@ -239,29 +239,38 @@ block_extent poolc_memory_open_extent(const storage *store, uint32_t slot_count)
 
 // ---- The whole pool ----
 
-void poolc_memory_carve(storage *store, region *from, instance_layout layout, uint32_t slot_count) {
-    instance_layout aligned = layout;
-    aligned.align = layout.align > CACHE_LINE ? layout.align : CACHE_LINE;
-    uint64_t before = from->used;
-    void *arrays = carve(from, arrays_size(slot_count), 8);
-    slot_block *blocks = carve(from, (uint64_t)blocks_for(slot_count) * sizeof *blocks, CACHE_LINE);
-    slot_memory memory = carve_memory(from, aligned, slot_count);
-    if (store) {
-        POOLC_ASSERT(store->handles->blocks + blocks_for(slot_count) < store->handles->capacity);
-        point_at_arrays(store, arrays, slot_count);
-        store->bytes = from->used - before;
-        store->layout = layout;
-        store->slab.blocks = blocks;
-        store->slab.memory = memory;
-        store->slab.slot_count = slot_count;
+static uint64_t carve_slab(storage *store, void *start, instance_layout layout, uint32_t count) {
+    region from = {start, point_at_arrays(store, start, count)};
+    store->layout = layout;
+    layout.align = layout.align > CACHE_LINE ? layout.align : CACHE_LINE;
+    store->slab.start = start;
+    store->slab.blocks = carve(&from, (uint64_t)blocks_for(count) * sizeof(slot_block), CACHE_LINE);
+    store->slab.memory = carve_memory(&from, layout, count);
+    store->slab.slot_count = count;
+    return from.used;
+}
+
+uint64_t poolc_memory_slab_size(instance_layout layout, uint32_t slot_count) {
+    storage measure;
+    return allocation_size(carve_slab(&measure, NULL, layout, slot_count));
+}
+
+bool poolc_memory_take_slab(storage *store, instance_layout layout, uint32_t slot_count) {
+    void *start = allocate_for(store, poolc_memory_slab_size(layout, slot_count));
+    if (start) {
+        carve_slab(store, start, layout, slot_count);
         store->handles->blocks += blocks_for(slot_count);
     }
+    return start != NULL;
 }
 
 void poolc_memory_free(storage *store) {
     POOLC_ASSERT(store->occupied == 0);
     unmake_blocks(store, 0);
     free_arrays(store, store);
+    store->handles->blocks -= blocks_for(store->slab.slot_count);
+    deallocate_for(store, store->slab.start,
+                   poolc_memory_slab_size(store->layout, store->slab.slot_count));
 }
 
 bool poolc_memory_reserve_after(storage *store, block_extent open, uint32_t reserved) {

@@ -4,9 +4,8 @@
 _Static_assert(offsetof(poolc_pool, storage.core) == sizeof(struct poolc_impl_pool),
                "poolc_impl_storage_of expects the storage to follow the core");
 
-void poolc_init_pool(poolc_pool *pool, poolc_manager *manager) {
-    *pool = (poolc_pool){
-        .core.manager = &manager->core, .manager = manager, .number = manager->pool_count++};
+void poolc_init_pool(poolc_pool *pool, poolc_manager *manager, uint32_t number) {
+    *pool = (poolc_pool){.core.manager = &manager->core, .manager = manager, .number = number};
     poolc_storage_init(&pool->storage, &manager->handles, pool);
     pool->core.lives = new_life_list(&pool->storage.pool, 1);
     poolc_order_init(&pool->core.order);

@@ -62,11 +62,16 @@ static inline uint64_t list_bytes(const life_list *list) {
     return (uint64_t)list->capacity * sizeof *list->lives;
 }
 
+// A maxCount as the blob has it, and as the game may have set it since.
+typedef struct {
+    uint32_t in_blob, in_force;
+} listed_limit;
+
 typedef struct {
     const char *name;
     poolc_pool **pools;
     uint32_t count;
-    uint32_t max_count; // As the pool file or the game gives it. 0 if the group is not listed.
+    listed_limit max_count; // 0 if the group is not listed.
     uint32_t limit; // Its cap as it applies: POOLC_LIFT_LIMITS makes it unlimited. 0 without one.
     life_list lives;
     // The rest is kept only with a cap.
@@ -100,6 +105,15 @@ typedef struct {
     bool has_size;
     struct poolc_impl_identity cpp; // All zero for a C type.
 } pool_type;
+
+// What a reload or a rebind will give a pool. One that it removes is disabled, with prefab "".
+typedef struct {
+    poolc_definition definition;
+    listed_limit max_count;
+    pool_group *const *groups;
+    const struct bound_prefab *bound; // NULL if the pool is disabled, and its prefab is not bound.
+    bool is_declared, is_capped;
+} pool_plan;
 
 // What snapshot/ knows of a pool during a restore.
 typedef struct {
@@ -147,7 +161,11 @@ struct poolc_pool {
     uint64_t latest_touch;     // The age that a touch or an unpin gave out last.
     uint32_t listed_slots;     // The most of its slots that a list has room for.
 
-    pool_restore restore;
+    listed_limit max_count;
+    union {
+        pool_plan plan;
+        pool_restore restore;
+    };
 };
 
 // With room for every pool: see merge.h.
@@ -177,9 +195,9 @@ struct poolc_manager {
 
     // The rest belongs to load/.
     struct catalog *catalog;     // The pools and groups of the latest blob.
+    struct table_entry *by_key;  // It holds the pools, each with its name after it.
     struct table_entry *prefabs; // Each is a bound_prefab.
-    struct batch *batches;
-    uint32_t prewarm_cursor; // No pool before this one in the catalog is owed anything.
+    uint32_t prewarm_cursor;     // No pool before this one in the catalog is owed anything.
     shared_counter unknown_groups;
     uint64_t failed_file; // A hash of the file that poolc_reload_if_changed has reported, or 0.
     uint32_t failed_find_count;
@@ -301,7 +319,7 @@ static inline bool is_between_frames(const poolc_manager *manager, const char *v
 }
 
 /// Sets up a disabled pool.
-POOLC_PRIVATE void poolc_init_pool(poolc_pool *pool, poolc_manager *manager);
+POOLC_PRIVATE void poolc_init_pool(poolc_pool *pool, poolc_manager *manager, uint32_t number);
 
 /// Decides whether the inline calls may serve a pool. Call it when anything that it reads has
 /// changed.

@@ -106,7 +106,8 @@ void poolc_shrink_lists(poolc_pool *pool) {
 static bool grow_list(life_list *list, uint64_t needed) {
     const poolc_manager *manager = manager_of_list(list);
     uint32_t capacity = grown_capacity(list->capacity, needed);
-    listed_life *grown = poolc_allocate(&manager->options, (uint64_t)capacity * sizeof *grown);
+    listed_life *grown =
+        poolc_allocate(&manager->options, (uint64_t)capacity * sizeof *grown, NULL);
     if (!grown) {
         return false;
     }

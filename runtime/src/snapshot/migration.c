@@ -99,7 +99,8 @@ bool poolc_migrate(poolc_pool *pool, poolc_error *error) {
     unsigned char *instances = NULL;
     unsigned char *old = NULL;
     pool->restore.migrated_size = carve_migrated(pool, NULL, &instances, &old);
-    pool->restore.migrated = poolc_allocate(&pool->manager->options, pool->restore.migrated_size);
+    pool->restore.migrated =
+        poolc_allocate(&pool->manager->options, pool->restore.migrated_size, NULL);
     if (!pool->restore.migrated) {
         return fail_out_of_date(pool, POOLC_NO_MEMORY, "there is no memory to migrate it", error);
     }

@@ -24,10 +24,8 @@ typedef struct {
 
 // The declared pool of this name, or NULL.
 static poolc_pool *pool_named(const poolc_manager *manager, const char *name) {
-    const catalog_entry *entry = catalog_find(manager->catalog, poolc_key_of(name));
-    return entry && !entry->pool->removed && strcmp(entry->pool->definition.name, name) == 0
-               ? entry->pool
-               : NULL;
+    poolc_pool *pool = poolc_table_find(manager->by_key, poolc_key_of(name));
+    return pool && !pool->removed && strcmp(pool->definition.name, name) == 0 ? pool : NULL;
 }
 
 // A record that no pool takes is dropped. That may lose idle instances, but live ones only if the
@@ -124,8 +122,7 @@ static bool prepare_pools(const restore_plan *plan, poolc_error *error) {
             return no_memory_to_restore(error);
         }
     }
-    bool is_ready = poolc_handles_reserve(&manager->handles, plan->view.range_count) ||
-                    no_memory_to_restore(error);
+    bool is_ready = poolc_handles_reserve(&manager->handles, plan->view.range_count, error);
     for (uint32_t i = 0; is_ready && i < manager->pool_count; i++) {
         is_ready = poolc_migrate(manager->pools[i], error);
     }

@@ -20,7 +20,7 @@ bool poolc_check_can_snapshot(const poolc_manager *manager, poolc_error *error) 
         return false;
     }
     for (uint32_t i = 0; i < manager->catalog->declared; i++) {
-        const poolc_pool *pool = manager->catalog->entries[i].pool;
+        const poolc_pool *pool = manager->catalog->pools[i];
         const poolc_prefab *prefab = &pool->prefab;
         if (pool->limit > 0 && !(prefab->flags & (POOLC_SAVE_BYTES | POOLC_SAVE_LIVES)) &&
             (prefab->on_create || prefab->on_acquire || prefab->on_release || prefab->on_destroy)) {

@@ -2,7 +2,7 @@
 #ifndef POOLC_STAGES_H
 #define POOLC_STAGES_H
 
-#include "load/catalog.h"
+#include "load/prefabs.h"
 
 static inline bool saves_lives(const poolc_pool *pool) {
     return (pool->prefab.flags & POOLC_SAVE_LIVES) != 0;

@@ -29,9 +29,9 @@ bool poolc_trace_open(trace_recorder **out, const poolc_options *options, poolc_
     if (!options->trace.write) {
         return true;
     }
-    *out = poolc_allocate(options, sizeof **out);
+    *out = poolc_allocate(options, sizeof **out, error);
     if (!*out) {
-        return poolc_out_of_memory(error, sizeof **out);
+        return false;
     }
     memset(*out, 0, offsetof(trace_recorder, chunk));
     (*out)->options = options;

@@ -33,11 +33,11 @@ const char *decompile_blob(const void *blob, size_t size, pool_set *out) {
         fault = check_text(fault, group.name);
     }
     out->pools = new_memory(view.pool_count * sizeof *out->pools);
-    for (uint32_t i = 0; i < view.pool_count; i++) {
+    for (uint32_t i = 0, membership = 0; i < view.pool_count; i++) {
         poolc_definition pool = poolc_blob_pool(&view, i);
         const char **groups = new_memory((pool.group_count + 1) * sizeof *groups);
         for (uint32_t nth = 0; nth < pool.group_count; nth++) {
-            groups[nth] = poolc_blob_group(&view, poolc_blob_membership(&view, i, nth)).name;
+            groups[nth] = poolc_blob_group(&view, poolc_blob_membership(&view, membership++)).name;
         }
         pool.groups = groups;
         out->pools[out->count++] = pool;

@@ -25,9 +25,7 @@ static double slab_bytes(const subject *pool, uint32_t slots) {
     instance_layout layout = {.align = within_limits(pool->align),
                               .stride =
                                   within_limits(pool->stride ? pool->stride : pool->instance_size)};
-    region slab = {NULL, 0};
-    poolc_memory_carve(NULL, &slab, layout, slots);
-    return (double)slab.used;
+    return (double)poolc_memory_slab_size(layout, slots);
 }
 
 // Gives each subject its bytes. Returns what the pools' slots add to a manager that has none.
