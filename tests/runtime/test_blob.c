@@ -125,7 +125,7 @@ TEST(a_group_without_a_pool_is_refused) {
     blob forged = compile("{name: a, maxCount: 1, groups: x}, {name: b, maxCount: 1, groups: y}");
     write_le(forged.bytes + BLOB_HEADER_SIZE + (size_t)2 * (RECORD_SIZE + GROUP_SIZE), 1, 4);
     assert_int_equal(try_with_right_checksum(forged), POOLC_BAD_BLOB);
-    assert_contains(f.error.message, "that no pool uses");
+    assert_contains(f.error.message, "a group has no pool");
 }
 
 static void save(const char *path, blob saved, const char *extra) {

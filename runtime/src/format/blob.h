@@ -54,30 +54,27 @@ typedef struct {
     bool expect_full;
 } blob_group;
 
-// It borrows the blob's bytes.
+// It borrows the blob's bytes. A copy of the blob needs only another `bytes`.
 typedef struct {
     const unsigned char *bytes;
-    size_t size;
-    const unsigned char *records, *groups, *memberships;
-    const char *strings;
-    uint32_t version, pool_count, group_count, membership_count, strings_size;
+    uint32_t version, pool_count, group_count, membership_count;
+    uint64_t groups_at, memberships_at, strings_at, size;
 } blob_view;
 
-/// The size that a blob's header gives for the whole, or 0 and an error.
-POOLC_PRIVATE uint64_t poolc_blob_size(const unsigned char *bytes, size_t available,
-                                       poolc_error *error);
+/// Reads and checks only the header, which gives the size of the whole.
+POOLC_PRIVATE bool poolc_blob_header(blob_view *view, const unsigned char *bytes, size_t available,
+                                     poolc_error *error);
 
 /// The checksum that belongs in the header.
 POOLC_PRIVATE uint32_t poolc_blob_checksum(const unsigned char *bytes, size_t size);
 
-/// Checks the checksum and every offset, count and value, that every group has a pool, and that no
-/// pool is in two listed groups. Allocates nothing, so it leaves one check to whoever indexes the
-/// pools: that their keys differ.
+/// Checks the checksum and every offset, count and value. It allocates nothing, so it leaves the
+/// rules between records to whoever indexes them: see catalog.c.
 POOLC_PRIVATE bool poolc_blob_open(blob_view *view, const void *blob, size_t size,
                                    poolc_error *error);
 
-/// For a copy of a blob that has been opened.
-POOLC_PRIVATE blob_view poolc_blob_view(const unsigned char *bytes, size_t size);
+/// Fills `error` with POOLC_BAD_BLOB, and returns false.
+POOLC_PRIVATE bool poolc_blob_damaged(poolc_error *error, const char *how);
 
 /// `groups` is left NULL: see poolc_blob_membership.
 POOLC_PRIVATE poolc_definition poolc_blob_pool(const blob_view *view, uint32_t pool);

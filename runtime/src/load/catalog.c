@@ -7,7 +7,7 @@
 #include <string.h>
 
 static catalog carve_catalog(region *from, const blob_view *view, uint64_t pools) {
-    catalog carved = {.declared = view->pool_count};
+    catalog carved = {.blob = *view, .declared = view->pool_count};
     uint64_t groups = view->group_count;
     uint64_t memberships = view->membership_count;
     (void)carve(from, sizeof carved, 8);
@@ -17,7 +17,7 @@ static catalog carve_catalog(region *from, const blob_view *view, uint64_t pools
     carved.group_names = carve(from, memberships * sizeof *carved.group_names, 8);
     carved.groups_of_pools = carve(from, memberships * sizeof *carved.groups_of_pools, 8);
     unsigned char *blob = carve(from, view->size, 8);
-    carved.blob = blob ? poolc_blob_view(memcpy(blob, view->bytes, view->size), view->size) : *view;
+    carved.blob.bytes = blob ? memcpy(blob, view->bytes, (size_t)view->size) : NULL;
     carved.in_key_order = carve(from, pools * sizeof *carved.in_key_order, 8);
     carved.alarms = carve(from, tournament_nodes(pools) * sizeof(contender), 8);
     carved.merge_memory.nodes = carve(from, tournament_nodes(pools) * sizeof(contender), 8);
@@ -95,7 +95,18 @@ static pool_group new_group(const poolc_manager *manager, blob_group declared) {
                         .expect_full = declared.expect_full};
 }
 
-static void plan_groups(const poolc_manager *manager, catalog *to) {
+// False if the pool is in that group already, or in another that is listed too.
+static bool join_group(poolc_pool *pool, pool_group *group) {
+    bool fits = group->count == 0 || group->pools[group->count - 1] != pool;
+    group->pools[group->count++] = pool;
+    if (group->max_count.in_blob > 0) {
+        fits &= !pool->plan.listed_group;
+        pool->plan.listed_group = group;
+    }
+    return fits;
+}
+
+static bool plan_groups(const poolc_manager *manager, catalog *to, poolc_error *error) {
     const blob_view *view = &to->blob;
     for (; to->group_count < view->group_count; to->group_count++) {
         to->groups[to->group_count] = new_group(manager, poolc_blob_group(view, to->group_count));
@@ -105,7 +116,9 @@ static void plan_groups(const poolc_manager *manager, catalog *to) {
     }
     poolc_pool **members = to->members;
     contender *victims = to->victims;
+    bool valid = true;
     for (pool_group *group = to->groups; group < to->groups + to->group_count; group++) {
+        valid &= group->count > 0;
         group->pools = members;
         group->victims = (tournament){victims, group->count};
         group->lives = new_life_list(members, group->count);
@@ -121,10 +134,12 @@ static void plan_groups(const poolc_manager *manager, catalog *to) {
             pool_group *group = to->groups_of_pools[at] =
                 &to->groups[poolc_blob_membership(view, at)];
             to->group_names[at] = group->name;
-            group->pools[group->count++] = to->pools[i];
-            plan->is_capped |= group->limit > 0;
+            valid &= join_group(to->pools[i], group);
         }
     }
+    return valid ||
+           poolc_blob_damaged(
+               error, "a group has no pool, or a pool is in one twice, or in two listed groups");
 }
 
 static int compare_group(const void *name, const void *group) {
@@ -158,8 +173,7 @@ bool poolc_catalog_create(catalog **out, poolc_manager *manager, const blob_view
                           poolc_error *error) {
     uint64_t pools = manager->pool_count;
     for (uint32_t i = 0; i < view->pool_count; i++) {
-        pools +=
-            !manager->by_key || !poolc_table_find(manager->by_key, poolc_blob_pool(view, i).key);
+        pools += !poolc_table_find(manager->by_key, poolc_blob_pool(view, i).key);
     }
     *out = poolc_allocate(&manager->options, carve_catalog(&(region){NULL, 0}, view, pools).size,
                           error);
@@ -167,11 +181,7 @@ bool poolc_catalog_create(catalog **out, poolc_manager *manager, const blob_view
         return false;
     }
     **out = carve_catalog(&(region){(unsigned char *)*out, 0}, view, pools);
-    if (!plan_pools(manager, *out, error)) {
-        return false;
-    }
-    plan_groups(manager, *out);
-    return true;
+    return plan_pools(manager, *out, error) && plan_groups(manager, *out, error);
 }
 
 void poolc_catalog_free(const poolc_options *options, catalog *freed) {

@@ -50,16 +50,16 @@ static void read_open_blob(FILE *file, const poolc_options *options, file_bytes 
                            poolc_error *error) {
     unsigned char header[BLOB_HEADER_SIZE];
     size_t got = fread(header, 1, sizeof header, file);
-    uint64_t size = poolc_blob_size(header, got, error);
-    if (size == 0) {
+    blob_view view;
+    if (!poolc_blob_header(&view, header, got, error)) {
         return;
     }
     // One byte more shows whether anything follows the blob.
-    into->bytes = poolc_allocate(options, size + 1, error);
+    into->bytes = poolc_allocate(options, view.size + 1, error);
     if (!into->bytes) {
         return;
     }
-    into->capacity = (size_t)size + 1;
+    into->capacity = (size_t)view.size + 1;
     memcpy(into->bytes, header, got);
     into->size = got + fread(into->bytes + got, 1, into->capacity - got, file);
 }
@@ -130,9 +130,10 @@ static uint64_t hash_if_changed(const poolc_manager *manager, const char *path) 
     size_t got = fread(piece, 1, BLOB_HEADER_SIZE, file);
     bool is_loaded =
         got == BLOB_HEADER_SIZE && memcmp(piece, manager->catalog->blob.bytes, got) == 0;
-    poolc_error ignored;
-    uint64_t pieces = is_loaded ? 0 : poolc_blob_size(piece, got, &ignored) / sizeof piece + 16;
-    for (; pieces > 0 && got > 0; pieces--) {
+    blob_view view;
+    uint64_t size =
+        !is_loaded && poolc_blob_header(&view, piece, got, &(poolc_error){0}) ? view.size : 0;
+    for (uint64_t left = size / sizeof piece + 16; !is_loaded && left > 0 && got > 0; left--) {
         hash = mix_bits(hash ^ poolc_xxh64(piece, got));
         got = fread(piece, 1, sizeof piece, file);
     }

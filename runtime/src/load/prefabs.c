@@ -205,6 +205,10 @@ static uint32_t planned_flags(const poolc_pool *pool) {
            (pool->plan.bound ? pool->plan.bound->prefab.flags & NEVER_FLAGS : 0);
 }
 
+static bool will_be_capped(const poolc_pool *pool) {
+    return pool->plan.listed_group && pool->plan.listed_group->limit > 0;
+}
+
 // Why a plan breaks POOLC_NEVER_EVICT, or NULL.
 static const char *why_it_evicts(const poolc_pool *pool) {
     const poolc_definition *next = &pool->plan.definition;
@@ -219,7 +223,7 @@ static const char *why_it_evicts(const poolc_pool *pool) {
     if (evicts && next->max_count != POOLC_UNLIMITED) {
         return "it cannot evict; set 'eviction: none' or 'maxCount: unlimited'";
     }
-    return evicts && pool->plan.is_capped
+    return evicts && will_be_capped(pool)
                ? "its capped group cannot evict from it; set 'eviction: none', or change its groups"
                : NULL;
 }
@@ -238,7 +242,7 @@ static bool check_flags(const poolc_pool *pool, poolc_error *error) {
     const poolc_definition *next = &pool->plan.definition;
     uint32_t flags = planned_flags(pool);
     bool always_grows =
-        next->max_count == POOLC_UNLIMITED && next->lifetime_ns == 0 && !pool->plan.is_capped;
+        next->max_count == POOLC_UNLIMITED && next->lifetime_ns == 0 && !will_be_capped(pool);
     if (flags == NEVER_FLAGS &&
         !always_grows) { // The advice for either alone could break the other.
         return poolc_fail(
@@ -246,7 +250,7 @@ static bool check_flags(const poolc_pool *pool, poolc_error *error) {
             "pool '%s' has both POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE in the game's "
             "code, so it must always grow; it needs 'maxCount: unlimited'%s%s",
             next->name, next->lifetime_ns > 0 ? ", and no lifetime" : "",
-            pool->plan.is_capped ? ", and no capped group" : "");
+            will_be_capped(pool) ? ", and no capped group" : "");
     }
     const char *why = flags & POOLC_NEVER_EVICT ? why_it_evicts(pool)
                       : flags                   ? why_it_refuses(next)

@@ -27,7 +27,7 @@ static bool check_instances_fit(const poolc_pool *pool, const poolc_prefab *to,
 static bool bind_anew(poolc_manager *manager, const poolc_options *options, poolc_error *error) {
     for (uint32_t i = 0; i < manager->pool_count; i++) {
         poolc_pool *pool = manager->pools[i];
-        pool->plan = (pool_plan){pool->definition, .is_capped = pool->cap != NULL};
+        pool->plan = (pool_plan){pool->definition, .listed_group = pool->cap};
     }
     bool fits = poolc_bind_table(manager, options, error) &&
                 poolc_bind_plans(manager, manager->catalog, true, error);

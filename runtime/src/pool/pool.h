@@ -112,7 +112,8 @@ typedef struct {
     listed_limit max_count;
     pool_group *const *groups;
     const struct bound_prefab *bound; // NULL if the pool is disabled, and its prefab is not bound.
-    bool is_declared, is_capped;
+    const pool_group *listed_group;
+    bool is_declared;
 } pool_plan;
 
 // What snapshot/ knows of a pool during a restore.

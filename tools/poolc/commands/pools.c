@@ -90,8 +90,10 @@ static void run_inspect(invocation *call) {
     FILE *file = open_input(call, path);
     buffer blob = {0}, out = {0};
     read_up_to(call, path, file, BLOB_HEADER_SIZE, &blob);
-    uint64_t size = poolc_blob_size((unsigned char *)blob.data, blob.size, &(poolc_error){0});
-    read_up_to(call, path, file, size + 1, &blob);
+    blob_view view;
+    if (poolc_blob_header(&view, (unsigned char *)blob.data, blob.size, &(poolc_error){0})) {
+        read_up_to(call, path, file, view.size + 1, &blob);
+    }
     fclose(file);
     pool_set set;
     const char *fault = decompile_blob(blob.data, blob.size, &set);
