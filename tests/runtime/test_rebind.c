@@ -109,7 +109,18 @@ TEST(a_failure_is_logged_to_the_new_log_and_removed_pools_need_no_prefab) {
     assert_int_equal(poolc_acquire(removed).result, POOLC_NOT_FOUND);
 }
 
-RUN(CASE(a_disabled_pool_that_a_rebind_gives_a_prefab_can_still_be_reloaded),
+TEST(new_flags_that_cannot_share_a_cap_are_told_so) {
+    f.groups = "{name: g, maxCount: 4}";
+    load("{name: a, maxCount: 3, groups: g},"
+         "{name: b, maxCount: 3, groups: g, prefab: twin, eviction: none}");
+    prefab_named("thing")->flags = POOLC_NEVER_REFUSE;
+    prefab_named("twin")->flags = POOLC_NEVER_EVICT;
+    assert_int_equal(rebind(), POOLC_BAD_PREFAB);
+    assert_contains(f.error.message, "cannot share a cap");
+}
+
+RUN(CASE(new_flags_that_cannot_share_a_cap_are_told_so),
+    CASE(a_disabled_pool_that_a_rebind_gives_a_prefab_can_still_be_reloaded),
     CASE(a_rebind_keeps_the_instances_and_the_flags_and_takes_the_new_prefabs),
     CASE(a_prefab_that_does_not_suit_the_pool_or_its_instances_changes_nothing),
     CASE(each_allocation_of_a_rebind_may_fail),
