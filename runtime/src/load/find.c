@@ -76,24 +76,20 @@ static poolc_pool *find_pool(poolc_manager *manager, poolc_key key, const char *
     poolc_pool *pool = poolc_table_find(manager->by_key, key);
     wanted.name = type ? poolc_key_of(type) : 0;
     if (!pool || (name && strcmp(pool->definition.name, name) != 0)) {
-        if (!is_new_failure(manager, key, (pool_type){0})) {
-            return NULL;
-        }
-        if (name) {
+        bool is_new = is_new_failure(manager, key, (pool_type){0});
+        if (is_new && name) {
             poolc_log(&manager->options, "no pool is named '%.255s'; check the pool file", name);
-        } else {
+        } else if (is_new) {
             poolc_log(&manager->options,
                       "no pool has the key 0x%08lx%08lx; the header and the blob are from "
                       "different pool files",
                       (unsigned long)(key >> 32), (unsigned long)(key & UINT32_MAX));
         }
     } else if (pool->removed) {
-        if (first_time(&pool->logged, LOGGED_REMOVED)) {
-            poolc_log(&manager->options,
-                      "pool '%s' was removed by a reload; to switch a pool off, declare it with "
-                      "'maxCount: disabled'",
-                      pool->definition.name);
-        }
+        log_once_for(pool, LOGGED_REMOVED,
+                     "pool '%s' was removed by a reload; to switch a pool off, declare it with "
+                     "'maxCount: disabled'",
+                     pool->definition.name);
     } else if (!type || take_type(pool, wanted)) {
         return pool;
     } else if (is_new_failure(manager, key, wanted)) {

@@ -49,11 +49,11 @@ static bool has_base(poolc_pool *pool, const struct poolc_impl_type *base) {
     const struct poolc_impl_binding *held = pool->core.binding;
     bool has = held && (poolc_impl_is_same_type(&held->base->identity, &base->identity) ||
                         poolc_impl_is_same_type(&held->type->identity, &base->identity));
-    if (!has && first_time(&pool->logged, LOGGED_NO_BASE)) {
-        poolc_log(&pool->manager->options,
-                  "an update of %.80s was refused, because pool '%.150s' holds %.80s; bind it "
-                  "with poolc::prefab<T, %.80s>, or take the pool out of the group",
-                  base->name, pool->definition.name, type_name(&pool->prefab), base->name);
+    if (!has) {
+        log_once_for(pool, LOGGED_NO_BASE,
+                     "an update of %.80s was refused, because pool '%.150s' holds %.80s; bind it "
+                     "with poolc::prefab<T, %.80s>, or take the pool out of the group",
+                     base->name, pool->definition.name, type_name(&pool->prefab), base->name);
     }
     return has;
 }

@@ -213,7 +213,9 @@ POOLC_ALWAYS_INLINE found_slot take_slot(poolc_pool *pool, int priority, poolc_h
 static NEVER_INLINE void reject_acquire(poolc_pool *pool, int priority, poolc_acquired *out) {
     *out = (poolc_acquired){.result = POOLC_BUSY};
     if (priority < 0 || priority > POOLC_MAX_PRIORITY) {
-        poolc_log_priority(pool, priority);
+        log_once_for(pool, LOGGED_PRIORITY,
+                     "pool '%s' refused an acquire with priority %d; priorities are 0 to 7",
+                     pool->definition.name, priority);
         out->result = POOLC_BAD_ARGUMENT;
     } else if (pool->limit == 0 && pool->storage.occupied == 0) {
         poolc_record_acquire(pool, priority, TRACE_REFUSE, 0);

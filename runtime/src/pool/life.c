@@ -1,6 +1,5 @@
 #include "pool/life.h"
 
-#include "pool/messages.h"
 #include "pool/updates.h"
 
 #include <string.h>
@@ -168,7 +167,9 @@ NEVER_INLINE void poolc_watch_acquire(poolc_pool *pool, poolc_handle handle, int
     expose_instance(&pool->storage, poolc_get(pool->manager, handle), true);
     poolc_record_acquire(pool, priority, TRACE_ACQUIRE, (uint32_t)handle);
     if (live_count(pool) > pool->definition.max_count && may_pass_max_count(pool)) {
-        poolc_log_lifted(pool);
+        log_once_for(pool, LOGGED_LIFTED,
+                     "pool '%s' has gone above maxCount %lu, as POOLC_LIFT_LIMITS allows",
+                     pool->definition.name, (unsigned long)pool->definition.max_count);
         poolc_choose_path(pool);
     }
 }

@@ -5,23 +5,25 @@
 bool poolc_log_missing_advance(poolc_pool *pool) {
     bool starves = pool->timers.lifetime > 0 && !pool->manager->clock.has_advanced &&
                    pool->core.order.added > 0;
-    if (starves && first_time(&pool->logged, LOGGED_NO_ADVANCE)) {
-        poolc_log(&pool->manager->options,
-                  "pool '%s' has a lifetime, but nothing has expired because the game has never "
-                  "called poolc_advance; call it once in each frame",
-                  pool->definition.name);
+    if (starves) {
+        log_once_for(pool, LOGGED_NO_ADVANCE,
+                     "pool '%s' has a lifetime, but nothing has expired because the game has never "
+                     "called poolc_advance; call it once in each frame",
+                     pool->definition.name);
     }
     return starves;
 }
 
-// The pool or group that is full, as the subject of a message.
+// Fills a "%s '%s'" and then a "%lu" with the pool or the group that is full, and its limit.
+#define FULL_ONE(pool, group)                                                                      \
+    (group) ? "group" : "pool", (group) ? (group)->name : (pool)->definition.name,                 \
+        (unsigned long)((group) ? (group)->limit : (pool)->limit)
+
 static void log_full(poolc_pool *pool, pool_group *full_group, uint32_t bit, const char *what) {
     if (first_time(full_group ? &full_group->logged : &pool->logged, bit) &&
         !(full_group ? full_group->expect_full : pool->definition.expect_full)) {
         poolc_log(&pool->manager->options, "%s '%s' is full at maxCount %lu and %s",
-                  full_group ? "group" : "pool",
-                  full_group ? full_group->name : pool->definition.name,
-                  (unsigned long)(full_group ? full_group->limit : pool->limit), what);
+                  FULL_ONE(pool, full_group), what);
     }
 }
 
@@ -35,42 +37,27 @@ void poolc_log_eviction(poolc_pool *pool, pool_group *full_group) {
 
 void poolc_log_refusal(poolc_pool *pool, pool_group *full_group, int priority) {
     bool never_expires = poolc_log_missing_advance(pool);
-    if (!poolc_has_protected_victim(pool, full_group, priority)) {
-        if (!never_expires) {
-            log_full(pool, full_group, LOGGED_FULL,
-                     !full_group && pool->definition.eviction == POOLC_EVICT_NONE
-                         ? "refused an acquire; raise its maxCount, or set 'eviction: oldest'"
-                         : "refused an acquire; raise its maxCount, or check the priorities and "
-                           "'eviction'");
-        }
-    } else if (first_time(&pool->logged, LOGGED_PINNED)) {
-        poolc_log(
-            &pool->manager->options,
+    if (poolc_has_protected_victim(pool, full_group, priority)) {
+        log_once_for(
+            pool, LOGGED_PINNED,
             "pool '%.150s' refused an acquire: %s '%.150s' is full at maxCount %lu, and every "
             "instance that it could evict is pinned or being visited; pin fewer, or raise the "
             "maxCount",
-            pool->definition.name, full_group ? "group" : "pool",
-            full_group ? full_group->name : pool->definition.name,
-            (unsigned long)(full_group ? full_group->limit : pool->limit));
+            pool->definition.name, FULL_ONE(pool, full_group));
+    } else if (!never_expires) {
+        log_full(
+            pool, full_group, LOGGED_FULL,
+            !full_group && pool->definition.eviction == POOLC_EVICT_NONE
+                ? "refused an acquire; raise its maxCount, or set 'eviction: oldest'"
+                : "refused an acquire; raise its maxCount, or check the priorities and 'eviction'");
     }
 }
 
 void poolc_log_above_limit(poolc_pool *pool, const pool_group *full_group) {
-    if (first_time(&pool->logged, LOGGED_ABOVE_LIMIT)) {
-        poolc_log(&pool->manager->options,
-                  "pool '%.150s' has POOLC_NEVER_REFUSE and nothing could be evicted, so %s "
-                  "'%.150s' went above maxCount %lu; raise the maxCount",
-                  pool->definition.name, full_group ? "group" : "pool",
-                  full_group ? full_group->name : pool->definition.name,
-                  (unsigned long)(full_group ? full_group->limit : pool->limit));
-    }
-}
-
-void poolc_log_lifted(poolc_pool *pool) {
-    pool->logged |= LOGGED_LIFTED;
-    poolc_log(&pool->manager->options,
-              "pool '%s' has gone above maxCount %lu, as POOLC_LIFT_LIMITS allows",
-              pool->definition.name, (unsigned long)pool->definition.max_count);
+    log_once_for(pool, LOGGED_ABOVE_LIMIT,
+                 "pool '%.150s' has POOLC_NEVER_REFUSE and nothing could be evicted, so %s "
+                 "'%.150s' went above maxCount %lu; raise the maxCount",
+                 pool->definition.name, FULL_ONE(pool, full_group));
 }
 
 static const char *reason_for_busy(const poolc_pool *pool) {
@@ -89,24 +76,17 @@ static const char *reason_for_busy(const poolc_pool *pool) {
 }
 
 void poolc_log_failure(poolc_pool *pool, poolc_result result) {
-    const poolc_options *options = &pool->manager->options;
     const char *name = pool->definition.name;
-    if (result == POOLC_BUSY && first_time(&pool->logged, LOGGED_BUSY)) {
-        poolc_log(options, "pool '%s' refused an acquire from a hook: %s", name,
-                  reason_for_busy(pool));
-    } else if (result == POOLC_CREATE_FAILED && first_time(&pool->logged, LOGGED_CREATE)) {
-        poolc_log(options, "pool '%s' could not create an instance: on_create of '%.200s' failed",
-                  name, pool->prefab.id);
-    } else if (result == POOLC_NO_MEMORY && first_time(&pool->logged, LOGGED_MEMORY)) {
-        poolc_log(options, "pool '%s' could not grow past %lu instances: out of memory", name,
-                  (unsigned long)pool->storage.occupied);
-    }
-}
-
-void poolc_log_priority(poolc_pool *pool, int priority) {
-    if (first_time(&pool->logged, LOGGED_PRIORITY)) {
-        poolc_log(&pool->manager->options,
-                  "pool '%s' refused an acquire with priority %d; priorities are 0 to 7",
-                  pool->definition.name, priority);
+    if (result == POOLC_BUSY) {
+        log_once_for(pool, LOGGED_BUSY, "pool '%s' refused an acquire from a hook: %s", name,
+                     reason_for_busy(pool));
+    } else if (result == POOLC_CREATE_FAILED) {
+        log_once_for(pool, LOGGED_CREATE,
+                     "pool '%s' could not create an instance: on_create of '%.200s' failed", name,
+                     pool->prefab.id);
+    } else if (result == POOLC_NO_MEMORY) {
+        log_once_for(pool, LOGGED_MEMORY,
+                     "pool '%s' could not grow past %lu instances: out of memory", name,
+                     (unsigned long)pool->storage.occupied);
     }
 }

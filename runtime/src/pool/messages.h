@@ -9,16 +9,10 @@ POOLC_PRIVATE void poolc_log_eviction(poolc_pool *pool, pool_group *full_group);
 POOLC_PRIVATE void poolc_log_refusal(poolc_pool *pool, pool_group *full_group, int priority);
 POOLC_PRIVATE void poolc_log_above_limit(poolc_pool *pool, const pool_group *full_group);
 
-/// The pool has gone above a maxCount that is lifted.
-POOLC_PRIVATE void poolc_log_lifted(poolc_pool *pool);
-
 /// For any other result of an acquire or a create.
 POOLC_PRIVATE void poolc_log_failure(poolc_pool *pool, poolc_result result);
 
 /// True, and logged, if the pool's lives cannot expire because the clock has never been advanced.
 POOLC_PRIVATE bool poolc_log_missing_advance(poolc_pool *pool);
-
-/// For a priority that is out of range.
-POOLC_PRIVATE void poolc_log_priority(poolc_pool *pool, int priority);
 
 #endif

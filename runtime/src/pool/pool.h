@@ -270,6 +270,9 @@ static inline void log_once(poolc_manager *manager, uint32_t bit, const char *me
     }
 }
 
+#define log_once_for(pool, bit, ...)                                                               \
+    (first_time(&(pool)->logged, bit) ? poolc_log(&(pool)->manager->options, __VA_ARGS__) : (void)0)
+
 // A slot, with its pool and block at hand.
 typedef struct {
     poolc_pool *pool;
