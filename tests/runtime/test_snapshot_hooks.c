@@ -181,7 +181,8 @@ TEST(the_hooks_of_a_restore_cannot_change_the_manager) {
     assert_saves(snapshot);
 }
 
-// Each create, or each allocation, of one restore fails in turn.
+// Each create, or each allocation, of one restore fails in turn. A failed restore may keep larger
+// tables, so each try starts with a new manager.
 static void fail_each(long *countdown, poolc_result expected) {
     const char *pools = "{name: a, maxCount: 9}, {name: b, maxCount: unlimited},"
                         "{name: c, maxCount: unlimited, prefab: plain, lifetime: 1s}";
@@ -190,14 +191,20 @@ static void fail_each(long *countdown, poolc_result expected) {
         take(poolc_pool_at(f.manager, NULL, i % 3));
     }
     blob saved = take_snapshot();
-    load_saving_lives(
-        "{name: a, maxCount: 2}, {name: b, maxCount: 3}, {name: c, maxCount: 3, prefab: plain}");
-    assert_ok(reload(pools));
-    poolc_acquired kept = poolc_acquire(find("b"));
-    take(find("c"));
-    blob before = take_snapshot();
+    saved.bytes = memcpy(test_malloc(saved.size), saved.bytes, saved.size);
     long nth = 0;
-    while (*countdown = ++nth, f.journal[0] = '\0', restore_snapshot(saved) != POOLC_OK) {
+    for (;;) {
+        load_saving_lives("{name: a, maxCount: 2}, {name: b, maxCount: 3}, {name: c, maxCount: 3, "
+                          "prefab: plain}");
+        assert_ok(reload(pools));
+        poolc_acquired kept = poolc_acquire(find("b"));
+        take(find("c"));
+        blob before = take_snapshot();
+        *countdown = ++nth;
+        f.journal[0] = '\0';
+        if (restore_snapshot(saved) == POOLC_OK) {
+            break;
+        }
         assert_int_equal(f.error.code, expected);
         assert_null(strpbrk(f.journal, "Arexc"));
         assert_int_equal(f.creates - f.destroys, 1);
@@ -206,6 +213,7 @@ static void fail_each(long *countdown, poolc_result expected) {
     }
     assert_true(nth > 10 && *countdown == 1);
     assert_saves(saved);
+    test_free(saved.bytes);
 }
 
 TEST(a_failed_create_undoes_the_others_and_changes_nothing) {

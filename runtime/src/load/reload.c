@@ -17,10 +17,6 @@ typedef struct {
 
 // ---- Planning ----
 
-static bool is_new(const poolc_pool *pool) {
-    return pool->number >= pool->manager->pool_count;
-}
-
 static uint32_t planned_slots(const poolc_pool *pool) {
     const poolc_definition *next = &pool->plan.definition;
     return slots_to_reserve(next, limit_for(pool->manager, next->max_count));
@@ -52,9 +48,11 @@ static bool make_plan(load_plan *plan, poolc_manager *manager, const void *blob,
 static bool reserve(const load_plan *plan, poolc_error *error) {
     for (uint32_t i = 0; i < plan->catalog->declared; i++) {
         poolc_pool *pool = plan->catalog->pools[i];
-        if (pool->plan.bound &&
-            !(is_new(pool) ? poolc_memory_take_slab : poolc_memory_reserve)(
-                &pool->storage, pool->plan.bound->layout, planned_slots(pool))) {
+        const bound_prefab *bound = pool->plan.bound;
+        if (bound &&
+            !(pool->has_had_prefab
+                  ? poolc_memory_reserve(&pool->storage, planned_slots(pool))
+                  : poolc_memory_take_slab(&pool->storage, bound->layout, planned_slots(pool)))) {
             return poolc_fail(error, POOLC_NO_MEMORY,
                               "out of memory for pool '%s'; lower its maxCount or prewarm, or give "
                               "the allocator what poolc_load_size asks for",
@@ -75,8 +73,10 @@ void poolc_free_unneeded(poolc_manager *manager) {
 static void cancel(const load_plan *plan) {
     poolc_manager *manager = plan->manager;
     for (uint32_t i = 0; plan->catalog && i < plan->catalog->count; i++) {
-        if (is_new(plan->catalog->pools[i])) {
-            poolc_memory_free(&plan->catalog->pools[i]->storage);
+        poolc_pool *pool = plan->catalog->pools[i];
+        if (!pool->has_had_prefab) { // Its next slab may be for another type.
+            poolc_memory_free(&pool->storage);
+            poolc_storage_init(&pool->storage, &manager->handles, pool);
         }
     }
     poolc_free_unneeded(manager);

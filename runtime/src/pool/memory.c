@@ -194,17 +194,6 @@ static bool make_blocks(storage *store, uint32_t count) {
     return true;
 }
 
-static void unmake_blocks(storage *store, uint32_t count) {
-    while (store->made_blocks > count) {
-        slot_block *block = store->core.blocks[--store->made_blocks];
-        reset_memory(store, block);
-        if (slots_in_slab(store, block->first_slot) == 0) {
-            deallocate_for(store, block, sizeof *block);
-            store->handles->blocks--;
-        }
-    }
-}
-
 // A pool's last reserved block is cut to fit. After a short block, as when a pool grows or its
 // maxCount has been raised, the next at least doubles the pool, so that there are few short ones.
 static uint32_t capacity_after(uint32_t open_slots, uint32_t reserved) {
@@ -266,7 +255,12 @@ bool poolc_memory_take_slab(storage *store, instance_layout layout, uint32_t slo
 
 void poolc_memory_free(storage *store) {
     POOLC_ASSERT(store->occupied == 0);
-    unmake_blocks(store, 0);
+    for (uint32_t number = 0; number < store->made_blocks; number++) {
+        reset_memory(store, store->core.blocks[number]);
+        if (number >= blocks_for(store->slab.slot_count)) {
+            deallocate_for(store, store->core.blocks[number], sizeof(slot_block));
+        }
+    }
     free_arrays(store, store);
     store->handles->blocks -= blocks_for(store->slab.slot_count);
     deallocate_for(store, store->slab.start,
@@ -287,11 +281,7 @@ bool poolc_memory_reserve_after(storage *store, block_extent open, uint32_t rese
     return allocated;
 }
 
-bool poolc_memory_reserve(storage *store, instance_layout layout, uint32_t reserved) {
-    if (store->used_blocks == 0 && store->reserved_blocks == 0) {
-        unmake_blocks(store, 0); // A reload that failed may have made them for another type.
-    }
-    store->layout = layout;
+bool poolc_memory_reserve(storage *store, uint32_t reserved) {
     bool allocated =
         poolc_memory_reserve_after(store, poolc_memory_open_extent(store, UINT32_MAX), reserved);
     uint32_t count = poolc_memory_open_extent(store, reserved).blocks;
@@ -312,8 +302,5 @@ void poolc_memory_set_limits(storage *store, uint32_t reserved, bool grows) {
         free_memory(store, block->spare_memory, block->spare_slots);
         block->spare_memory = NULL;
         poolc_memory_give_back(store, block);
-    }
-    if (can_deallocate(options_of(store))) {
-        unmake_blocks(store, larger(store->used_blocks, store->reserved_blocks));
     }
 }

@@ -66,10 +66,9 @@ typedef struct {
     bool grows;
     uint32_t reserved_slots;  // Those that must need no allocation: the maxCount, or the prewarm.
     uint32_t reserved_blocks; // The blocks that those slots take, open or not.
-    uint32_t made_blocks;     // Entries of `core.blocks` that are valid. Not all need be open.
-    uint32_t used_blocks;     // The most that have been open. A loop may still point at these.
-    uint32_t array_capacity;  // In slots.
-    void *own_arrays;         // NULL while the arrays are in the slab.
+    uint32_t made_blocks;    // The valid entries of `core.blocks`, open or not. They last for good.
+    uint32_t array_capacity; // In slots.
+    void *own_arrays;        // NULL while the arrays are in the slab.
     instance_layout layout;
     struct {
         void *start;
@@ -120,8 +119,8 @@ POOLC_PRIVATE block_extent poolc_memory_open_extent(const storage *store, uint32
 
 // The next four are false if out of memory.
 
-/// Gives a new pool its slots and arrays in one allocation, and touches none of it. The table of
-/// handles must then be given room for its blocks.
+/// Gives a pool that has no memory its slots and arrays in one allocation, and touches none of it.
+/// The table of handles must then be given room for its blocks.
 POOLC_PRIVATE bool poolc_memory_take_slab(storage *store, instance_layout layout,
                                           uint32_t slot_count);
 
@@ -134,7 +133,7 @@ POOLC_PRIVATE bool poolc_memory_reserve_after(storage *store, block_extent open,
 POOLC_PRIVATE bool poolc_memory_reserve_block(storage *store, slot_block *block, uint32_t capacity);
 
 /// All that a pool needs in order to fill `reserved` slots without allocating.
-POOLC_PRIVATE bool poolc_memory_reserve(storage *store, instance_layout layout, uint32_t reserved);
+POOLC_PRIVATE bool poolc_memory_reserve(storage *store, uint32_t reserved);
 
 POOLC_PRIVATE void poolc_memory_use_spare(storage *store, slot_block *block);
 

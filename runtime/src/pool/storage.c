@@ -49,7 +49,6 @@ static slot_block *open_block(storage *store, uint32_t capacity) {
     if (number % 64 == 0) {
         store->with_vacancy.words[number / 64] = store->core.with_idle.words[number / 64] = 0;
     }
-    store->used_blocks += number == store->used_blocks;
     store->open_slots += capacity;
     store->core.blocks[number]->capacity = (uint8_t)capacity;
     return store->core.blocks[number];
