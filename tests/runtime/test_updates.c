@@ -297,6 +297,27 @@ TEST(a_list_that_cannot_be_allocated_is_an_error_and_the_next_update_is_whole) {
     assert_int_equal(count, 105);
 }
 
+// Each nested update finds a longer list, and then one that is mostly of ended lives.
+static void grow_and_shrink_the_list(int64_t number, poolc_handle handle) {
+    size_t count = 0;
+    for (uint32_t more = 50; more <= 200 && number != 2; more *= 2) {
+        fill(b, handles + 5, more);
+        assert_ok(poolc_update_group(f.manager, "g", 0, count_visit, &count));
+        for (uint32_t i = 0; i < more; i++) {
+            assert_ok(poolc_release(f.manager, handles[5 + i]));
+        }
+        poolc_release(f.manager, handle);
+        assert_ok(poolc_update_group(f.manager, "g", 0, count_visit, &count));
+    }
+}
+
+TEST(an_update_keeps_its_place_when_one_visit_moves_the_list_several_times) {
+    load_five();
+    assert_update(NULL, 0, grow_and_shrink_the_list, "01234");
+    load_five();
+    assert_update(NULL, POOLC_NEWEST_FIRST, grow_and_shrink_the_list, "43210");
+}
+
 static void release_both_neighbours(void *instance, poolc_handle handle, void *count) {
     int64_t number = ((Thing *)instance)->value;
     ++*(size_t *)count;
@@ -467,5 +488,6 @@ RUN(CASE(a_nested_update_does_not_pay_for_the_lives_that_have_ended),
     CASE(a_game_may_unload_after_a_longjmp_out_of_a_visit),
     CASE(only_the_first_update_of_a_bounded_pool_allocates_and_it_keeps_at_most_48_bytes_a_slot),
     CASE(a_list_that_cannot_be_allocated_is_an_error_and_the_next_update_is_whole),
+    CASE(an_update_keeps_its_place_when_one_visit_moves_the_list_several_times),
     CASE(releasing_neighbours_takes_linear_time_in_an_update_and_in_a_walk),
     CASE(a_long_chain_of_arrivals_in_a_large_pool_takes_linear_time))

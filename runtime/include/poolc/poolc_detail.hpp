@@ -562,8 +562,9 @@ POOLC_IMPL_FORCE_INLINE poolc_result visit_list(poolc_impl_manager *manager, poo
     }
     poolc_impl_update state;
     Update running(manager, state, list, flags);
-    while (const poolc_impl_listed *next = poolc_impl_next_visit(manager, &state, flags)) {
-        if (auto *object = find(*next)) {
+    const poolc_impl_listed *next = state.next;
+    while (const poolc_impl_listed *life = poolc_impl_next_visit(manager, &state, &next, flags)) {
+        if (auto *object = find(*life)) {
             visit(*object);
         }
     }

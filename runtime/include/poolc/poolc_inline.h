@@ -334,6 +334,7 @@ POOLC_IMPL_FUNCTION void poolc_impl_begin_update(struct poolc_impl_manager *mana
     update->guard.next = manager->guards[POOLC_IMPL_UPDATES];
     update->guard.handle = 0;
     update->list = list;
+    update->has_moved = false;
     update->next = flags == POOLC_NEWEST_FIRST ? list->end : list->lives;
     update->last = flags == POOLC_NEWEST_FIRST ? list->lives : list->end;
     update->stop = prefetches ? update->next : update->last;
@@ -356,21 +357,23 @@ POOLC_IMPL_FUNCTION void poolc_impl_prefetch(struct poolc_impl_update *update, p
     update->stop = update->next + batch * step;
 }
 
-// The next life to visit, or NULL. A visit may move the list or the lives in it, so each step reads
-// the update again.
+// The next life to visit, or NULL. `next` is a copy of the update's that can stay in a register.
 POOLC_IMPL_FUNCTION const struct poolc_impl_listed *
 poolc_impl_next_visit(const struct poolc_impl_manager *manager, struct poolc_impl_update *update,
-                      unsigned flags) {
+                      const struct poolc_impl_listed **next, unsigned flags) {
     bool is_backward = flags == POOLC_NEWEST_FIRST;
     for (;;) {
-        if (POOLC_IMPL_UNLIKELY(update->next == update->stop)) {
+        if (POOLC_IMPL_UNLIKELY(*next == update->stop)) {
             if (update->next == update->last &&
                 !(flags == POOLC_WITH_ARRIVALS && poolc_impl_take_arrivals(update))) {
                 return NULL;
             }
             poolc_impl_prefetch(update, is_backward ? -1 : 1);
+            update->has_moved = false;
+            *next = update->next;
         }
-        const struct poolc_impl_listed *life = is_backward ? --update->next : update->next++;
+        const struct poolc_impl_listed *life = is_backward ? --*next : (*next)++;
+        update->next = *next;
         if (POOLC_IMPL_LIKELY(manager->handles[(uint32_t)life->handle] == life->handle)) {
             update->guard.handle = life->handle;
             return life;
@@ -474,9 +477,9 @@ POOLC_IMPL_FUNCTION poolc_result poolc_impl_run_update(struct poolc_impl_manager
     }
     struct poolc_impl_update update;
     poolc_impl_begin_update(manager, &update, list, flags);
-    for (const struct poolc_impl_listed *next;
-         (next = poolc_impl_next_visit(manager, &update, flags)) != NULL;) {
-        visit(next->instance, next->handle, user);
+    for (const struct poolc_impl_listed *next = update.next, *life;
+         (life = poolc_impl_next_visit(manager, &update, &next, flags)) != NULL;) {
+        visit(life->instance, life->handle, user);
     }
     poolc_impl_end_update(manager, &update);
     return poolc_impl_update_result(list, flags);

@@ -166,6 +166,7 @@ struct poolc_impl_update {
     // Places between the list's entries. It goes from `next` to `last`, in either direction, and
     // has more to do than step only at `stop`.
     const struct poolc_impl_listed *next, *stop, *last;
+    bool has_moved; // The list has moved, and `stop` is what the loop still takes for `next`.
 };
 
 enum poolc_impl_life { POOLC_IMPL_STILL_LIVE, POOLC_IMPL_RELEASED, POOLC_IMPL_DISCARDED };

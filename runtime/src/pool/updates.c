@@ -35,6 +35,14 @@ static running_update *update_of(const life_list *list, running_update *update) 
     return update;
 }
 
+// Makes its loop stop at the next step, and go on from there.
+static void move_update(running_update *update, const listed_life *next, const listed_life *last) {
+    update->stop = update->has_moved ? update->stop : update->next;
+    update->has_moved = true;
+    update->next = next;
+    update->last = last;
+}
+
 // ---- Dropping lives from a list ----
 
 static bool has_ended(const poolc_handle *handles, listed_life listed) {
@@ -55,9 +63,8 @@ static void drop_ended(life_list *list) {
     const poolc_manager *manager = manager_of_list(list);
     for (running_update *update = innermost_update(manager);
          (update = update_of(list, update)) != NULL; update = outer_update(update)) {
-        update->next = place_without_ended(list, update->next);
-        update->stop = place_without_ended(list, update->stop);
-        update->last = place_without_ended(list, update->last);
+        move_update(update, place_without_ended(list, update->next),
+                    place_without_ended(list, update->last));
     }
     const poolc_handle *handles = manager->core.handles;
     listed_life *kept = list->lives;
@@ -113,9 +120,8 @@ static bool grow_list(life_list *list, uint64_t needed) {
     }
     for (running_update *update = innermost_update(manager);
          (update = update_of(list, update)) != NULL; update = outer_update(update)) {
-        update->next = grown + (update->next - list->lives);
-        update->stop = grown + (update->stop - list->lives);
-        update->last = grown + (update->last - list->lives);
+        move_update(update, grown + (update->next - list->lives),
+                    grown + (update->last - list->lives));
     }
     size_t length = list_length(list);
     if (list->lives) {
