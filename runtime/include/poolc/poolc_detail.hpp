@@ -202,31 +202,27 @@ template <class Stored, class Base> void *find_base(void *instance) {
     }
 }
 
-template <class Stored, class Base> poolc_impl_binding make_binding() {
-    poolc_impl_binding made = {&type_of<Stored>,
-                               &type_of<Base>,
-                               Layout<Stored>::object_at,
-                               Layout<Stored>::has_stamp ? Layout<Stored>::stamp_at : 0,
-                               0,
-                               nullptr};
+template <class Stored, class Base> bool starts_with_base() {
     if constexpr (Layout<Stored>::is_any || is_virtual_base<Stored, Base>) {
-        made.find_base = find_base<Stored, Base>;
+        return false;
     } else {
         // This cast only adds the offset, so any aligned address will do.
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
         Stored *somewhere = reinterpret_cast<Stored *>(alignof(Stored));
-        made.base_at =
-            reinterpret_cast<uintptr_t>(static_cast<Base *>(somewhere)) - alignof(Stored);
+        return static_cast<void *>(static_cast<Base *>(somewhere)) == somewhere;
     }
-    return made;
 }
 
 template <class Stored, class Base> POOLC_IMPL_HIDDEN poolc_impl_binding *binding_of() {
-    static poolc_impl_binding binding = make_binding<Stored, Base>();
+    static poolc_impl_binding binding = {
+        &type_of<Stored>, &type_of<Base>, Layout<Stored>::object_at,
+        Layout<Stored>::has_stamp ? Layout<Stored>::stamp_at : 0,
+        starts_with_base<Stored, Base>() ? nullptr : find_base<Stored, Base>};
     return &binding;
 }
 
-// As object_in, for a binding whose base is Base.
+// As object_in, for a binding whose base is Base. Adding an offset from the binding would make a
+// virtual call wait for that to load.
 template <class Base>
 POOLC_IMPL_FORCE_INLINE Base *base_in(const poolc_impl_binding &binding, void *instance,
                                       poolc_handle handle) {
@@ -238,8 +234,7 @@ POOLC_IMPL_FORCE_INLINE Base *base_in(const poolc_impl_binding &binding, void *i
         return nullptr;
     }
     return __builtin_launder(static_cast<Base *>(
-        POOLC_IMPL_LIKELY(!binding.find_base) ? static_cast<char *>(instance) + binding.base_at
-                                              : binding.find_base(instance)));
+        POOLC_IMPL_LIKELY(!binding.find_base) ? instance : binding.find_base(instance)));
 }
 
 // ---- From a handle to an object ----

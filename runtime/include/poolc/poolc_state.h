@@ -122,8 +122,7 @@ struct poolc_impl_binding {
     const struct poolc_impl_type *type, *base;
     size_t object_at;                   // 0 unless it is an Any.
     size_t stamp_at;                    // 0 if it has no stamp.
-    size_t base_at;                     // Unless the base is virtual or in an Any,
-    void *(*find_base)(void *instance); // where this finds it.
+    void *(*find_base)(void *instance); // NULL if the base starts the instance.
 };
 
 // Which code serves a pool. A plain pool uses no feature that the inline calls lack. A ranked
