@@ -529,25 +529,6 @@ class LoopGuard : public poolc_impl_loop {
     }
 };
 
-// An exception from a visit ends the update through this destructor.
-class Update {
-  public:
-    POOLC_IMPL_FORCE_INLINE Update(poolc_impl_manager *manager, poolc_impl_update &update,
-                                   poolc_impl_list &list, unsigned flags)
-        : manager_(manager), update_(update) {
-        poolc_impl_begin_update(manager, &update, &list, flags);
-    }
-    Update(const Update &) = delete;
-    Update &operator=(const Update &) = delete;
-    POOLC_IMPL_FORCE_INLINE ~Update() {
-        poolc_impl_end_update(manager_, &update_);
-    }
-
-  private:
-    poolc_impl_manager *manager_;
-    poolc_impl_update &update_;
-};
-
 // `find` gives the object of a listed life, or null.
 template <class Find, class Visit>
 POOLC_IMPL_FORCE_INLINE poolc_result visit_list(poolc_impl_manager *manager, poolc_impl_list &list,
@@ -556,7 +537,14 @@ POOLC_IMPL_FORCE_INLINE poolc_result visit_list(poolc_impl_manager *manager, poo
         return POOLC_OK;
     }
     poolc_impl_update state;
-    Update running(manager, state, list, flags);
+    poolc_impl_begin_update(manager, &state, &list, flags);
+    const struct Ending { // It also ends the update if a visit throws.
+        poolc_impl_manager *owner;
+        poolc_impl_update *update;
+        POOLC_IMPL_FORCE_INLINE ~Ending() {
+            poolc_impl_end_update(owner, update);
+        }
+    } ending{manager, &state};
     const poolc_impl_listed *next = state.next;
     while (const poolc_impl_listed *life = poolc_impl_next_visit(manager, &state, &next, flags)) {
         if (auto *object = find(*life)) {

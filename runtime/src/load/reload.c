@@ -232,10 +232,8 @@ static void set_limit(poolc_manager *manager, const char *name, uint32_t *limit,
             of_group ? "group" : "pool", name, (unsigned long)max_count, of_group);
     } else if (is_between_frames(manager, "set a limit", error)) {
         *limit = max_count;
-        if (poolc_apply_blob(manager, manager->catalog->blob.bytes,
-                             (size_t)manager->catalog->blob.size, error)) {
-            poolc_prewarm_unless_deferred(manager, NULL);
-        } else {
+        const blob_view *blob = &manager->catalog->blob;
+        if (poolc_reload(manager, blob->bytes, (size_t)blob->size, error) != POOLC_OK) {
             *limit = before;
         }
     }
