@@ -50,7 +50,6 @@ typedef struct {
     size_t spared_count;
     bool ending_expires;
     bool advancing;
-    uint64_t frame_start; // The number of the latest advance record, among all records.
 } player;
 
 static bool play_next(player *p);
@@ -110,11 +109,6 @@ static void on_acquire(const poolc_event *event) {
     count_return(p->work, event->instance);
 }
 
-// An expiry makes room in all the pools under a cap.
-static uint64_t *latest_expiry(subject *pool) {
-    return &(pool->cap ? pool->cap : pool)->in_recording.expired_in;
-}
-
 static void on_release(const poolc_event *event) {
     player *p = event->user;
     replayed_life *ended = event->instance;
@@ -122,8 +116,8 @@ static void on_release(const poolc_event *event) {
     poolc_reason reason = is_recorded && p->ending_expires ? POOLC_EXPIRED : event->reason;
     if (reason == POOLC_EVICTED) {
         count_loss(ended->pool, p->acquirer);
-    } else if (reason == POOLC_EXPIRED) {
-        *latest_expiry(ended->pool) = p->frame_start;
+    } else if (reason == POOLC_EXPIRED && p->reader->version == 1 && p->work->finds_demand) {
+        ended->pool->doubts |= DOUBT_VERSION_1;
     }
     count_death(p->work, ended, reason);
     if (is_recorded) {
@@ -343,24 +337,16 @@ static void begin_clear(const player *p, subject *pool, bool by_game) {
     }
 }
 
-static void note_pool_call(const player *p, subject *pool, const trace_record *record) {
-    note_caller(p, pool);
-    if (record->may_be_in_hook && p->work->finds_demand && p->frame_start > 0 &&
-        *latest_expiry(pool) == p->frame_start) {
-        pool->doubts |= DOUBT_VERSION_1;
-    }
-}
-
 static bool play_on_pool(player *p, subject *pool, const trace_record *record) {
     switch (record->kind) {
     case TRACE_ACQUIRE:
     case TRACE_REFUSE:
     case TRACE_BUSY:
-        note_pool_call(p, pool, record);
+        note_caller(p, pool);
         return play_acquire(p, pool, record);
     case TRACE_CLEAR:
     case TRACE_RETIRE:
-        note_pool_call(p, pool, record);
+        note_caller(p, pool);
         begin_clear(p, pool, record->kind == TRACE_CLEAR);
         break;
     case TRACE_END_OF_CLEAR:
@@ -455,7 +441,6 @@ static void finish_advance(player *p) {
 
 static bool play_advance(player *p, uint64_t step) {
     p->work->at.nanoseconds += min_of(step, UINT64_MAX - p->work->at.nanoseconds);
-    p->frame_start = p->work->at.records;
     p->advancing = poolc_begin_advance(p->manager, step);
     return p->advancing || bad_record(p);
 }

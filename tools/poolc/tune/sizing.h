@@ -37,7 +37,7 @@ enum {
     DOUBT_FULL = 4,          ///< It was full while recording, so the game may have held back.
     DOUBT_COUNTED = 8,       ///< The game evicted, and stayed at the maxCount that it ran with.
     DOUBT_LIFETIME = 16,     ///< It was recorded with another lifetime.
-    DOUBT_VERSION_1 = 32,    ///< A hook may have used it before an expiry in the same frame.
+    DOUBT_VERSION_1 = 32,    ///< It had an expiry, and a hook may have used it before that.
     DOUBT_SLOT_HOOKS = 64,   ///< It was used by on_create or on_destroy.
     DOUBT_NESTING = 128,     ///< Its hooks or its spared lives were more than the replay follows.
     DOUBT_HOOKS = 256,       ///< It was used by the hooks of a pool that loses, or is in doubt.
@@ -119,7 +119,6 @@ typedef struct subject {
         bool has_max_count;
         bool has_other_lifetime, had_other_lifetime; ///< Now, and at any acquire so far.
         uint64_t clears;
-        uint64_t expired_in; ///< The latest frame in which an expiry made room in it.
     } in_recording;
 
     // advice.c and bytes.c conclude these.

@@ -243,7 +243,6 @@ bool trace_next_is(trace_reader *reader, trace_kind kind) {
 // until their effect matters.
 static void convert_version_1(trace_reader *reader, trace_record *record) {
     record->may_precede_timers = record->kind < TRACE_ADVANCE || record->kind > TRACE_RECYCLE;
-    record->may_be_in_hook = true;
     if (record->kind == TRACE_CLEAR || record->kind == TRACE_RETIRE) {
         reader->queued = (trace_record){.kind = TRACE_END_OF_CLEAR, .a = record->a};
     } else if (record->kind == TRACE_RECYCLE) {

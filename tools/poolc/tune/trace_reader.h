@@ -14,7 +14,6 @@ typedef struct {
     const char *text; ///< A name or a label. Valid until the next record is read.
     /// It may have been made while an advance was running its timers, also outside a marked hook.
     bool may_precede_timers;
-    bool may_be_in_hook; ///< Its recording does not mark hooks.
 } trace_record;
 
 typedef struct {
