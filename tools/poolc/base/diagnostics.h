@@ -15,7 +15,7 @@ typedef struct {
     const char *path; ///< Used in diagnostics only.
     const char *text; ///< UTF-8, without a byte order mark. Need not end in a NUL.
     size_t size;
-    const char *mark; ///< The byte order mark that the file had, in its own encoding, or NULL.
+    const char *mark; ///< The byte order mark that the file had, in its own encoding, or "".
 } source;
 
 static inline span source_text(const source *file) {

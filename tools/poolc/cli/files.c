@@ -63,34 +63,34 @@ void read_up_to(invocation *call, const char *path, FILE *file, uint64_t most, b
     }
 }
 
-#define UTF16_LITTLE "\xFF\xFE"
-#define UTF16_BIG "\xFE\xFF"
+static const char *const marks[] = {
+    [UTF_8] = BYTE_ORDER_MARK, [UTF_16LE] = "\xFF\xFE", [UTF_16BE] = "\xFE\xFF"};
+
+static encoding encoding_of(span text) {
+    return starts_with(text, marks[UTF_16LE])   ? UTF_16LE
+           : starts_with(text, marks[UTF_16BE]) ? UTF_16BE
+                                                : UTF_8;
+}
 
 // Only this and `encode` know of encodings. Broken UTF-16 is left as it is, and is then refused as
 // any other bytes that are not UTF-8 are.
-static source decode(const char *path, const buffer *bytes) {
-    span text = buffer_span(bytes);
+static source decode(const char *path, buffer bytes) {
+    span text = buffer_span(&bytes);
     buffer decoded = {0};
-    const char *mark = starts_with(text, UTF16_LITTLE) ? UTF16_LITTLE
-                       : starts_with(text, UTF16_BIG)  ? UTF16_BIG
-                                                       : NULL;
-    if (mark && system_decode_utf16(bytes->data, bytes->size, &decoded)) {
+    encoding from = encoding_of(text);
+    if (from != UTF_8 && system_convert(from, UTF_8, bytes, &decoded)) {
         text = buffer_span(&decoded);
     }
-    if (take_prefix(&text, BYTE_ORDER_MARK) && !mark) {
-        mark = BYTE_ORDER_MARK;
-    }
+    const char *mark = take_prefix(&text, BYTE_ORDER_MARK) ? marks[from] : "";
     return (source){path, text.at, span_size(text), mark};
 }
 
 // False if the system cannot.
-static bool encode(const source *original, buffer *text, buffer *out) {
-    buffer_text(out, original->mark ? original->mark : "");
-    if (out->size == strlen(UTF16_BIG)) {
-        return system_encode_utf16(text->data, text->size, strcmp(out->data, UTF16_BIG) == 0, out);
-    }
-    buffer_add(out, text->data, text->size);
-    return true;
+static bool encode(const source *original, buffer text, buffer *out) {
+    encoding to = encoding_of(span_of(original->mark));
+    buffer_text(out, original->mark);
+    buffer_add(out, text.data, to == UTF_8 ? text.size : 0);
+    return to == UTF_8 || system_convert(UTF_8, to, text, out);
 }
 
 static source read_source(invocation *call, const char *path) {
@@ -105,7 +105,7 @@ static source read_source(invocation *call, const char *path) {
         fail_run(call, EXIT_BAD_INPUT, name, "the file is larger than the limit of %d MiB",
                  LARGEST_SOURCE >> 20);
     }
-    return decode(name, &bytes);
+    return decode(name, bytes);
 }
 
 source *read_operands(invocation *call) {
@@ -282,8 +282,8 @@ static void write_temporary(invocation *call, pending_output *next) {
     }
     FILE *stream = NULL;
     for (unsigned attempt = 0; !stream; attempt++) {
-        next->temporary = formatted("%.*s.poolc-%lu-%u-%s.tmp", (int)(name - target), target,
-                                    system_process_id(), attempt, short_name.at);
+        next->temporary =
+            formatted("%.*s.poolc-%u-%s.tmp", (int)(name - target), target, attempt, short_name.at);
         stream = create_unfinished(call, next->temporary);
         if (!stream && errno != EEXIST) {
             io_error(call, next->file.path, "write", errno);
@@ -309,8 +309,8 @@ static void replace_files(invocation *call, pending_output *files, pending_outpu
         if (each->temporary && !system_replace(each->temporary, each->target)) {
             io_error(call, each->file.path, "write", errno);
         }
+        call->unfinished = each->temporary ? call->unfinished->next : call->unfinished;
     }
-    call->unfinished = NULL;
     system_hold_interrupts(false);
 }
 
@@ -344,7 +344,7 @@ void replace_sources(invocation *call, const source *files, buffer *texts, size_
                 "the file is read-only, so no file was changed; make it writable, or check it out");
         }
         buffer bytes = {0};
-        if (!encode(&files[i], &texts[i], &bytes)) {
+        if (!encode(&files[i], texts[i], &bytes)) {
             io_error(call, files[i].path, "encode", errno);
         }
         *end++ = (pending_output){.file = {.path = files[i].path, .bytes = buffer_span(&bytes)}};

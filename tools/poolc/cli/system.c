@@ -61,27 +61,17 @@ char **system_start(int argc, system_char **argv) {
     return arguments;
 }
 
-bool system_decode_utf16(char *bytes, size_t size, buffer *out) {
-    int count = (int)(size / 2);
-    wchar_t *wide = copy_of(bytes, size);
-    if (wide[0] == 0xFFFE) {
-        _swab((char *)wide, (char *)wide, 2 * count);
-    }
-    int written =
-        WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, wide, count,
-                            buffer_reserve(out, 3 * (size_t)count), 3 * count, NULL, NULL);
+bool system_convert(encoding from, encoding to, buffer text, buffer *out) {
+    int size = (int)text.size, room = 2 * size;
+    char *bytes = copy_of(text.data, text.size), *end = buffer_reserve(out, (size_t)room);
+    _swab(bytes, bytes, from == UTF_16BE ? size : 0);
+    int written = from == UTF_8
+                      ? 2 * MultiByteToWideChar(CP_UTF8, 0, bytes, size, (void *)end, size)
+                      : WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, (void *)bytes, size / 2,
+                                            end, room, NULL, NULL);
+    _swab(end, end, to == UTF_16BE ? written : 0);
     out->size += (size_t)written;
-    return written > 0 && size % 2 == 0;
-}
-
-bool system_encode_utf16(char *text, size_t size, bool big_endian, buffer *out) {
-    wchar_t *wide = new_memory(size * sizeof *wide);
-    int count = MultiByteToWideChar(CP_UTF8, 0, text, (int)size, wide, (int)size);
-    if (big_endian) {
-        _swab((char *)wide, (char *)wide, 2 * count);
-    }
-    buffer_add(out, (const char *)wide, (size_t)count * sizeof *wide);
-    return count > 0;
+    return written > 0 && (from == UTF_8 || size % 2 == 0);
 }
 
 // msvcrt's _wfopen does not know the mode "x".
@@ -179,10 +169,6 @@ void system_sleep(unsigned milliseconds) {
     Sleep(milliseconds);
 }
 
-unsigned long system_process_id(void) {
-    return GetCurrentProcessId();
-}
-
 void system_hold_interrupts(bool hold) {
     SetConsoleCtrlHandler(NULL, hold);
 }
@@ -214,25 +200,18 @@ char **system_start(int argc, system_char **argv) {
 }
 
 // No text takes more than twice its size in the other encoding.
-static bool convert(const char *from, const char *to, char *bytes, size_t size, buffer *out) {
-    iconv_t converter = iconv_open(to, from);
+bool system_convert(encoding from, encoding to, buffer text, buffer *out) {
+    const char *names[] = {[UTF_8] = "UTF-8", [UTF_16LE] = "UTF-16LE", [UTF_16BE] = "UTF-16BE"};
+    iconv_t converter = iconv_open(names[to], names[from]);
     if ((intptr_t)converter == -1) {
         return false;
     }
-    size_t room = 2 * size;
+    size_t room = 2 * text.size;
     char *end = buffer_reserve(out, room);
-    bool converted = iconv(converter, &bytes, &size, &end, &room) != (size_t)-1;
+    bool converted = iconv(converter, &text.data, &text.size, &end, &room) != (size_t)-1;
     out->size = (size_t)(end - out->data);
     iconv_close(converter);
     return converted;
-}
-
-bool system_decode_utf16(char *bytes, size_t size, buffer *out) {
-    return convert("UTF-16", "UTF-8", bytes, size, out);
-}
-
-bool system_encode_utf16(char *text, size_t size, bool big_endian, buffer *out) {
-    return convert("UTF-8", big_endian ? "UTF-16BE" : "UTF-16LE", text, size, out);
 }
 
 FILE *system_open(const char *path, const char *mode) {
@@ -287,10 +266,6 @@ void system_remove(const char *path) {
 
 void system_sleep(unsigned milliseconds) {
     poll(NULL, 0, (int)milliseconds);
-}
-
-unsigned long system_process_id(void) {
-    return (unsigned long)getpid();
 }
 
 void system_hold_interrupts(bool hold) {

@@ -20,12 +20,10 @@ typedef char system_char;
 /// plain error.
 char **system_start(int argc, system_char **argv);
 
-/// Appends UTF-16 that starts with a byte order mark to `out`, as UTF-8. The mark may be kept.
-/// False if the text is broken.
-bool system_decode_utf16(char *bytes, size_t size, buffer *out);
+typedef enum { UTF_8, UTF_16LE, UTF_16BE } encoding;
 
-/// The other way, without a mark.
-bool system_encode_utf16(char *text, size_t size, bool big_endian, buffer *out);
+/// Appends the text to `out` in another encoding. One of the two is UTF_8. False if it is broken.
+bool system_convert(encoding from, encoding to, buffer text, buffer *out);
 
 /// Like fopen with "rb" or "wb". "wbx" creates a file and fails if it exists.
 FILE *system_open(const char *path, const char *mode);
@@ -56,8 +54,6 @@ void system_remove(const char *path);
 
 /// Where the last part of a path starts.
 const char *system_file_name(const char *path);
-
-unsigned long system_process_id(void);
 
 void system_sleep(unsigned milliseconds);
 
