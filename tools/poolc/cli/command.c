@@ -75,8 +75,8 @@ static span overview(void) {
 
 static span help_for(const command *chosen) {
     buffer out = {0};
-    buffer_format(&out, "usage: poolc %s%s%s", chosen->name, chosen->most ? " " : "",
-                  chosen->most ? chosen->operands : "");
+    buffer_format(&out, "usage: poolc %s%s%s", chosen->name, *chosen->operands ? " " : "",
+                  chosen->operands);
     for (const option_spec *option = chosen->options; !option->common; option++) {
         buffer_format(&out, option->required ? " %s%s" : " [%s]%s", spell(option, true),
                       option->repeats ? "..." : "");
@@ -160,12 +160,12 @@ static void run_command(invocation *call) {
     if (form && !prints_for_msvc && strcmp(form, "gcc") != 0) {
         usage_error(call, "--diagnostics-format takes gcc or msvc, not %s", quote_name(form));
     }
-    if (call->operand_count < chosen->fewest) {
+    size_t most = strstr(chosen->operands, "...") ? MOST_SOURCES : *chosen->operands ? 1 : 0;
+    if (call->operand_count == 0 && most > 0 && *chosen->operands != '[') {
         usage_error(call, "%s needs %s", chosen->name, chosen->operands);
     }
-    if (call->operand_count > chosen->most) {
-        usage_error(call, "too many arguments, from %s on",
-                    quote_name(call->operands[chosen->most]));
+    if (call->operand_count > most) {
+        usage_error(call, "too many arguments, from %s on", quote_name(call->operands[most]));
     }
     for (const option_spec *option = chosen->options; option->name; option++) {
         if (option->required && !option_value(call, option->name)) {

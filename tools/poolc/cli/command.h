@@ -26,8 +26,7 @@ typedef struct invocation invocation;
 
 typedef struct {
     const char *name;
-    const char *operands; ///< What help calls them.
-    size_t fewest, most;  ///< Operands.
+    const char *operands; ///< As help shows them: "FILE", "[FILE]", "FILE..." or "".
     const char *summary;
     const char *details; ///< Optional: more lines for its own help.
     option_spec options[MOST_OPTIONS];

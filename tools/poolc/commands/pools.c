@@ -53,8 +53,6 @@ static void run_compile(invocation *call) {
 const command compile_command = {
     .name = "compile",
     .operands = "FILE...",
-    .fewest = 1,
-    .most = MOST_SOURCES,
     .summary = "Compile pool files into a blob.",
     .options = {{"output", "BLOB", .help = "the blob to write", .letter = 'o', .required = true},
                 {"header", "FILE.h", .help = "also write a POOL_Name key for each pool"},
@@ -72,8 +70,6 @@ static void run_check(invocation *call) {
 const command check_command = {
     .name = "check",
     .operands = "FILE...",
-    .fewest = 1,
-    .most = MOST_SOURCES,
     .summary = "Report the mistakes in pool files, and write nothing.",
     .details = "Without --profile, it checks the base pools and every profile.\n",
     .options = {PROFILE_OPTION, PREFABS_OPTION},
@@ -107,8 +103,6 @@ static void run_inspect(invocation *call) {
 const command inspect_command = {
     .name = "inspect",
     .operands = "BLOB",
-    .fewest = 1,
-    .most = 1,
     .summary = "List the pools and capped groups in a blob.",
     .options = {{"json", .help = "print JSON instead of a table"},
                 {"yaml", .help = "print a pool file that compiles to the same pools"}},
@@ -126,7 +120,6 @@ static void run_init(invocation *call) {
 const command init_command = {
     .name = "init",
     .operands = "[FILE]",
-    .most = 1,
     .summary = "Write a commented pool file to start from.",
     .details = "FILE is pools.yaml unless given. An existing file is never overwritten.\n",
     .run = run_init,
@@ -141,6 +134,7 @@ static void run_schema(invocation *call) {
 
 const command schema_command = {
     .name = "schema",
+    .operands = "",
     .summary = "Print the JSON Schema of pool files, for editors.",
     .run = run_schema,
 };
@@ -171,8 +165,6 @@ static void run_import(invocation *call) {
 const command import_command = {
     .name = "import",
     .operands = "UNITY_FILE...",
-    .fewest = 1,
-    .most = MOST_SOURCES,
     .summary = "Print the pools of Unity's assets, or of JSON files, as a pool file.",
     .details = "With --prewarm and no --max, the pools are unlimited.\n",
     .options = {{"list", "KEY", .help = "a list of pools (default: poolList)", .repeats = true},
