@@ -3,7 +3,9 @@
 
 #include "base/platform.h"
 
-#ifdef POOLC_IMPL_GNU
+#if defined(__MINGW32__)
+#define POOLC_PRINTF(text, first) __attribute__((format(__MINGW_PRINTF_FORMAT, text, first)))
+#elif defined(POOLC_IMPL_GNU)
 #define POOLC_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #else
 #define POOLC_PRINTF(text, first)

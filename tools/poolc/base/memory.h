@@ -4,17 +4,7 @@
 #ifndef POOLC_BASE_MEMORY_H
 #define POOLC_BASE_MEMORY_H
 
-#include <stddef.h>
-#include <stdio.h>
-#include <string.h>
-
-#if defined(__MINGW32__)
-#define PRINTF_LIKE(at, first) __attribute__((format(__MINGW_PRINTF_FORMAT, at, first)))
-#elif defined(__GNUC__) || defined(__clang__)
-#define PRINTF_LIKE(at, first) __attribute__((format(printf, at, first)))
-#else
-#define PRINTF_LIKE(at, first)
-#endif
+#include "base/error.h" // The runtime's, for POOLC_PRINTF.
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -53,7 +43,7 @@ char *buffer_reserve(buffer *out, size_t size);
 void buffer_add(buffer *out, const char *bytes, size_t size);
 void buffer_text(buffer *out, const char *text);
 void buffer_repeat(buffer *out, char byte, size_t times);
-PRINTF_LIKE(2, 3) buffer *buffer_format(buffer *out, const char *format, ...);
+POOLC_PRINTF(2, 3) buffer *buffer_format(buffer *out, const char *format, ...);
 
 /// Frees the buffer, and gives a copy of its text that takes no more room than it needs.
 const char *buffer_finish(buffer *text);
