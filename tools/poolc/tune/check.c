@@ -16,8 +16,8 @@ static const char *why_demand_is_unknown(const subject *pool) {
     }
     if (pool->doubts & DOUBT_COUNTED) {
         return "peaked at exactly the maxCount that the game ran with, and the game called "
-               "poolc_evict, so it may count for itself, and its demand is unknown; let it ask "
-               "poolc_is_full and record again";
+               "poolc_evict, so the game may enforce that limit itself, and the demand is unknown; "
+               "let the game ask poolc_is_full, and record again";
     }
     return "";
 }
