@@ -131,16 +131,11 @@ static void try_given_sizes(sizing *work) {
     replay_trials(work);
 }
 
+// It leaves out a size that is not above the last one.
 static void add_trial(subject *sized, uint64_t count) {
-    uint32_t size = valid_count(count);
-    size_t at = 0;
-    while (at < sized->trial_count && sized->trials[at].size < size) {
-        at++;
-    }
-    if (at == sized->trial_count || sized->trials[at].size != size) {
-        memmove(&sized->trials[at + 1], &sized->trials[at],
-                (sized->trial_count++ - at) * sizeof *sized->trials);
-        sized->trials[at] = (trial){.size = size};
+    if (sized->trial_count == 0 ||
+        sized->trials[sized->trial_count - 1].size < valid_count(count)) {
+        sized->trials[sized->trial_count++] = (trial){.size = valid_count(count)};
     }
 }
 
@@ -151,15 +146,15 @@ static void plan_trials(sizing *work, subject *sized) {
         return;
     }
     sized->trials = new_memory(MOST_TRIALS * sizeof *sized->trials);
-    if (is_bounded(sized)) {
-        add_trial(sized, sized->max_count);
+    uint32_t given = is_bounded(sized) ? sized->max_count : 0; // It goes in at its place.
+    for (uint64_t step = 0; step <= (has_ages ? 4 : 12); step++) {
+        // A quarter of the given size to four times it, or else twelfths of the demand.
+        uint64_t size =
+            has_ages ? ((uint64_t)given << step) / 4 : (sized->demand.places * step + 11) / 12;
+        add_trial(sized, min_of(size, given));
+        add_trial(sized, size);
     }
-    for (uint64_t quarters = 1; has_ages && quarters <= 16; quarters *= 2) {
-        add_trial(sized, sized->max_count * quarters / 4);
-    }
-    for (uint64_t twelfths = 0; !has_ages && twelfths <= 12; twelfths++) {
-        add_trial(sized, (sized->demand.places * twelfths + 11) / 12);
-    }
+    add_trial(sized, given);
 }
 
 // Each replay tries one size for every pool, or else for every group.
