@@ -75,8 +75,8 @@ static void add_listing(buffer *out, const pool_set *set, section list) {
     unsigned column = 0, right_aligned = 0;
     for (pool_key each = 0; each < KEY_COUNT; each++) {
         const key_spec *key = &lists[list].keys[each];
-        if (key->name &&
-            (each < KEY_PRIORITY || is_used(set, list, key))) { // Most need no later key.
+        bool is_common = each < KEY_PRIORITY; // The other keys get a column only if they are used.
+        if (key->name && (is_common || is_used(set, list, key))) {
             rows[0].cells[column] = list == SECTION_GROUPS && column == 0 ? "group" : key->name;
             for (size_t i = 0; i < count_of(set, list); i++) {
                 rows[i + 1].cells[column] =

@@ -171,28 +171,24 @@ void emit_sizing_table(buffer *out, const sizing *results) {
 
 // ---- For scripts ----
 
-static void add_json_count(buffer *out, const char *key, bool known, uint64_t count) {
-    buffer_format(out, ", \"%s\": %s", key, known ? format_count(count) : "null");
-}
-
-static void add_json_bytes(buffer *out, const char *key, bool known, double bytes) {
-    buffer_format(out, ", \"%s\": %s", key, known ? formatted("%.0f", bytes) : "null");
+static void add_json_number(buffer *out, const char *key, bool known, double number) {
+    buffer_format(out, ", \"%s\": %s", key, known ? formatted("%.0f", number) : "null");
 }
 
 static void add_json_subject(buffer *out, const sizing *results, const subject *sized) {
     bool is_exact = !sized->doubts && !results->was_cut && !results->restored;
-    buffer_format(out, "{\"name\": %s, \"maxCount\": %s", for_json(sized->name),
-                  format_max_count(sized->max_count, AS_JSON));
-    add_json_count(out, "peak", true, sized->demand.peak);
-    buffer_format(out, ", \"exact\": %s", is_exact ? "true" : "false");
-    add_json_count(out, "evicted", true, sized->current.evicted);
-    add_json_count(out, "refused", true, refusals_of(sized, &sized->current));
-    add_json_count(out, "suggested", sized->suggested > 0, sized->suggested);
-    add_json_count(out, "suggestedPrewarm", sized->suggested_prewarm > 0, sized->suggested_prewarm);
-    add_json_count(out, "instanceBytes", sized->definition && sized->has_bytes,
-                   sized->instance_size);
-    add_json_bytes(out, "bytes", sized->has_bytes, sized->bytes[AS_GIVEN]);
-    add_json_bytes(out, "suggestedBytes", sized->has_bytes, sized->bytes[AS_SUGGESTED]);
+    buffer_format(out, "{\"name\": %s, \"maxCount\": %s, \"peak\": %" PRIu64 ", \"exact\": %s",
+                  for_json(sized->name), format_max_count(sized->max_count, AS_JSON),
+                  sized->demand.peak, is_exact ? "true" : "false");
+    add_json_number(out, "evicted", true, (double)sized->current.evicted);
+    add_json_number(out, "refused", true, (double)refusals_of(sized, &sized->current));
+    add_json_number(out, "suggested", sized->suggested > 0, (double)sized->suggested);
+    add_json_number(out, "suggestedPrewarm", sized->suggested_prewarm > 0,
+                    (double)sized->suggested_prewarm);
+    add_json_number(out, "instanceBytes", sized->definition && sized->has_bytes,
+                    (double)sized->instance_size);
+    add_json_number(out, "bytes", sized->has_bytes, sized->bytes[AS_GIVEN]);
+    add_json_number(out, "suggestedBytes", sized->has_bytes, sized->bytes[AS_SUGGESTED]);
     buffer_format(out, ", \"growing\": %s, \"labels\": [", sized->grows ? "true" : "false");
     for (const label_count *each = sized->labels.first; each; each = each->hh.next) {
         buffer_format(
@@ -216,6 +212,6 @@ void emit_sizing_json(buffer *out, const sizing *results) {
     add_json_list(out, results, results->pools, results->groups);
     buffer_text(out, ", \"groups\": ");
     add_json_list(out, results, results->groups, results->end);
-    add_json_bytes(out, "totalBytes", results->has_bytes, results->bytes[AS_GIVEN]);
+    add_json_number(out, "totalBytes", results->has_bytes, results->bytes[AS_GIVEN]);
     buffer_text(out, "}\n");
 }
