@@ -171,6 +171,10 @@ static void run_command(invocation *call) {
         if (option->required && !option_value(call, option->name)) {
             usage_error(call, "%s needs %s", chosen->name, spell(option, true));
         }
+        if (option->excludes && option_value(call, option->name) &&
+            option_value(call, option->excludes)) {
+            usage_error(call, "choose one of --%s and --%s", option->excludes, option->name);
+        }
     }
     chosen->run(call);
 }

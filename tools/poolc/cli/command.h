@@ -14,6 +14,7 @@ typedef struct {
     const char *name;
     const char *value; ///< What help calls its value. NULL for a flag.
     const char *help;
+    const char *excludes; ///< The name of an option that cannot be given with it, or NULL.
     char letter;
     bool required, repeats, common;
     bool may_lack_value; ///< Its value, if it has one, follows an `=`.

@@ -77,10 +77,6 @@ const command check_command = {
 };
 
 static void run_inspect(invocation *call) {
-    bool json = option_value(call, "json"), yaml = option_value(call, "yaml");
-    if (json && yaml) {
-        usage_error(call, "choose one of --json and --yaml");
-    }
     // The header says how much to read, so that a huge file of another kind is refused at once.
     const char *path = call->operands[0];
     FILE *file = open_input(call, path);
@@ -96,6 +92,7 @@ static void run_inspect(invocation *call) {
     if (fault) {
         fail_run(call, EXIT_BAD_INPUT, path, "%s", fault);
     }
+    bool json = option_value(call, "json"), yaml = option_value(call, "yaml");
     (json ? emit_pool_json : yaml ? emit_pool_file : emit_pool_table)(&out, &set);
     print_result(call, buffer_span(&out));
 }
@@ -105,7 +102,8 @@ const command inspect_command = {
     .operands = "BLOB",
     .summary = "List the pools and capped groups in a blob.",
     .options = {{"json", .help = "print JSON instead of a table"},
-                {"yaml", .help = "print a pool file that compiles to the same pools"}},
+                {"yaml", .help = "print a pool file that compiles to the same pools",
+                 .excludes = "json"}},
     .run = run_inspect,
 };
 
@@ -151,10 +149,6 @@ static void run_import(invocation *call) {
     while ((lists[keys.list_count] = option_nth(call, "list", keys.list_count))) {
         keys.list_count++;
     }
-    if ((keys.max && keys.unlimited) || (lists[0] && keys.each)) {
-        usage_error(call, "choose one of %s",
-                    lists[0] && keys.each ? "--list and --each" : "--max and --unlimited");
-    }
     buffer out = {0};
     diagnostics found = {.files = read_operands(call)};
     call->code = import_unity(&found, call->operand_count, keys, &out) ? EXIT_DONE : EXIT_BAD_INPUT;
@@ -168,11 +162,13 @@ const command import_command = {
     .summary = "Print the pools of Unity's assets, or of JSON files, as a pool file.",
     .details = "With --prewarm and no --max, the pools are unlimited.\n",
     .options = {{"list", "KEY", .help = "a list of pools (default: poolList)", .repeats = true},
-                {"each", .help = "each component or asset is one pool, in place of a list"},
+                {"each", .help = "each component or asset is one pool, in place of a list",
+                 .excludes = "list"},
                 {"name", "KEY", .help = "an entry's name (default: name)"},
                 {"prefab", "KEY", .help = "an entry's prefab (default: prefab)"},
                 {"max", "KEY", .help = "an entry's limit (default: maxCount)"},
                 {"prewarm", "KEY", .help = "an entry's initial size"},
-                {"unlimited", .help = "the entries have no limit, so make the pools unlimited"}},
+                {"unlimited", .help = "the entries have no limit, so make the pools unlimited",
+                 .excludes = "max"}},
     .run = run_import,
 };

@@ -106,9 +106,6 @@ static void check_write_option(invocation *call, const char *write) {
     if (*write && strcmp(write, "all") != 0) {
         usage_error(call, "--write takes no value or 'all', not %s", quote_name(write));
     }
-    if (option_value(call, "check") || option_value(call, "json")) {
-        usage_error(call, "--write cannot be used with --check or --json");
-    }
     for (size_t i = 0; i < call->operand_count; i++) {
         require_file(call, call->operands[i], "--write edits the pool files");
     }
@@ -172,8 +169,9 @@ const command tune_command = {
                 {"headroom", "PERCENT", .help = "added to each peak (default 25)"},
                 {"write", "all", .help = "raise sizes in the files; with =all, lower them too",
                  .may_lack_value = true},
-                {"check", .help = "exit with 1 unless it is sure that nothing is lost"},
-                {"json", .help = "print JSON in place of the table"},
+                {"check", .help = "exit with 1 unless it is sure that nothing is lost",
+                 .excludes = "write"},
+                {"json", .help = "print JSON in place of the table", .excludes = "write"},
                 {"report", "FILE.html", .help = "also write a page of charts"}},
     .run = run,
 };
