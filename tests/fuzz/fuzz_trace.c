@@ -63,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (size_t i = 0; i < COUNT_OF(pools); i++) {
         pools[i].prefab = pools[i].name;
     }
-    static blob_group cap = {.name = "effects", .max_count = 4};
+    static poolc_definition cap = {.name = "effects", .max_count = 4};
     const pool_set given = {
         .pools = pools, .count = COUNT_OF(pools), .groups = &cap, .group_count = 1};
     buffer trace = {0};

@@ -141,7 +141,7 @@ static void compare_sets(effect how, const request *wanted, const pool_set *befo
         compare_pools(how, wanted, &before->pools[i], &after->pools[i]);
     }
     for (size_t i = 0; i < before->group_count; i++) {
-        const blob_group *old = &before->groups[i], *now = &after->groups[i];
+        const poolc_definition *old = &before->groups[i], *now = &after->groups[i];
         require(strcmp(old->name, now->name) == 0 && old->expect_full == now->expect_full);
         compare_max_counts(how, new_number(wanted, SECTION_GROUPS, old->name, KEY_MAX_COUNT),
                            old->max_count, now->max_count);

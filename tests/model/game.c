@@ -167,8 +167,8 @@ unsigned char *compile_file(const pool_file *in_force, size_t *size) {
             }
         }
     }
-    blob_group listed[] = {{group_names[EFFECTS], file->caps[EFFECTS], false},
-                           {group_names[VOICES], file->caps[VOICES], false}};
+    poolc_definition listed[] = {{.name = group_names[EFFECTS], .max_count = file->caps[EFFECTS]},
+                                 {.name = group_names[VOICES], .max_count = file->caps[VOICES]}};
     return make_blob((pool_set){declared, count, listed, .group_count = LEVEL}, size);
 }
 

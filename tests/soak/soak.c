@@ -87,7 +87,7 @@ static unsigned char *random_blob(run *state, size_t *size) {
         pools[i].idle_timeout_ns = roll(state, 2) * UINT64_C(1000000000);
         pools[i].priority = roll(state, 2);
     }
-    blob_group cap = {.name = groups[roll(state, 2)]};
+    poolc_definition cap = {.name = groups[roll(state, 2)]};
     cap.max_count = roll(state, 4) * 100;
     return make_blob((pool_set){pools, POOLS - roll(state, 2), &cap, .group_count = 1}, size);
 }

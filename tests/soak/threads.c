@@ -151,7 +151,7 @@ int main(void) {
         {"timed", "number", &group, .group_count = 1, .max_count = 200, .lifetime_ns = 1000000000},
         {"growing", "number", &group, .group_count = 1, .max_count = POOLC_UNLIMITED,
          .idle_timeout_ns = 500000000}};
-    blob_group cap = {.name = group, .max_count = 250};
+    poolc_definition cap = {.name = group, .max_count = 250};
     blob = make_blob((pool_set){pools, POOLS, &cap, .group_count = 1}, &blob_size);
     threads_read_one_manager(false);
     threads_read_one_manager(true);

@@ -109,10 +109,10 @@ uint32_t poolc_blob_membership(const blob_view *view, uint32_t membership) {
     return read_u32(view->bytes + view->memberships_at + (size_t)membership * 4);
 }
 
-blob_group poolc_blob_group(const blob_view *view, uint32_t group) {
-    return (blob_group){.name = string_at(view, group_field(view, group, GROUP_AT_NAME)),
-                        .max_count = group_field(view, group, GROUP_AT_MAX_COUNT),
-                        .expect_full = group_field(view, group, GROUP_AT_EXPECT_FULL) != 0};
+poolc_definition poolc_blob_group(const blob_view *view, uint32_t group) {
+    return (poolc_definition){.name = string_at(view, group_field(view, group, GROUP_AT_NAME)),
+                              .max_count = group_field(view, group, GROUP_AT_MAX_COUNT),
+                              .expect_full = group_field(view, group, GROUP_AT_EXPECT_FULL) != 0};
 }
 
 // ---- Checking ----

@@ -48,12 +48,6 @@ enum {
 // Byte offsets in a group's record, which grows in the same way.
 enum { GROUP_AT_NAME = 0, GROUP_AT_MAX_COUNT = 4, GROUP_AT_EXPECT_FULL = 8, GROUP_SIZE = 12 };
 
-typedef struct {
-    const char *name;
-    uint32_t max_count; ///< 0: the group is not listed. POOLC_UNLIMITED: listed, without a cap.
-    bool expect_full;
-} blob_group;
-
 // It borrows the blob's bytes. A copy of the blob needs only another `bytes`.
 typedef struct {
     const unsigned char *bytes;
@@ -82,7 +76,8 @@ POOLC_PRIVATE poolc_definition poolc_blob_pool(const blob_view *view, uint32_t p
 /// A group's number. The memberships of each pool follow those of the one before it.
 POOLC_PRIVATE uint32_t poolc_blob_membership(const blob_view *view, uint32_t membership);
 
-/// Groups are numbered in the order of strcmp.
-POOLC_PRIVATE blob_group poolc_blob_group(const blob_view *view, uint32_t group);
+/// Groups are numbered in the order of strcmp. One has only `name`, `expect_full` and `max_count`,
+/// which is 0 if it is not listed, and POOLC_UNLIMITED if it is listed without a cap.
+POOLC_PRIVATE poolc_definition poolc_blob_group(const blob_view *view, uint32_t group);
 
 #endif

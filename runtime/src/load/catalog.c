@@ -81,7 +81,7 @@ static bool plan_pools(poolc_manager *manager, catalog *to, poolc_error *error) 
 
 // ---- Groups ----
 
-static pool_group new_group(const poolc_manager *manager, blob_group declared) {
+static pool_group new_group(const poolc_manager *manager, poolc_definition declared) {
     const pool_group *old =
         manager->catalog ? poolc_catalog_group(manager->catalog, declared.name) : NULL;
     listed_limit max_count =

@@ -50,7 +50,7 @@ static name_map add_groups(buffer *part, const pool_set *set) {
     HASH_SORT(groups.first, compare_slots);
     unsigned char *record = add_record(part, name_map_count(&groups) * GROUP_SIZE);
     for (name_slot *each = groups.first; each; each = each->hh.next, record += GROUP_SIZE) {
-        const blob_group *listed = each->value;
+        const poolc_definition *listed = each->value;
         write_le(record + GROUP_AT_MAX_COUNT, listed ? listed->max_count : 0, 4);
         write_le(record + GROUP_AT_EXPECT_FULL, listed && listed->expect_full, 4);
         each->value = record;

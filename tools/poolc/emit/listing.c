@@ -26,7 +26,7 @@ const char *decompile_blob(const void *blob, size_t size, pool_set *out) {
     const char *fault = NULL;
     out->groups = new_memory(view.group_count * sizeof *out->groups);
     for (uint32_t i = 0; i < view.group_count; i++) {
-        blob_group group = poolc_blob_group(&view, i);
+        poolc_definition group = poolc_blob_group(&view, i);
         if (group.max_count) {
             out->groups[out->group_count++] = group;
         }
@@ -48,39 +48,29 @@ const char *decompile_blob(const void *blob, size_t size, pool_set *out) {
 
 // ---- Printing
 
-static size_t count_of(const pool_set *set, section list) {
-    return list == SECTION_POOLS ? set->count : set->group_count;
+static const char *text_of(const poolc_definition *record, pool_key key, notation form) {
+    return format_setting(&pool_keys[key], get_field(record, &pool_keys[key]), form);
 }
 
-static setting value_at(const pool_set *set, section list, size_t index, const key_spec *key) {
-    return list == SECTION_POOLS ? get_field(&set->pools[index], key)
-                                 : get_field(&set->groups[index], key);
+static bool is_default(const poolc_definition *record, pool_key key) {
+    setting value = get_field(record, &pool_keys[key]);
+    return !pool_keys[key].example &&
+           (pool_keys[key].type == TYPE_NAMES ? !value.names || !*value.names : !value.number);
 }
 
-static bool is_default(const key_spec *key, setting value) {
-    return !key->example &&
-           (key->type == TYPE_NAMES ? !value.names || !*value.names : !value.number);
-}
-
-static bool is_used(const pool_set *set, section list, const key_spec *key) {
-    bool used = false;
-    for (size_t i = 0; i < count_of(set, list); i++) {
-        used |= !is_default(key, value_at(set, list, i, key));
-    }
-    return used;
-}
-
-static void add_listing(buffer *out, const pool_set *set, section list) {
-    text_row *rows = new_memory((count_of(set, list) + 2) * sizeof *rows);
+static void add_listing(buffer *out, section list, const poolc_definition *records, size_t count) {
+    text_row *rows = new_memory((count + 2) * sizeof *rows);
     unsigned column = 0, right_aligned = 0;
     for (pool_key each = 0; each < KEY_COUNT; each++) {
         const key_spec *key = &lists[list].keys[each];
-        bool is_common = each < KEY_PRIORITY; // The other keys get a column only if they are used.
-        if (key->name && (is_common || is_used(set, list, key))) {
+        bool is_shown = each < KEY_PRIORITY; // The other keys get a column only if they are used.
+        for (size_t i = 0; i < count; i++) {
+            is_shown |= !is_default(&records[i], each);
+        }
+        if (key->name && is_shown) {
             rows[0].cells[column] = list == SECTION_GROUPS && column == 0 ? "group" : key->name;
-            for (size_t i = 0; i < count_of(set, list); i++) {
-                rows[i + 1].cells[column] =
-                    format_setting(key, value_at(set, list, i, key), AS_CELL);
+            for (size_t i = 0; i < count; i++) {
+                rows[i + 1].cells[column] = text_of(&records[i], each, AS_CELL);
             }
             right_aligned |= (key->type == TYPE_COUNT ? 1U : 0U) << column++;
         }
@@ -89,49 +79,47 @@ static void add_listing(buffer *out, const pool_set *set, section list) {
 }
 
 void emit_pool_table(buffer *out, const pool_set *set) {
-    add_listing(out, set, SECTION_POOLS);
+    add_listing(out, SECTION_POOLS, set->pools, set->count);
     if (set->group_count) {
         buffer_text(out, "\n");
-        add_listing(out, set, SECTION_GROUPS);
+        add_listing(out, SECTION_GROUPS, set->groups, set->group_count);
     }
 }
 
-static void add_json_list(buffer *out, const pool_set *set, section list) {
-    const key_spec *keys = lists[list].keys;
+static void add_json_list(buffer *out, section list, const poolc_definition *records,
+                          size_t count) {
     buffer_format(out, ", \"%s\": [", document_keys[list].name);
-    for (size_t i = 0; i < count_of(set, list); i++) {
-        buffer_text(out, i ? ",\n  {" : "\n  {");
-        for (pool_key key = 0; key < KEY_COUNT; key++) {
-            if (keys[key].name) {
-                buffer_format(
-                    out, "%s\"%s\": %s", key ? ", " : "", keys[key].name,
-                    format_setting(&keys[key], value_at(set, list, i, &keys[key]), AS_JSON));
-            }
-            if (key == KEY_NAME && list == SECTION_POOLS) {
-                buffer_format(out, ", \"key\": \"0x%016" PRIx64 "\"", set->pools[i].key);
+    for (size_t i = 0; i < count; i++) {
+        buffer_format(out, "%s\n  {\"name\": %s", i ? "," : "", for_json(records[i].name));
+        if (list == SECTION_POOLS) {
+            buffer_format(out, ", \"key\": \"0x%016" PRIx64 "\"", records[i].key);
+        }
+        for (pool_key key = KEY_NAME + 1; key < KEY_COUNT; key++) {
+            if (lists[list].keys[key].name) {
+                buffer_format(out, ", \"%s\": %s", pool_keys[key].name,
+                              text_of(&records[i], key, AS_JSON));
             }
         }
         buffer_text(out, "}");
     }
-    buffer_text(out, count_of(set, list) ? "\n]" : "]");
+    buffer_text(out, count ? "\n]" : "]");
 }
 
 void emit_pool_json(buffer *out, const pool_set *set) {
     buffer_format(out, "{\"formatVersion\": %u", (unsigned)set->format_version);
-    add_json_list(out, set, SECTION_POOLS);
-    add_json_list(out, set, SECTION_GROUPS);
+    add_json_list(out, SECTION_POOLS, set->pools, set->count);
+    add_json_list(out, SECTION_GROUPS, set->groups, set->group_count);
     buffer_text(out, "}\n");
 }
 
-static void add_yaml_list(buffer *out, const pool_set *set, section list) {
-    const key_spec *keys = lists[list].keys;
-    buffer_format(out, "%s:%s\n", document_keys[list].name, count_of(set, list) ? "" : " []");
-    for (size_t i = 0; i < count_of(set, list); i++) {
+static void add_yaml_list(buffer *out, section list, const poolc_definition *records,
+                          size_t count) {
+    buffer_format(out, "%s:%s\n", document_keys[list].name, count ? "" : " []");
+    for (size_t i = 0; i < count; i++) {
         for (pool_key key = 0; key < KEY_COUNT; key++) {
-            if (keys[key].name && !is_default(&keys[key], value_at(set, list, i, &keys[key]))) {
-                buffer_format(
-                    out, "%s%s: %s\n", key ? "  " : "- ", keys[key].name,
-                    format_setting(&keys[key], value_at(set, list, i, &keys[key]), AS_YAML));
+            if (lists[list].keys[key].name && !is_default(&records[i], key)) {
+                buffer_format(out, "%s%s: %s\n", key ? "  " : "- ", pool_keys[key].name,
+                              text_of(&records[i], key, AS_YAML));
             }
         }
     }
@@ -139,7 +127,7 @@ static void add_yaml_list(buffer *out, const pool_set *set, section list) {
 
 void emit_pool_file(buffer *out, const pool_set *set) {
     if (set->group_count) {
-        add_yaml_list(out, set, SECTION_GROUPS);
+        add_yaml_list(out, SECTION_GROUPS, set->groups, set->group_count);
     }
-    add_yaml_list(out, set, SECTION_POOLS);
+    add_yaml_list(out, SECTION_POOLS, set->pools, set->count);
 }

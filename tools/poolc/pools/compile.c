@@ -280,37 +280,29 @@ static bool read_prefab_list(project *all, const source *file) {
     return true;
 }
 
-// An array with a poolc_definition or a blob_group for each entry.
-static void *records_of(const project *all, section list, size_t record_size) {
-    char *records = new_memory(all->declared[list].count * record_size);
-    char *record = records;
-    for (const entry *each = all->declared[list].first; each;
-         each = each->next, record += record_size) {
-        for (pool_key key = 0; key < KEY_COUNT; key++) {
-            if (each->keys[key].valid) {
-                set_field(record, &lists[list].keys[key], each->keys[key].value);
-            }
+static void define(poolc_definition *out, const entry *given) {
+    for (pool_key key = 0; key < KEY_COUNT; key++) {
+        if (given->keys[key].valid) {
+            set_field(out, &pool_keys[key], given->keys[key].value);
         }
     }
-    return records;
+    out->key = poolc_key_of(out->name);
+    if (out->prewarm == PREWARM_ALL && out->max_count == POOLC_UNLIMITED) {
+        out->prewarm = 0;
+    } else if (out->prewarm > out->max_count) {
+        out->prewarm = out->max_count;
+    }
+    while (out->groups && out->groups[out->group_count]) {
+        out->group_count++;
+    }
 }
 
-static void make_definitions(const project *all, pool_set *out) {
-    out->groups = records_of(all, SECTION_GROUPS, sizeof *out->groups);
-    out->group_count = all->declared[SECTION_GROUPS].count;
-    out->pools = records_of(all, SECTION_POOLS, sizeof *out->pools);
-    out->count = all->declared[SECTION_POOLS].count;
-    for (poolc_definition *pool = out->pools; pool < out->pools + out->count; pool++) {
-        pool->key = poolc_key_of(pool->name);
-        if (pool->prewarm == PREWARM_ALL && pool->max_count == POOLC_UNLIMITED) {
-            pool->prewarm = 0;
-        } else if (pool->prewarm > pool->max_count) {
-            pool->prewarm = pool->max_count;
-        }
-        while (pool->groups && pool->groups[pool->group_count]) {
-            pool->group_count++;
-        }
+static poolc_definition *definitions_of(const entry_list *list, size_t *count) {
+    poolc_definition *all = new_memory(list->count * sizeof *all);
+    for (const entry *each = list->first; each; each = each->next) {
+        define(&all[(*count)++], each);
     }
+    return all;
 }
 
 bool compile_pools(diagnostics *found, size_t count, compile_options options, pool_set *out) {
@@ -327,7 +319,8 @@ bool compile_pools(diagnostics *found, size_t count, compile_options options, po
         options.has_prefab_list && read_prefab_list(&all, &found->files[count]);
     check_project(&all, options);
     if (found->errors == 0) {
-        make_definitions(&all, out);
+        out->pools = definitions_of(&all.declared[SECTION_POOLS], &out->count);
+        out->groups = definitions_of(&all.declared[SECTION_GROUPS], &out->group_count);
     }
     return found->errors == 0;
 }

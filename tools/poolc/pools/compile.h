@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     poolc_definition *pools; ///< In the order declared. The `groups` of each end in a NULL.
     size_t count;
-    blob_group *groups; ///< The listed ones.
+    poolc_definition *groups; ///< The listed ones. They have only the keys of a group.
     size_t group_count;
     uint32_t format_version; ///< Of the blob that it was read from, if any.
 } pool_set;
@@ -26,7 +26,7 @@ typedef struct {
 bool compile_pools(diagnostics *found, size_t count, compile_options options, pool_set *out);
 
 /// Each group that a pool is in, in the order in which they first appear. A value is the group's
-/// blob_group, or NULL if it is not listed.
+/// definition, or NULL if it is not listed.
 name_map groups_of(const pool_set *set);
 
 #endif

@@ -2,9 +2,8 @@
 
 #include <inttypes.h>
 
-#define FIELD(type, field) .offset = offsetof(type, field), .size = sizeof(((type *)0)->field)
-#define POOL(field) FIELD(poolc_definition, field)
-#define GROUP(field) FIELD(blob_group, field)
+#define FIELD(field)                                                                               \
+    .offset = offsetof(poolc_definition, field), .size = sizeof(((poolc_definition *)0)->field)
 #define WORDS(...) .words = ((const fixed_word[]){__VA_ARGS__, {NULL, 0}})
 #define TEXT_UP_TO(bytes) .type = TYPE_TEXT, .least = 1, .most = (bytes)
 #define COUNT_FROM(lowest) .type = TYPE_COUNT, .least = (lowest), .most = BLOB_LARGEST_COUNT
@@ -13,28 +12,28 @@
 #define REQUIRED(value) .example = (value)
 
 const key_table pool_keys = {
-    [KEY_NAME] = {"name", POOL(name), TEXT_UP_TO(BLOB_LONGEST_NAME), REQUIRED("Bullet")},
-    [KEY_PREFAB] = {"prefab", "prefabId", POOL(prefab), TEXT_UP_TO(BLOB_LONGEST_PREFAB),
+    [KEY_NAME] = {"name", FIELD(name), TEXT_UP_TO(BLOB_LONGEST_NAME), REQUIRED("Bullet")},
+    [KEY_PREFAB] = {"prefab", "prefabId", FIELD(prefab), TEXT_UP_TO(BLOB_LONGEST_PREFAB),
                     REQUIRED("bullets/basic")},
-    [KEY_MAX_COUNT] = {"maxCount", POOL(max_count), COUNT_FROM(1),
+    [KEY_MAX_COUNT] = {"maxCount", FIELD(max_count), COUNT_FROM(1),
                        WORDS({"unlimited", POOLC_UNLIMITED}, {"disabled", 0}), REQUIRED("200")},
-    [KEY_EVICTION] = {"eviction", "evictionPolicy", POOL(eviction), .type = TYPE_WORD,
+    [KEY_EVICTION] = {"eviction", "evictionPolicy", FIELD(eviction), .type = TYPE_WORD,
                       WORDS({"oldest", POOLC_EVICT_OLDEST}, {"none", POOLC_EVICT_NONE},
                             {"priority", POOLC_EVICT_PRIORITY})},
-    [KEY_PREWARM] = {"prewarm", POOL(prewarm), COUNT_FROM(0), WORDS({"all", PREWARM_ALL})},
-    [KEY_LIFETIME] = {"lifetime", POOL(lifetime_ns), TIME},
-    [KEY_IDLE_TIMEOUT] = {"idleTimeout", POOL(idle_timeout_ns), TIME},
-    [KEY_GROUPS] = {"groups", POOL(groups), .type = TYPE_NAMES, .least = 1,
+    [KEY_PREWARM] = {"prewarm", FIELD(prewarm), COUNT_FROM(0), WORDS({"all", PREWARM_ALL})},
+    [KEY_LIFETIME] = {"lifetime", FIELD(lifetime_ns), TIME},
+    [KEY_IDLE_TIMEOUT] = {"idleTimeout", FIELD(idle_timeout_ns), TIME},
+    [KEY_GROUPS] = {"groups", FIELD(groups), .type = TYPE_NAMES, .least = 1,
                     .most = BLOB_LONGEST_NAME},
-    [KEY_PRIORITY] = {"priority", POOL(priority), .type = TYPE_COUNT, .most = POOLC_MAX_PRIORITY},
-    [KEY_EXPECT_FULL] = {"expectFull", POOL(expect_full), TRUE_OR_FALSE},
+    [KEY_PRIORITY] = {"priority", FIELD(priority), .type = TYPE_COUNT, .most = POOLC_MAX_PRIORITY},
+    [KEY_EXPECT_FULL] = {"expectFull", FIELD(expect_full), TRUE_OR_FALSE},
 };
 
 const key_table group_keys = {
-    [KEY_NAME] = {"name", GROUP(name), TEXT_UP_TO(BLOB_LONGEST_NAME), REQUIRED("effects")},
-    [KEY_MAX_COUNT] = {"maxCount", GROUP(max_count), COUNT_FROM(1),
-                       WORDS({"unlimited", POOLC_UNLIMITED}), REQUIRED("64")},
-    [KEY_EXPECT_FULL] = {"expectFull", GROUP(expect_full), TRUE_OR_FALSE},
+    [KEY_NAME] = {"name", TEXT_UP_TO(BLOB_LONGEST_NAME), REQUIRED("effects")},
+    [KEY_MAX_COUNT] = {"maxCount", COUNT_FROM(1), WORDS({"unlimited", POOLC_UNLIMITED}),
+                       REQUIRED("64")},
+    [KEY_EXPECT_FULL] = {"expectFull", TRUE_OR_FALSE},
 };
 
 const key_table document_keys = {
@@ -147,7 +146,7 @@ const char *format_setting(const key_spec *key, setting value, notation form) {
 }
 
 // A count or a word is kept in 32 bits. Text, names and times are kept as they are in a setting.
-setting get_field(const void *record, const key_spec *key) {
+setting get_field(const poolc_definition *record, const key_spec *key) {
     const void *field = (const char *)record + key->offset;
     setting value = {0};
     if (key->type == TYPE_BOOL) {
@@ -162,7 +161,7 @@ setting get_field(const void *record, const key_spec *key) {
     return value;
 }
 
-void set_field(void *record, const key_spec *key, setting value) {
+void set_field(poolc_definition *record, const key_spec *key, setting value) {
     void *field = (char *)record + key->offset;
     if (key->type == TYPE_BOOL) {
         *(bool *)field = value.number != 0;

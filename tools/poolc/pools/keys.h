@@ -42,7 +42,7 @@ typedef struct {
 
 typedef struct {
     const char *name, *synonym;
-    size_t offset, size;     ///< Of its field in a poolc_definition or a blob_group.
+    size_t offset, size;     ///< Of a pool key's field in a poolc_definition.
     uint64_t least, most;    ///< Of a number, or of the bytes in a text.
     const fixed_word *words; ///< NULL, or a list that ends in a NULL word.
     const char *example;     ///< NULL unless the key is required.
@@ -90,8 +90,8 @@ static inline const char *format_max_count(uint32_t max_count, notation form) {
     return format_setting(&pool_keys[KEY_MAX_COUNT], (setting){.number = max_count}, form);
 }
 
-/// The key's field in `record`, which is a poolc_definition or a blob_group as the key's table is.
-setting get_field(const void *record, const key_spec *key);
-void set_field(void *record, const key_spec *key, setting value);
+/// `key` is one of pool_keys.
+setting get_field(const poolc_definition *record, const key_spec *key);
+void set_field(poolc_definition *record, const key_spec *key, setting value);
 
 #endif

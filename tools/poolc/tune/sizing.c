@@ -28,7 +28,7 @@ static void add_subjects(sizing *work) {
     work->pools = new_memory((given->count + name_map_count(&groups)) * sizeof(subject));
     work->end = work->groups = work->pools + given->count;
     for (name_slot *slot = groups.first; slot; slot = slot->hh.next) {
-        const blob_group *listed = slot->value;
+        const poolc_definition *listed = slot->value;
         *work->end = (subject){.name = slot->name,
                                .max_count = listed ? listed->max_count : POOLC_UNLIMITED,
                                .expect_full = listed && listed->expect_full};

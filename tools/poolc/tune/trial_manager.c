@@ -42,7 +42,7 @@ poolc_manager *load_trials(const sizing *work, poolc_prefab with_hooks) {
             tried.pools[tried.count++] = definition_for(each);
         } else if (each->trial) {
             tried.groups[tried.group_count++] =
-                (blob_group){each->name, .max_count = limit_of(each)};
+                (poolc_definition){each->name, .max_count = limit_of(each)};
         }
     }
     span blob = blob_write(&tried);
