@@ -18,8 +18,6 @@
 
 #define SEPARATORS "/\\:"
 
-enum { LONGEST_PATH = 32768 };
-
 static wchar_t *to_wide(const char *text) {
     int size = MultiByteToWideChar(CP_UTF8, 0, text, -1, NULL, 0);
     wchar_t *wide = new_memory(((size_t)size + 1) * sizeof *wide);
@@ -86,40 +84,38 @@ static HANDLE open_to_query(const char *path) {
                        NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
 }
 
-// On a shared drive, file ids may be 0 or repeated, so the number is a hash of the file's path.
-// These flags need no drive letter, and no right to read the folders on the way.
-static uint64_t number_of(HANDLE file) {
-    wchar_t path[LONGEST_PATH];
-    DWORD length =
-        GetFinalPathNameByHandleW(file, path, LONGEST_PATH, FILE_NAME_OPENED | VOLUME_NAME_NT);
-    return length > 0 && length < LONGEST_PATH ? poolc_key_of(to_utf8(CharUpperW(path))) : 0;
+// Where an open file is, with links followed. It is empty if that is unknown.
+static wchar_t *final_path(HANDLE file, DWORD flags) {
+    DWORD size = GetFinalPathNameByHandleW(file, NULL, 0, flags) + 1;
+    wchar_t *path = new_memory(size * sizeof *path);
+    GetFinalPathNameByHandleW(file, path, size, flags);
+    return path;
 }
 
 static path_info inspect_handle(HANDLE file) {
-    if (file == INVALID_HANDLE_VALUE) {
-        return (path_info){0};
-    }
-    path_info info = {.kind = PATH_DEVICE};
     BY_HANDLE_FILE_INFORMATION about;
-    if (GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandle(file, &about)) {
-        info =
-            (path_info){about.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? PATH_FOLDER : PATH_FILE,
-                        (uint64_t)about.nFileSizeHigh << 32 | about.nFileSizeLow,
-                        about.dwVolumeSerialNumber,
-                        number_of(file),
-                        (about.dwFileAttributes & FILE_ATTRIBUTE_READONLY) != 0,
-                        (uint64_t)about.ftLastWriteTime.dwHighDateTime << 32 |
-                            about.ftLastWriteTime.dwLowDateTime};
+    if (GetFileType(file) != FILE_TYPE_DISK || !GetFileInformationByHandle(file, &about)) {
+        return (path_info){.kind = PATH_DEVICE};
     }
-    return info;
+    // On a shared drive, file ids may be 0 or repeated, so the number is a hash of the file's path.
+    // These flags need no drive letter, and no right to read the folders on the way.
+    wchar_t *path = final_path(file, FILE_NAME_OPENED | VOLUME_NAME_NT);
+    return (path_info){about.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? PATH_FOLDER : PATH_FILE,
+                       (uint64_t)about.nFileSizeHigh << 32 | about.nFileSizeLow,
+                       about.dwVolumeSerialNumber,
+                       *path ? poolc_key_of(to_utf8(CharUpperW(path))) : 0,
+                       (about.dwFileAttributes & FILE_ATTRIBUTE_READONLY) != 0,
+                       (uint64_t)about.ftLastWriteTime.dwHighDateTime << 32 |
+                           about.ftLastWriteTime.dwLowDateTime};
 }
 
 path_info system_inspect(const char *path) {
     HANDLE file = open_to_query(path);
-    path_info info = inspect_handle(file);
-    if (file != INVALID_HANDLE_VALUE) {
-        CloseHandle(file);
+    if (file == INVALID_HANDLE_VALUE) {
+        return (path_info){0};
     }
+    path_info info = inspect_handle(file);
+    CloseHandle(file);
     return info;
 }
 
@@ -132,10 +128,9 @@ const char *system_resolve(const char *path) {
     if (file == INVALID_HANDLE_VALUE) {
         return path;
     }
-    wchar_t wide[LONGEST_PATH];
-    DWORD length = GetFinalPathNameByHandleW(file, wide, COUNT_OF(wide), 0);
+    const wchar_t *wide = final_path(file, 0);
     CloseHandle(file);
-    return length > 0 && length < COUNT_OF(wide) ? to_utf8(wide) : path;
+    return *wide ? to_utf8(wide) : path;
 }
 
 void system_copy_permissions(const char *from, const char *to) {
