@@ -48,9 +48,18 @@ const key_table profile_keys = {
     [SECTION_GROUPS] = {.name = "groups"},
 };
 
+#define GROUP_EXAMPLE                                                                              \
+    "'- {name: effects, maxCount: 64}'. If these are one pool's groups, line them up under its "   \
+    "'name'"
+
 const list_spec lists[LIST_COUNT] = {
-    [SECTION_POOLS] = {"pool", pool_keys},
-    [SECTION_GROUPS] = {"group", group_keys},
+    [SECTION_POOLS] = {"pool", pool_keys,
+                       "'pools' must be a list; write 'pools: []' for none, or start each pool "
+                       "like " POOL_EXAMPLE,
+                       "a pool is a set of keys; write " POOL_EXAMPLE},
+    [SECTION_GROUPS] = {"group", group_keys,
+                        "here 'groups' must be a list of caps, such as " GROUP_EXAMPLE,
+                        "here a group is a set of keys, such as " GROUP_EXAMPLE},
 };
 
 int find_key(const key_table keys, span typed) {

@@ -55,9 +55,12 @@ typedef key_spec key_table[KEY_COUNT];
 extern const key_table pool_keys, group_keys;       ///< By pool_key.
 extern const key_table document_keys, profile_keys; ///< By section. They have only names.
 
+#define POOL_EXAMPLE "'- name: Bullet', with its other keys lined up under 'name'"
+
 typedef struct {
     const char *noun;
     const key_spec *keys;
+    const char *wanted_list, *wanted_item; ///< The messages for a value of another kind.
 } list_spec;
 
 /// What the entries of each list are.

@@ -165,21 +165,6 @@ static key_map read_key_map(project *all, yaml_value value, const key_table keys
 
 // ---- Pools and groups
 
-#define POOL_EXAMPLE "'- name: Bullet', with its other keys lined up under 'name'"
-#define GROUP_EXAMPLE                                                                              \
-    "'- {name: effects, maxCount: 64}'. If these are one pool's groups, line them up under its "   \
-    "'name'"
-
-static const struct {
-    const char *list, *item;
-} wanted_shapes[LIST_COUNT] = {
-    [SECTION_POOLS] = {"'pools' must be a list; write 'pools: []' for none, or start each pool "
-                       "like " POOL_EXAMPLE,
-                       "a pool is a set of keys; write " POOL_EXAMPLE},
-    [SECTION_GROUPS] = {"here 'groups' must be a list of caps, such as " GROUP_EXAMPLE,
-                        "here a group is a set of keys, such as " GROUP_EXAMPLE},
-};
-
 static entry read_entry(project *all, yaml_value value, const key_table keys) {
     key_map map = read_key_map(all, value, keys);
     entry read = {.at = site_of(value).at, .incomplete = map.incomplete};
@@ -242,14 +227,14 @@ static void complete_entry(project *all, entry *read, section list, const entry 
 static void read_lists(project *all, const key_map *map, entry_list *to, const entry *defaults) {
     for (section list = 0; list < (section)LIST_COUNT; list++) {
         yaml_value items = map->fields[list].value;
-        if (!items.node || !check_kind(all, items, NODE_LIST, wanted_shapes[list].list)) {
+        if (!items.node || !check_kind(all, items, NODE_LIST, lists[list].wanted_list)) {
             continue;
         }
         to[list].home = items;
         for (const node *item = items.node->first; item && !all->found->stopped;
              item = item->next) {
             yaml_value value = follow(item, items.alias);
-            if (!check_kind(all, value, NODE_MAP, wanted_shapes[list].item)) {
+            if (!check_kind(all, value, NODE_MAP, lists[list].wanted_item)) {
                 continue;
             }
             entry read = read_entry(all, value, lists[list].keys);
