@@ -20,6 +20,10 @@ source *read_operands(invocation *call);
 /// Compiles the operands, with the --profile and --prefabs that were given.
 pool_set load_pools(invocation *call, compile_options options);
 
+/// Calls `run`, and again whenever an operand or the --prefabs list has changed. Only a mistake in
+/// the command line ends that. It is in watch.c.
+void watch_inputs(invocation *call, void (*run)(invocation *call));
+
 typedef struct {
     const char *path; ///< NULL: skip this one.
     span bytes;

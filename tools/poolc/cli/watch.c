@@ -1,5 +1,4 @@
-#include "cli/watch.h"
-
+// `poolc compile --watch`.
 #include "cli/files.h"
 #include "cli/system.h"
 #include "format/checksums.h"

@@ -1,7 +1,6 @@
 // Every command but tune.
 #include "cli/files.h"
 #include "cli/system.h"
-#include "cli/watch.h"
 #include "emit/blob_writer.h"
 #include "emit/c_source.h"
 #include "emit/listing.h"
