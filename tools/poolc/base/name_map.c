@@ -1,13 +1,8 @@
 #include "base/name_map.h"
 
-static name_slot *find(const name_map *map, const char *name) {
+name_slot *name_map_add(name_map *map, const char *name) {
     name_slot *slot;
     HASH_FIND_STR(map->first, name, slot);
-    return slot;
-}
-
-name_slot *name_map_add(name_map *map, const char *name) {
-    name_slot *slot = find(map, name);
     if (!slot) {
         slot = new_memory(sizeof *slot);
         slot->name = name;
@@ -17,7 +12,8 @@ name_slot *name_map_add(name_map *map, const char *name) {
 }
 
 void *name_map_get(const name_map *map, const char *name) {
-    const name_slot *slot = find(map, name);
+    name_slot *slot;
+    HASH_FIND_STR(map->first, name, slot);
     return slot ? slot->value : NULL;
 }
 

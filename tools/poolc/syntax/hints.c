@@ -98,14 +98,11 @@ static bool is_text_item(const yaml_input *input, span line) {
            !(input->starts_with_key && input->starts_with_key(without_margin(line)));
 }
 
-static void report_encoding_error(const yaml_input *input, const yaml_parser_t *parser) {
-    site where = here(locate(input->file, input->file->text + parser->problem_offset));
-    if (strstr(parser->problem, "control characters") && parser->problem_value != 0) {
-        report_error(input->found, where, "%s is not allowed in YAML; delete it",
-                     describe_character((uint32_t)parser->problem_value));
-    } else {
-        report_error(input->found, where, "this is not UTF-8 text; save the file as UTF-8");
-    }
+static const char *why_unreadable(const yaml_parser_t *parser) {
+    return strstr(parser->problem, "control characters") && parser->problem_value != 0
+               ? formatted("%s is not allowed in YAML; delete it",
+                           describe_character((uint32_t)parser->problem_value))
+               : "this is not UTF-8 text; save the file as UTF-8";
 }
 
 static const char *translate(const char *words, const yaml_parser_t *parser, bool after_key) {
@@ -129,7 +126,8 @@ void report_syntax_error(const yaml_input *input, const yaml_parser_t *parser, l
     if (parser->error == YAML_MEMORY_ERROR) {
         out_of_memory();
     } else if (parser->error == YAML_READER_ERROR) {
-        report_encoding_error(input, parser);
+        location at = locate(input->file, input->file->text + parser->problem_offset);
+        report_error(input->found, here(at), "%s", why_unreadable(parser));
         return;
     }
     diagnostics *found = input->found;
