@@ -16,21 +16,16 @@ static const char *stem_of(const char *path) {
 }
 
 static void compile_once(invocation *call) {
-    const char *header_path = option_value(call, "header"),
-               *embed_path = option_value(call, "embed");
-    pool_set set = load_pools(call, (compile_options){.macro_names = header_path != NULL});
+    const char *header = option_value(call, "header"), *embed = option_value(call, "embed");
+    pool_set set = load_pools(call, (compile_options){.macro_names = header != NULL});
+    const char *stem = embed ? stem_of(embed) : NULL;
     span blob = blob_write(&set);
-    const char *stem = embed_path ? stem_of(embed_path) : NULL;
+    span keys = header ? emit_header(set.pools, set.count, stem) : (span){0};
+    span array = embed ? emit_embedded(blob, stem) : (span){0};
     // The blob is first, since build rules take its date for that of all the outputs.
     output outputs[] = {{option_value(call, "output"), blob, "blob", .signature = BLOB_MAGIC},
-                        {header_path, .kind = "header", HEADER_SIGNATURE, .keep_if_same = true},
-                        {embed_path, .kind = "C array", .signature = EMBEDDED_SIGNATURE}};
-    if (header_path) {
-        outputs[1].bytes = emit_header(set.pools, set.count, stem);
-    }
-    if (embed_path) {
-        outputs[2].bytes = emit_embedded(blob, stem);
-    }
+                        {header, keys, "header", HEADER_SIGNATURE, .keep_if_same = true},
+                        {embed, array, "C array", .signature = EMBEDDED_SIGNATURE}};
     write_outputs(call, outputs, COUNT_OF(outputs));
     if (option_value(call, "watch")) {
         print_result(call,
