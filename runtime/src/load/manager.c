@@ -81,18 +81,18 @@ void poolc_unload(poolc_manager *manager) {
     manager->core.update_depth = 0; // The game may have left updates by longjmp.
     manager->core.guards[POOLC_IMPL_UPDATES] = manager->core.guards[POOLC_IMPL_EMPLACES] = NULL;
     // Each step covers every pool before the next begins, since hooks reach across pools.
-    poolc_pool *const *pools = manager->catalog ? manager->catalog->pools : NULL;
+    const catalog *in = manager->catalog ? manager->catalog : &(catalog){0};
     poolc_set_phase(manager, PHASE_CLOSED);
-    for (uint32_t i = 0; i < manager->pool_count; i++) {
-        poolc_log_missing_advance(pools[i]);
-        poolc_clear(pools[i]);
+    for (uint32_t i = 0; i < in->count; i++) {
+        poolc_log_missing_advance(in->pools[i]);
+        poolc_clear(in->pools[i]);
     }
-    for (uint32_t i = 0; i < manager->pool_count; i++) {
-        poolc_destroy_idle(pools[i], 0, 0);
+    for (uint32_t i = 0; i < in->count; i++) {
+        poolc_destroy_idle(in->pools[i], 0, 0);
     }
-    for (uint32_t i = 0; i < manager->pool_count; i++) {
-        poolc_free_list(&manager->options, &pools[i]->core.lives);
-        poolc_memory_free(&pools[i]->storage);
+    for (uint32_t i = 0; i < in->count; i++) {
+        poolc_free_list(&manager->options, &in->pools[i]->core.lives);
+        poolc_memory_free(&in->pools[i]->storage);
     }
 
     poolc_detach_loops(manager);

@@ -41,8 +41,9 @@ void *mark_memory(void) {
 }
 
 void free_since(void *mark) {
-    for (void *newest = NULL; newest != mark;) {
-        free_memory(newest = blocks.next + 1);
+    for (header *each = (header *)mark - 1, *newer; each != &blocks; each = newer) {
+        newer = each->previous;
+        free_memory(each + 1);
     }
     chunk_size = 0;
 }
