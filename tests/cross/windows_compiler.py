@@ -75,7 +75,8 @@ class WindowsCompiler(unittest.TestCase):
         root, program = here.parents[1], build / "bin/one_file_id.exe"
         subprocess.run(["x86_64-w64-mingw32-gcc", "-municode", f"-DFILE_ID={file_id}",
                         "-include", here / "one_file_id.h", f"-I{root}/tools/poolc",
-                        f"-I{root}/runtime/include", root / "tools/poolc/cli/system.c",
+                        f"-I{root}/runtime/include", f"-I{root}/runtime/src",
+                        root / "tools/poolc/cli/system.c",
                         *build.glob("tools/poolc/**/main.c.obj"),
                         build / "tools/poolc/libpoolc_compiler.a",
                         build / "tools/poolc/libpoolc_yaml.a",
@@ -108,6 +109,15 @@ class WindowsCompiler(unittest.TestCase):
             windows, host = (self.run_poolc(poolc, "compile", SOURCE, "-o", "-", code=code)
                              for poolc in (WINDOWS, HOST))
             self.assertEqual((windows.stdout, windows.stderr), (host.stdout, host.stderr))
+
+    def test_tune_writes_utf16_back_as_it_was(self):
+        trace = Path(__file__).resolve().parents[1] / "data/frozen/v1/play.trace"
+        shutil.copy(trace, self.folder)
+        text = "\ufeffpools: [{name: Coin, prefab: 弾🔥, maxCount: %d}]"
+        for encoding in ("utf-16-le", "utf-16-be"):
+            (self.folder / SOURCE).write_bytes((text % 1).encode(encoding))
+            self.run_poolc(WINDOWS, "tune", SOURCE, "--trace", trace.name, "--write")
+            self.assertEqual(self.files()[SOURCE], (text % 3).encode(encoding))
 
     def test_a_failed_replacement_leaves_the_blob_old_so_that_make_tries_again(self):
         command = ["compile", SOURCE, "-o", "a.bin", "--header", "a.h"]
