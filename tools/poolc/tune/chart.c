@@ -130,8 +130,8 @@ static void add_timeline(buffer *out, const sizing *results, const subject *size
     for (uint32_t i = 0, level = 0; i <= TIMELINE_POINTS; i++) {
         uint32_t next = i < TIMELINE_POINTS ? sized->timeline[i] : 0;
         if (next != level || i % TIMELINE_POINTS == 0) {
-            chart_point(&plot, plot.x_end * i / TIMELINE_POINTS, level);
-            chart_point(&plot, plot.x_end * i / TIMELINE_POINTS, level = next);
+            chart_point(&plot, plot.x_end * i / (double)TIMELINE_POINTS, level);
+            chart_point(&plot, plot.x_end * i / (double)TIMELINE_POINTS, level = next);
         }
     }
     buffer_text(out, "\"/>");
