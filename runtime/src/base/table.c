@@ -69,18 +69,6 @@ uint64_t poolc_table_bytes(const table_entry *table) {
     return bytes;
 }
 
-static int compare_keys(const table_entry *a, const table_entry *b) {
-    return a->key < b->key ? -1 : 1;
-}
-
-void *poolc_table_next(table_entry **table, void *block) {
-    if (!block) {
-        HASH_SORT(*table, compare_keys);
-    }
-    table_entry *next = block ? ((table_entry *)block)[-1].hh.next : *table;
-    return next ? next + 1 : NULL;
-}
-
 void poolc_table_shrink(const poolc_options *options, table_entry **table, size_t kept) {
     while (*table && HASH_COUNT(*table) > kept) {
         table_entry *last = (table_entry *)(*table)->hh.tbl->tail;

@@ -18,9 +18,6 @@ POOLC_PRIVATE size_t poolc_table_count(const table_entry *table);
 /// All the memory that it has allocated.
 POOLC_PRIVATE uint64_t poolc_table_bytes(const table_entry *table);
 
-/// Goes through the blocks in the order of their keys. `block` is NULL to begin, which sorts them.
-POOLC_PRIVATE void *poolc_table_next(table_entry **table, void *block);
-
 /// Frees the blocks that were added last, until `kept` are left.
 POOLC_PRIVATE void poolc_table_shrink(const poolc_options *options, table_entry **table,
                                       size_t kept);

@@ -46,6 +46,28 @@ static poolc_pool *add_pool(poolc_manager *manager, const poolc_definition *decl
     return pool;
 }
 
+// A Shell sort, in the memory for merges, because qsort may call malloc.
+static void sort_by_key(catalog *in) {
+    contender *keys = in->merge_memory.nodes;
+    for (uint32_t i = 0; i < in->count; i++) {
+        keys[i] = (contender){in->pools[i]->plan.definition.key, i};
+    }
+    for (uint32_t gap = in->count; gap > 1;) {
+        gap = (gap + 1) / 3 | 1;
+        for (uint32_t i = gap; i < in->count; i++) {
+            contender moved = keys[i];
+            uint32_t at = i;
+            for (; at >= gap && keys[at - gap].key > moved.key; at -= gap) {
+                keys[at] = keys[at - gap];
+            }
+            keys[at] = moved;
+        }
+    }
+    for (uint32_t i = 0; i < in->count; i++) {
+        in->in_key_order[i] = in->pools[keys[i].player];
+    }
+}
+
 static bool plan_pools(poolc_manager *manager, catalog *to, poolc_error *error) {
     for (uint32_t i = 0; i < manager->pool_count; i++) {
         const poolc_definition *now = &manager->pools[i]->definition;
@@ -76,6 +98,7 @@ static bool plan_pools(poolc_manager *manager, catalog *to, poolc_error *error) 
             to->pools[to->count++] = manager->catalog->pools[i];
         }
     }
+    sort_by_key(to);
     return true;
 }
 

@@ -98,6 +98,7 @@ void poolc_unload(poolc_manager *manager) {
     poolc_detach_loops(manager);
     poolc_options options = manager->options;
     poolc_catalog_free(&options, manager->catalog);
+    poolc_free_slabs(manager, NULL);
     poolc_table_shrink(&options, &manager->by_key, 0);
     poolc_table_shrink(&options, &manager->prefabs, 0);
     poolc_handles_free(&manager->handles);

@@ -8,11 +8,20 @@
 #include "pool/life.h"
 #include "pool/updates.h"
 
+// The slabs that one load or reload gave out follow this. With one allocation for each, malloc
+// would touch most of their pages.
+typedef struct slab_batch {
+    struct slab_batch *older;
+    uint64_t size; // With this header.
+} slab_batch;
+
 typedef struct {
     poolc_manager *manager;
     catalog *catalog;
     size_t old_prefab_count;
+    const slab_batch *old_slabs;
     uint64_t blocks; // That all the pools will have.
+    uint64_t slab_bytes;
 } load_plan;
 
 // ---- Planning ----
@@ -22,7 +31,10 @@ static uint32_t planned_slots(const poolc_pool *pool) {
     return slots_to_reserve(next, limit_for(pool->manager, next->max_count));
 }
 
-static bool count_blocks(load_plan *plan, const poolc_pool *pool, poolc_error *error) {
+static bool count_memory(load_plan *plan, const poolc_pool *pool, poolc_error *error) {
+    if (pool->plan.bound && !pool->has_had_prefab) {
+        plan->slab_bytes += poolc_memory_slab_size(pool->plan.bound->layout, planned_slots(pool));
+    }
     block_extent open = poolc_memory_open_extent(&pool->storage, UINT32_MAX);
     plan->blocks += poolc_memory_extent(open, planned_slots(pool)).blocks;
     return plan->blocks <= MOST_BLOCKS ||
@@ -34,39 +46,56 @@ static bool count_blocks(load_plan *plan, const poolc_pool *pool, poolc_error *e
 
 static bool make_plan(load_plan *plan, poolc_manager *manager, const void *blob, size_t size,
                       poolc_error *error) {
-    *plan = (load_plan){manager, .old_prefab_count = poolc_table_count(manager->prefabs)};
+    *plan = (load_plan){manager, .old_prefab_count = poolc_table_count(manager->prefabs),
+                        manager->slabs};
     blob_view view;
     bool planned = poolc_blob_open(&view, blob, size, error) &&
                    poolc_catalog_create(&plan->catalog, manager, &view, error) &&
                    poolc_bind_plans(manager, plan->catalog, false, error);
     for (uint32_t i = 0; planned && i < plan->catalog->count; i++) {
-        planned = count_blocks(plan, plan->catalog->pools[i], error);
+        planned = count_memory(plan, plan->catalog->pools[i], error);
     }
     return planned;
 }
 
 static bool reserve(const load_plan *plan, poolc_error *error) {
+    poolc_manager *manager = plan->manager;
+    if (plan->slab_bytes > 0) {
+        slab_batch added = {manager->slabs, sizeof added + plan->slab_bytes};
+        slab_batch *batch = poolc_allocate(&manager->options, added.size, error);
+        if (!batch) {
+            return false;
+        }
+        *batch = added;
+        manager->slabs = batch;
+    }
+    region slabs = {(unsigned char *)manager->slabs, sizeof(slab_batch)};
     for (uint32_t i = 0; i < plan->catalog->declared; i++) {
         poolc_pool *pool = plan->catalog->pools[i];
         const bound_prefab *bound = pool->plan.bound;
-        if (bound &&
-            !(pool->has_had_prefab
-                  ? poolc_memory_reserve(&pool->storage, planned_slots(pool))
-                  : poolc_memory_take_slab(&pool->storage, bound->layout, planned_slots(pool)))) {
+        if (bound && !pool->has_had_prefab) {
+            poolc_memory_take_slab(&pool->storage, &slabs, bound->layout, planned_slots(pool));
+        } else if (bound && !poolc_memory_reserve(&pool->storage, planned_slots(pool))) {
             return poolc_fail(error, POOLC_NO_MEMORY,
-                              "out of memory for pool '%s'; lower its maxCount or prewarm, or give "
-                              "the allocator what poolc_load_size asks for",
+                              "out of memory for pool '%s'; lower its maxCount or prewarm",
                               pool->definition.name);
         }
     }
-    handle_table *handles = &plan->manager->handles;
-    return poolc_handles_reserve(handles, handles->blocks, error);
+    return poolc_handles_reserve(&manager->handles, manager->handles.blocks, error);
 }
 
 void poolc_free_unneeded(poolc_manager *manager) {
     for (uint32_t i = 0; i < manager->pool_count; i++) {
         storage *store = &manager->pools[i]->storage;
         poolc_memory_set_limits(store, store->reserved_slots, store->grows);
+    }
+}
+
+void poolc_free_slabs(poolc_manager *manager, const slab_batch *kept) {
+    while (manager->slabs != kept) {
+        slab_batch *freed = manager->slabs;
+        manager->slabs = freed->older;
+        poolc_deallocate(&manager->options, freed, freed->size);
     }
 }
 
@@ -80,6 +109,7 @@ static void cancel(const load_plan *plan) {
         }
     }
     poolc_free_unneeded(manager);
+    poolc_free_slabs(manager, plan->old_slabs);
     poolc_catalog_free(&manager->options, plan->catalog);
     poolc_table_shrink(&manager->options, &manager->by_key, manager->pool_count);
     poolc_table_shrink(&manager->options, &manager->prefabs, plan->old_prefab_count);
@@ -88,16 +118,10 @@ static void cancel(const load_plan *plan) {
 uint64_t poolc_measure_blob(poolc_manager *manager, const void *blob, size_t size,
                             poolc_error *error) {
     load_plan plan;
-    bool planned = make_plan(&plan, manager, blob, size, error);
-    uint64_t bytes = allocation_size(poolc_handles_growth(&manager->handles, plan.blocks));
-    for (uint32_t i = 0; planned && i < plan.catalog->declared; i++) {
-        const poolc_pool *pool = plan.catalog->pools[i];
-        bytes += pool->plan.bound
-                     ? poolc_memory_slab_size(pool->plan.bound->layout, planned_slots(pool))
-                     : 0;
-    }
+    make_plan(&plan, manager, blob, size, error);
     cancel(&plan);
-    return bytes;
+    return allocation_size(poolc_handles_growth(&manager->handles, plan.blocks)) +
+           (plan.slab_bytes > 0 ? sizeof(slab_batch) + plan.slab_bytes : 0);
 }
 
 // ---- Committing ----
@@ -119,11 +143,10 @@ static void commit_pool(poolc_pool *pool) {
 
 static void commit(poolc_manager *manager, catalog *next) {
     manager->pools = next->in_key_order;
-    manager->pool_count = 0;
-    for (poolc_pool *pool = NULL; (pool = poolc_table_next(&manager->by_key, pool)) != NULL;) {
-        pool->cap = NULL;
-        pool->timers.number = manager->pool_count;
-        manager->pools[manager->pool_count++] = pool;
+    manager->pool_count = next->count;
+    for (uint32_t i = 0; i < next->count; i++) {
+        manager->pools[i]->cap = NULL;
+        manager->pools[i]->timers.number = i;
     }
     manager->merge_memory = next->merge_memory;
     manager->clock.alarms = (tournament){next->alarms, next->count};

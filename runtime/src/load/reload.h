@@ -16,6 +16,9 @@ POOLC_PRIVATE uint64_t poolc_measure_blob(poolc_manager *manager, const void *bl
 /// Frees what a reload or a restore had reserved before it failed.
 POOLC_PRIVATE void poolc_free_unneeded(poolc_manager *manager);
 
+/// Frees the slabs that came after `kept`, or with NULL all of them.
+POOLC_PRIVATE void poolc_free_slabs(poolc_manager *manager, const struct slab_batch *kept);
+
 // ---- prewarm.c ----
 
 /// Works out how many instances each pool is short of its prewarm.

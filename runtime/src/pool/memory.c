@@ -232,25 +232,22 @@ static uint64_t carve_slab(storage *store, void *start, instance_layout layout, 
     region from = {start, point_at_arrays(store, start, count)};
     store->layout = layout;
     layout.align = layout.align > CACHE_LINE ? layout.align : CACHE_LINE;
-    store->slab.start = start;
     store->slab.blocks = carve(&from, (uint64_t)blocks_for(count) * sizeof(slot_block), CACHE_LINE);
     store->slab.memory = carve_memory(&from, layout, count);
     store->slab.slot_count = count;
-    return from.used;
+    return allocation_size(from.used);
 }
 
 uint64_t poolc_memory_slab_size(instance_layout layout, uint32_t slot_count) {
     storage measure;
-    return allocation_size(carve_slab(&measure, NULL, layout, slot_count));
+    return carve_slab(&measure, NULL, layout, slot_count);
 }
 
-bool poolc_memory_take_slab(storage *store, instance_layout layout, uint32_t slot_count) {
-    void *start = allocate_for(store, poolc_memory_slab_size(layout, slot_count));
-    if (start) {
-        carve_slab(store, start, layout, slot_count);
-        store->handles->blocks += blocks_for(slot_count);
-    }
-    return start != NULL;
+void poolc_memory_take_slab(storage *store, region *from, instance_layout layout,
+                            uint32_t slot_count) {
+    store->bytes = carve_slab(store, from->base + from->used, layout, slot_count);
+    from->used += store->bytes;
+    store->handles->blocks += blocks_for(slot_count);
 }
 
 void poolc_memory_free(storage *store) {
@@ -263,8 +260,6 @@ void poolc_memory_free(storage *store) {
     }
     free_arrays(store, store);
     store->handles->blocks -= blocks_for(store->slab.slot_count);
-    deallocate_for(store, store->slab.start,
-                   poolc_memory_slab_size(store->layout, store->slab.slot_count));
 }
 
 bool poolc_memory_reserve_after(storage *store, block_extent open, uint32_t reserved) {

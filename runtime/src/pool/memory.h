@@ -71,7 +71,6 @@ typedef struct {
     void *own_arrays;        // NULL while the arrays are in the slab.
     instance_layout layout;
     struct {
-        void *start;
         slot_block *blocks;
         slot_memory memory;
         uint32_t slot_count;
@@ -103,9 +102,13 @@ static inline uint32_t blocks_for(uint64_t slot_count) {
     return (uint32_t)((slot_count + BLOCK_SLOTS - 1) / BLOCK_SLOTS);
 }
 
-/// What poolc_memory_take_slab allocates.
+/// Gives a pool that has no memory its slots and arrays, from the next poolc_memory_slab_size
+/// bytes, and touches none of them. The table of handles must then be given room for its blocks.
+POOLC_PRIVATE void poolc_memory_take_slab(storage *store, region *from, instance_layout layout,
+                                          uint32_t slot_count);
 POOLC_PRIVATE uint64_t poolc_memory_slab_size(instance_layout layout, uint32_t slot_count);
 
+/// Frees all but the slab.
 POOLC_PRIVATE void poolc_memory_free(storage *store);
 
 /// The capacity of the block that opens next.
@@ -117,12 +120,7 @@ POOLC_PRIVATE block_extent poolc_memory_extent(block_extent open, uint32_t reser
 /// The open blocks, as far as it takes to have this many slots.
 POOLC_PRIVATE block_extent poolc_memory_open_extent(const storage *store, uint32_t slot_count);
 
-// The next four are false if out of memory.
-
-/// Gives a pool that has no memory its slots and arrays in one allocation, and touches none of it.
-/// The table of handles must then be given room for its blocks.
-POOLC_PRIVATE bool poolc_memory_take_slab(storage *store, instance_layout layout,
-                                          uint32_t slot_count);
+// The next three are false if out of memory.
 
 /// Makes the blocks in `open` without their memory, and those that follow them with it, until there
 /// are `reserved` slots.

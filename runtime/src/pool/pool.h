@@ -198,6 +198,7 @@ struct poolc_manager {
     struct catalog *catalog;     // The pools and groups of the latest blob.
     struct table_entry *by_key;  // It holds the pools, each with its name after it.
     struct table_entry *prefabs; // Each is a bound_prefab.
+    struct slab_batch *slabs;    // The latest.
     uint32_t prewarm_cursor;     // No pool before this one in the catalog is owed anything.
     shared_counter unknown_groups;
     uint64_t failed_file; // A hash of the file that poolc_reload_if_changed has reported, or 0.
