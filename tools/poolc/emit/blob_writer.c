@@ -3,8 +3,8 @@
 #include "base/name_map.h"
 #include "format/bytes.h"
 
-// The parts of a blob, in their order.
-enum { HEADER, POOLS, GROUPS, MEMBERSHIPS, STRINGS, PARTS };
+// The parts of a blob, in their order. The first starts with the header.
+enum { POOLS, GROUPS, MEMBERSHIPS, STRINGS, PARTS };
 
 static unsigned char *add_record(buffer *part, size_t size) {
     buffer_repeat(part, '\0', size);
@@ -59,7 +59,9 @@ static name_map add_groups(buffer *part, const pool_set *set) {
 }
 
 span blob_write(const pool_set *set) {
-    buffer parts[PARTS] = {0};
+    buffer parts[PARTS] = {0}, *whole = &parts[POOLS];
+    buffer_reserve(whole, 2 * set->count * RECORD_SIZE); // Growing would leave large copies behind.
+    add_record(whole, BLOB_HEADER_SIZE);
     name_map groups = add_groups(&parts[GROUPS], set);
     for (size_t i = 0; i < set->count; i++) {
         add_pool(parts, &set->pools[i], &groups);
@@ -68,9 +70,7 @@ span blob_write(const pool_set *set) {
         write_le((unsigned char *)each->value + GROUP_AT_NAME,
                  add_string(&parts[STRINGS], each->name), 4);
     }
-    buffer *whole = &parts[HEADER];
-    add_record(whole, BLOB_HEADER_SIZE);
-    for (int part = POOLS; part < PARTS; part++) {
+    for (int part = GROUPS; part < PARTS; part++) {
         add_span(whole, buffer_span(&parts[part]));
     }
     unsigned char *blob = memcpy(whole->data, BLOB_MAGIC, BLOB_AT_VERSION);
