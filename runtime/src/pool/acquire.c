@@ -107,8 +107,11 @@ POOLC_ALWAYS_INLINE found_slot take_victims_slot(slot_ref victim, pool_group *fu
                                                  poolc_handle *evicted) {
     count_eviction(victim.pool, full_group);
     trace_life(victim, TRACE_VICTIM);
-    *evicted = end_life(victim, POOLC_EVICTED);
-    return (found_slot){victim.block, victim.slot, POOLC_OK};
+    *evicted = handle_of(victim);
+    end_life(victim, POOLC_EVICTED);
+    // The same slot. Finding it anew is quicker than saving all that follows from it over the hook.
+    uint32_t slot = victim.block->first_slot + (uint32_t)*evicted % BLOCK_SLOTS;
+    return (found_slot){victim.block, slot, POOLC_OK};
 }
 
 // It is POOLC_BUSY if waiting for the running hooks would give the newcomer a place.

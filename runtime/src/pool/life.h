@@ -179,9 +179,8 @@ POOLC_ALWAYS_INLINE void end_without_hook(slot_ref ending) {
                           &ending.block->handles[ending.slot % BLOCK_SLOTS]);
 }
 
-// Returns the life's handle. That is stale before the hook runs, so the hook cannot release it
-// again.
-POOLC_ALWAYS_INLINE poolc_handle end_life(slot_ref ending, poolc_reason reason) {
+// The handle is stale before the hook runs, so the hook cannot release it again.
+POOLC_ALWAYS_INLINE void end_life(slot_ref ending, poolc_reason reason) {
     poolc_pool *pool = ending.pool;
     poolc_handle handle = handle_of(ending);
     end_without_hook(ending);
@@ -194,7 +193,6 @@ POOLC_ALWAYS_INLINE poolc_handle end_life(slot_ref ending, poolc_reason reason) 
         pool->manager->hook_depth--;
         unhold_slot(pool);
     }
-    return handle;
 }
 
 /// Ends a life, and then keeps its instance idle or destroys it.
