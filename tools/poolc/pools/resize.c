@@ -127,8 +127,15 @@ static void add_new_entries(resizer *work) {
 
 // ---- Checking the result
 
-static const char *setting_of(const entry *of, pool_key key) {
-    return of->keys[key].valid ? format_setting(&pool_keys[key], of->keys[key].value, AS_JSON) : "";
+static bool same_names(const char *const *a, const char *const *b) {
+    return *a && *b ? strcmp(*a, *b) == 0 && same_names(a + 1, b + 1) : *a == *b;
+}
+
+static bool same_setting(value_type type, const entry_key *a, const entry_key *b) {
+    return !a->valid || !b->valid ? a->valid == b->valid
+           : type == TYPE_TEXT    ? strcmp(a->value.text, b->value.text) == 0
+           : type == TYPE_NAMES   ? same_names(a->value.names, b->value.names)
+                                  : a->value.number == b->value.number;
 }
 
 static bool same_lists(const entry_list *expected, const entry_list *read, size_t count) {
@@ -138,7 +145,7 @@ static bool same_lists(const entry_list *expected, const entry_list *read, size_
         for (const entry *a = expected[list].first, *b = read[list].first; a && b;
              a = a->next, b = b->next) {
             for (pool_key key = 0; key < KEY_COUNT; key++) {
-                same &= strcmp(setting_of(a, key), setting_of(b, key)) == 0;
+                same &= same_setting(pool_keys[key].type, &a->keys[key], &b->keys[key]);
             }
             same &= !a->changes || same_lists(a->changes, b->changes, LIST_COUNT);
         }
