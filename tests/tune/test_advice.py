@@ -202,6 +202,13 @@ class Advice(TuneTest):
             return self.peak_kib({"a": {"maxCount": 1}})
         self.assertLess(kib(600), kib(1) + 8192)
 
+    def test_memory_does_not_grow_by_a_chunk_for_each_recording(self):
+        def kib(recordings):
+            self.write("a.trace", b"".join(trace_of([[("pool", 0, 0, f"pool {i}")]])
+                                           for i in range(recordings)))
+            return self.peak_kib({"a": {"maxCount": 1}})
+        self.assertLess(kib(3000), kib(1) + 12288)
+
     def test_what_a_recorded_reload_evicted_or_removed_is_not_exact(self):
         self.write("next.bin", self.compile(pool_file({
             "lowered": {"maxCount": 1}, "rebound": {"maxCount": 9, "prefab": "q"}})))

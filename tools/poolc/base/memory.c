@@ -11,8 +11,12 @@ typedef struct header {
 } header;
 
 static header blocks = {&blocks, &blocks};
-static char *chunk; // What is left of the block that new_memory is cutting up.
-static size_t chunk_size;
+
+// What is left of the block that new_memory is cutting up.
+static struct chunk {
+    char *at;
+    size_t size;
+} chunk;
 
 void out_of_memory(void) {
     fputs("poolc: error: out of memory\n", stderr);
@@ -36,27 +40,24 @@ void free_memory(void *block) {
 }
 
 void *mark_memory(void) {
-    chunk_size = 0;
-    return resize_memory(NULL, 0);
+    return memcpy(resize_memory(NULL, sizeof chunk), &chunk, sizeof chunk);
 }
 
 void free_since(void *mark) {
+    chunk = *(const struct chunk *)mark;
     for (header *each = (header *)mark - 1, *newer; each != &blocks; each = newer) {
         newer = each->previous;
         free_memory(each + 1);
     }
-    chunk_size = 0;
 }
 
 void *new_memory(size_t size) {
     size = (size + 7) & ~(size_t)7;
-    if (size >= chunk_size) {
-        chunk_size = size + CHUNK_SIZE;
-        chunk = resize_memory(NULL, chunk_size);
+    if (size >= chunk.size) {
+        chunk = (struct chunk){resize_memory(NULL, size + CHUNK_SIZE), size + CHUNK_SIZE};
     }
-    chunk_size -= size;
-    chunk += size;
-    return memset(chunk - size, 0, size);
+    chunk = (struct chunk){chunk.at + size, chunk.size - size};
+    return memset(chunk.at - size, 0, size);
 }
 
 void *copy_of(const void *bytes, size_t size) {
