@@ -184,9 +184,9 @@ class Outputs(CommandTest):
         self.assertEqual(self.read("out.bin"), self.new[0])
         self.assertTrue((self.folder / "link").is_symlink())
 
-    def stepped_compile(self):
+    def stepped_compile(self, arguments=ARGUMENTS):
         """Yields the process, stopped before and after each of its system calls."""
-        process = subprocess.Popen([POOLC, "compile", "new.yaml", *ARGUMENTS], cwd=self.folder,
+        process = subprocess.Popen([POOLC, "compile", "new.yaml", *arguments], cwd=self.folder,
                                    env={**ENVIRONMENT, "ASAN_OPTIONS": "detect_leaks=0"},
                                    preexec_fn=lambda: ptrace(PTRACE_TRACEME))
         self.addCleanup(process.wait)
@@ -239,6 +239,14 @@ class Outputs(CommandTest):
     def test_the_blob_is_replaced_last_so_that_make_runs_again_after_a_failure(self):
         next(each for each in self.stepped_compile() if self.outputs()[0] != self.old[0])
         self.assertEqual(self.outputs(), self.new)
+
+    def test_one_file_for_two_outputs_is_refused_while_another_run_comes_and_goes(self):
+        self.write(".poolc-0-x.tmp", "another run's")
+        process = next(each for each in self.stepped_compile(["-o", "x", "--header", "./x"])
+                       if len(self.listing()) == len(self.files) + 2)
+        os.remove(self.folder / ".poolc-0-x.tmp")
+        ptrace(PTRACE_DETACH, process.pid)
+        self.assertEqual((process.wait(), self.listing()), (2, self.files))
 
     def test_a_whole_run_in_the_middle_of_another(self):
         process = self.compile_stopped_halfway()

@@ -271,9 +271,9 @@ static void check_path(invocation *call, pending_output *next, const pending_out
 }
 
 // The temporary file is named after its target. So if two outputs are one file, as `Out.h` and
-// `out.h` are on Windows, the file system says so here. Exclusive creation keeps parallel runs
-// apart.
-static void write_temporary(invocation *call, pending_output *next) {
+// `out.h` are on Windows, the file system says so here, as long as each looks at every number that
+// the run has used. Exclusive creation keeps parallel runs apart.
+static void write_temporary(invocation *call, pending_output *next, unsigned *highest) {
     const char *target = next->target = system_resolve(next->file.path);
     const char *name = system_file_name(target);
     span short_name = span_of(name); // Leaves room for the rest within a file system's limit.
@@ -281,15 +281,18 @@ static void write_temporary(invocation *call, pending_output *next) {
         take_character(&short_name);
     }
     FILE *stream = NULL;
-    for (unsigned attempt = 0; !stream; attempt++) {
+    for (unsigned number = 0; !stream; number++) {
         next->temporary =
-            formatted("%.*s.poolc-%u-%s.tmp", (int)(name - target), target, attempt, short_name.at);
-        stream = create_unfinished(call, next->temporary);
-        if (!stream && errno != EEXIST) {
-            io_error(call, next->file.path, "write", errno);
-        }
-        if (!stream && find_file(call->unfinished, system_inspect(next->temporary))) {
+            formatted("%.*s.poolc-%u-%s.tmp", (int)(name - target), target, number, short_name.at);
+        if (find_file(call->unfinished, system_inspect(next->temporary))) {
             refuse_shared_path(call, next);
+        }
+        if (number >= *highest) {
+            *highest = number;
+            stream = create_unfinished(call, next->temporary);
+            if (!stream && errno != EEXIST) {
+                io_error(call, next->file.path, "write", errno);
+            }
         }
     }
     system_copy_permissions(target, next->temporary);
@@ -299,9 +302,10 @@ static void write_temporary(invocation *call, pending_output *next) {
 // Renames nothing until every file has been written. The first output goes last, because a build
 // tool takes its date for that of them all.
 static void replace_files(invocation *call, pending_output *files, pending_output *end) {
+    unsigned highest = 0;
     for (pending_output *each = files; each < end; each++) {
         if (!each->direct && !each->unchanged) {
-            write_temporary(call, each);
+            write_temporary(call, each, &highest);
         }
     }
     while (end > files) {
