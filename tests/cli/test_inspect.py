@@ -90,6 +90,12 @@ class Inspect(CommandTest):
             self.assert_bad_blob(altered((b"pppp", text)), "not UTF-8")
         self.assert_bad_blob(altered((b"gggg", b"\xc2\x9b2J")), "control character")
 
+    def test_a_pool_that_is_in_one_group_twice_is_refused_as_a_load_refuses_it(self):
+        blob = self.compile(pool_with(groups="[g, h]"))
+        at = blob.rindex(b"\0\0\0\0\1\0\0\0")  # The two memberships.
+        body = blob[16:at] + b"\1" + blob[at + 1:]
+        self.assert_bad_blob(blob[:12] + zlib.crc32(body).to_bytes(4, "little") + body, "twice")
+
 
 if __name__ == "__main__":
     unittest.main()

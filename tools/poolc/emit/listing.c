@@ -19,7 +19,8 @@ static const char *check_text(const char *earlier, const char *text) {
 const char *decompile_blob(const void *blob, size_t size, pool_set *out) {
     blob_view view;
     poolc_error error;
-    if (!poolc_blob_open(&view, blob, size, &error)) {
+    poolc_load_size(blob, size, NULL, &error); // Only a load checks the rules between records.
+    if (error.code == POOLC_BAD_BLOB || !poolc_blob_open(&view, blob, size, &error)) {
         return formatted("%s", error.message);
     }
     *out = (pool_set){.format_version = view.version};
