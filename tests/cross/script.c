@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
@@ -237,6 +238,28 @@ static void show_stats(const char *name, poolc_stats stats) {
     }
 }
 
+static void *take_from(void *left, size_t size) {
+    *(size_t *)left -= size;
+    return malloc(size);
+}
+
+static void give_back(void *left, void *block, size_t size) {
+    (void)left, (void)size;
+    free(block);
+}
+
+// The sizes differ between platforms, but on each a load must take exactly what was foretold.
+static bool fits_its_load_size(poolc_options options) {
+    options.trace.write = NULL;
+    options.flags = POOLC_DEFER_PREWARM; // So that it runs no hook.
+    size_t left = poolc_load_size(cross_pools_blob, cross_pools_blob_size, &options, NULL);
+    options.allocator.allocate = take_from;
+    options.allocator.deallocate = give_back;
+    options.allocator.user = &left;
+    poolc_unload(poolc_load(cross_pools_blob, cross_pools_blob_size, &options, NULL));
+    return left == 0;
+}
+
 static bool load(bool traced, uint32_t handle_seed) {
     static const Counter fresh = {100, {0}};
     const poolc_prefab prefabs[] = {{.id = "plain", POOLC_TYPE(Counter)},
@@ -259,7 +282,7 @@ static bool load(bool traced, uint32_t handle_seed) {
                                    .handle_seed = handle_seed};
     creates_may_fail = false;
     manager = poolc_load(cross_pools_blob, cross_pools_blob_size, &options, NULL);
-    bool loaded = manager != NULL;
+    bool loaded = manager != NULL && fits_its_load_size(options);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         pools[i] = POOLC_FIND(manager, keys[i], Counter);
         loaded = loaded && pools[i];

@@ -12,7 +12,7 @@
 // would touch most of their pages.
 typedef struct slab_batch {
     struct slab_batch *older;
-    uint64_t size; // With this header.
+    _Alignas(8) uint64_t size; // With this header, which then takes 16 bytes on 32-bit x86 too.
 } slab_batch;
 
 typedef struct {

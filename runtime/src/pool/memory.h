@@ -6,7 +6,7 @@
 //
 // A block has memory for `allocated_slots`: either part of the slab that the load reserved, or an
 // allocation of its own, which it gives back once it is empty and beyond the reserved blocks.
-// Reserving only ever adds memory, so a reload or a restore that fails has nothing to undo.
+// Reserving only ever adds memory, so a reload or a restore that fails only has to free that.
 #ifndef POOLC_MEMORY_H
 #define POOLC_MEMORY_H
 
