@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 // The notes that list names: those in the table below, and then these.
-enum { APART = 16, ONLY_FILES, ONLY_TRACES, NOTES };
+enum { APART = 17, ONLY_TRACES, NOTES };
 
 // A note is printed once, followed by all the names that it applies to.
 static void add_name(buffer *text, const char *note, const char *name) {
@@ -63,6 +63,7 @@ static void add_to_notes(buffer *texts, const sizing *results, const subject *si
         {wanted->busy > 0 && sized->max_count > 0,
          "Their refusals include acquires that hooks made during a clear or a restore, or inside "
          "1,000 others. No size would allow those"},
+        {sized->definition && !sized->declared, "Only in the pool files"},
     };
     _Static_assert(COUNT_OF(notes) == APART, "the other notes follow these");
     for (size_t i = 0; i < COUNT_OF(notes); i++) {
@@ -78,9 +79,6 @@ static void add_to_notes(buffer *texts, const sizing *results, const subject *si
                  sized->name);
         buffer_format(&texts[APART], " (%" PRIu64 " together, %" PRIu64 " apart)", wanted->peak,
                       sized->sum_of_peaks);
-    }
-    if (sized->definition && !sized->declared) {
-        add_name(&texts[ONLY_FILES], "Only in the pool files", sized->name);
     }
 }
 
