@@ -81,7 +81,7 @@ static void check_prewarm(project *all, const entry *pool, const entry_key *max_
 }
 
 static void check_prefabs(project *all, const entry *pool) {
-    for (; pool; pool = pool->next) {
+    for (; pool && all->has_prefab_list; pool = pool->next) {
         const char *id = pool->keys[KEY_PREFAB].value.text;
         if (pool->keys[KEY_PREFAB].valid && !name_map_get(&all->prefabs, id)) {
             report_error(all->found, site_of_key(pool, KEY_PREFAB),
@@ -252,14 +252,10 @@ void check_project(project *all, compile_options options) {
         if (options.profile ? each == chosen : options.every_profile) {
             check_changes(all, SECTION_POOLS, &each->changes[SECTION_POOLS], each == chosen);
             check_changes(all, SECTION_GROUPS, &each->changes[SECTION_GROUPS], each == chosen);
-            if (options.has_prefab_list) {
-                check_prefabs(all, each->changes[SECTION_POOLS].first);
-            }
+            check_prefabs(all, each->changes[SECTION_POOLS].first);
         }
     }
-    if (options.has_prefab_list) {
-        check_prefabs(all, all->declared[SECTION_POOLS].first);
-    }
+    check_prefabs(all, all->declared[SECTION_POOLS].first);
 }
 
 // Spaces around an id cannot be part of it, since a pool file could not name such a prefab.
@@ -315,8 +311,7 @@ bool compile_pools(diagnostics *found, size_t count, compile_options options, po
                      "init' writes");
         all.incomplete = true;
     }
-    options.has_prefab_list =
-        options.has_prefab_list && read_prefab_list(&all, &found->files[count]);
+    all.has_prefab_list = options.has_prefab_list && read_prefab_list(&all, &found->files[count]);
     check_project(&all, options);
     if (found->errors == 0) {
         out->pools = definitions_of(&all.declared[SECTION_POOLS], &out->count);

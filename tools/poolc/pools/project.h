@@ -40,6 +40,7 @@ typedef struct {
     diagnostics *found;
     entry_list declared[LIST_COUNT], profiles;
     name_map prefabs; ///< The ids of the --prefabs list. Each value is the id itself.
+    bool has_prefab_list;
     size_t change_count;
     bool incomplete; ///< An error may have hidden a pool, a group or a profile.
 } project;
