@@ -212,13 +212,11 @@ const char *joined(const char *list, const char *separator, const char *item) {
 
 const char *quote(span text) {
     enum { LONGEST = 160 };
-    buffer shown = {0};
-    buffer_text(&shown, "'");
-    while (text.at < text.end && shown.size <= LONGEST) {
-        add_terminal_text(&shown, take_characters(&text, 1));
+    buffer *shown = buffer_format(&(buffer){0}, "'");
+    while (text.at < text.end && shown->size <= LONGEST) {
+        add_terminal_text(shown, take_characters(&text, 1));
     }
-    buffer_text(&shown, text.at < text.end ? "...'" : "'");
-    return buffer_finish(&shown);
+    return buffer_finish(buffer_format(shown, "%s'", text.at < text.end ? "..." : ""));
 }
 
 const char *quote_name(const char *name) {

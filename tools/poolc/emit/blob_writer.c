@@ -1,6 +1,5 @@
 #include "emit/blob_writer.h"
 
-#include "base/name_map.h"
 #include "format/bytes.h"
 
 // The parts of a blob, in their order. The first starts with the header.

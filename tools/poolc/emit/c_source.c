@@ -16,26 +16,25 @@ static const char *declarations(const char *stem) {
 }
 
 static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+    return strcmp(((const poolc_definition *)a)->name, ((const poolc_definition *)b)->name);
 }
 
 span emit_header(const poolc_definition *pools, size_t count, const char *stem) {
-    const char **names = new_memory(count * sizeof *names);
+    poolc_definition *sorted = copy_of(pools, count * sizeof *pools);
+    qsort(sorted, count, sizeof *sorted, compare_names);
     // The guard follows the content, so that headers with one file name can be included together.
     poolc_key guard = 0;
     for (size_t i = 0; i < count; i++) {
-        names[i] = pools[i].name;
         guard += pools[i].key * (pools[i].key >> 32 | 1);
     }
-    qsort(names, count, sizeof *names, compare_names);
     const char *macro = formatted("POOLC_KEYS_%016" PRIX64 "%s%s", guard, stem ? "_" : "",
                                   stem ? symbol_for(stem) : "");
     buffer out = {0};
     buffer_format(&out, GENERATED_BANNER "#ifndef %s\n#define %s\n\n#include <stdint.h>\n%s\n",
                   macro, macro, stem ? declarations(stem) : "");
     for (size_t i = 0; i < count; i++) {
-        buffer_format(&out, "#define POOL_%s UINT64_C(0x%016" PRIx64 ")\n", c_identifier(names[i]),
-                      poolc_key_of(names[i]));
+        buffer_format(&out, "#define POOL_%s UINT64_C(0x%016" PRIx64 ")\n",
+                      c_identifier(sorted[i].name), sorted[i].key);
     }
     return buffer_span(buffer_format(&out, "\n#endif\n"));
 }

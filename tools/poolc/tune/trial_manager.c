@@ -49,9 +49,8 @@ poolc_manager *load_trials(const sizing *work, poolc_prefab with_hooks) {
     poolc_options options = {prefabs, tried.count, .log.write = ignore_log};
     poolc_manager *manager = allocated(poolc_load(blob.at, span_size(blob), &options, NULL));
     free_since(mark);
-    size_t index = 0;
     for (subject *pool = work->pools; pool < work->groups; pool++) {
-        pool->real = pool->trial ? poolc_pool_at(manager, NULL, index++) : NULL;
+        pool->real = pool->trial ? poolc_find(manager, pool->name, NULL) : NULL;
     }
     return manager;
 }

@@ -253,7 +253,6 @@ static bool read_file(importer *state, const source *file) {
         find_override(state, field_of(root, "PrefabInstance"));
         find_override(state, field_of(root, "Prefab")); // Its name before Unity 2018.3.
     }
-    name_map_clear(&object_names);
     return true;
 }
 
