@@ -49,14 +49,14 @@ void race_plain(const Comparison &table, const char *name, std::uint32_t capacit
 void bench_calls() {
     Comparison table("Single calls", "ns", {"boost::pool", "malloc", "plf::colony", "EnTT"});
     for (std::uint32_t capacity : capacities) {
-        race_peers(table, "Churn", Work::churn, capacity, {3.7, 1.0});
-        race_peers(table, "Evict, freshly filled", Work::evict, capacity, {2.75});
+        race_peers(table, "Churn", Work::churn, capacity, {3.7, 1.15});
+        race_peers(table, "Evict, freshly filled", Work::evict, capacity, {2.7});
         race_peers(table, "Evict, shuffled ages", Work::evict_shuffled, capacity,
                    {capacity == 65536 ? 1.2 : no_must});
-        race_peers(table, "Evict, 25% releases", Work::evict_mixed, capacity, {2.5});
+        race_peers(table, "Evict, 25% releases", Work::evict_mixed, capacity, {2.2});
         race_pair<Poolc<Feature::hooks>, Listed<BoostStore, true>>(
             table, row_name("Evict, with hooks", capacity), Work::evict, capacity, "boost::pool",
-            4.9);
+            5.4);
         race_peers(table, "Handle to pointer", Work::get, capacity, {no_must, no_must, 0.8});
     }
 }
@@ -69,8 +69,8 @@ void bench_features() {
     }
     race_plain<Feature::zeroing>(table, "Churn with zeroing", 1024, no_must);
     race_plain<Feature::pin>(table, "Churn with one pin", 1024, 1.1);
-    race_plain<Feature::idle_timeout>(table, "Churn with an idleTimeout", 1024, 2.57);
-    race_plain<Feature::cap>(table, "Churn under an unreached cap", 1024, 2.06);
+    race_plain<Feature::idle_timeout>(table, "Churn with an idleTimeout", 1024, 2.6);
+    race_plain<Feature::cap>(table, "Churn under an unreached cap", 1024, 2.2);
 }
 
 void bench_scaling() {

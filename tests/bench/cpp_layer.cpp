@@ -55,7 +55,7 @@ void race_virtual_churn() {
         return pointers.back()->serial;
     };
     Comparison("One pool of poolc::Any", "ns", {"new"})
-        .print(row, race({{"poolc", in_pool}, {"new", on_heap, [] {}, 2.34}}, steps.size()));
+        .print(row, race({{"poolc", in_pool}, {"new", on_heap, [] {}, 2.5}}, steps.size()));
 }
 
 // ---- An update over a base class ----

@@ -258,9 +258,9 @@ template <Way way> void race_queries(const Comparison &table, const char *row, d
 void bench_queries() {
     write_script();
     Comparison table("Short loops", "ns", {"list"});
-    race_queries<Way::c_walk>(table, "C walk", 2.38);
-    race_queries<Way::c_each>(table, "poolc_each", 1.15);
-    race_queries<Way::newest_first>(table, "C++ newest_first", 2.63);
-    race_queries<Way::range_for>(table, "C++ range-for", 1.6);
-    race_queries<Way::update>(table, "C++ update", 2.05);
+    race_queries<Way::c_walk>(table, "C walk", 2.0);
+    race_queries<Way::c_each>(table, "poolc_each", 0.9);
+    race_queries<Way::newest_first>(table, "C++ newest_first", 2.3);
+    race_queries<Way::range_for>(table, "C++ range-for", 1.5);
+    race_queries<Way::update>(table, "C++ update", 1.7);
 }

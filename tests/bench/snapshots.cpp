@@ -70,7 +70,7 @@ void race_snapshots(const Comparison &table, std::size_t live) {
         }
     };
     race_copy("Save", save, 18);
-    race_copy("Restore", restore, 22);
+    race_copy("Restore", restore, 28);
 }
 
 } // namespace

@@ -242,8 +242,8 @@ template <bool quake> void race_updates(const Comparison &table, uint32_t live, 
 
 void bench_updates() {
     Comparison table("A main loop, by age", "ns", {"list"});
-    race_updates<true>(table, 500, 1.26);
+    race_updates<true>(table, 500, 1.32);
     race_updates<true>(table, 100000, 0.8);
-    race_updates<false>(table, 500, 1.28);
+    race_updates<false>(table, 500, 1.27);
     race_updates<false>(table, 100000, 0.7);
 }

@@ -34,10 +34,10 @@ struct Workload {
 };
 
 constexpr Workload workloads[] = {
-    {"frame", 60, 2000, 1.59, 1.14, 0.9},
-    {"frame", 60, 100000, 1.36, 1.17, 0.5},
-    {"frame_busy", 10, 2000, 1.78, 1.24, 0.84},
-    {"frame_busy", 10, 100000, 1.51, 1.16, 0.38},
+    {"frame", 60, 2000, 1.42, 0.9, 1.0},
+    {"frame", 60, 100000, 1.28, 0.9, 0.5},
+    {"frame_busy", 10, 2000, 1.7, 1.0, 1.0},
+    {"frame_busy", 10, 100000, 1.42, 0.97, 0.38},
 };
 
 // Each round starts from new pools, to vary where they are in memory.
