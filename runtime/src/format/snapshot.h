@@ -80,8 +80,9 @@ typedef struct {
     uint64_t word;
 } saved_life;
 
-static inline saved_life saved_life_at(const saved_pool *pool, size_t index) {
-    const unsigned char *at = pool->record + pool->lives + index * SAVED_LIFE_SIZE;
+/// `lives` is where a record's list of lives starts.
+static inline saved_life saved_life_at(const unsigned char *lives, size_t index) {
+    const unsigned char *at = lives + index * SAVED_LIFE_SIZE;
     return (saved_life){read_u32(at), read_u64(at + 4)};
 }
 

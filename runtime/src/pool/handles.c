@@ -34,11 +34,12 @@ static poolc_handle *handles_in(const handle_table *handles, uint32_t range) {
     return handles->table->handles + (size_t)range * BLOCK_SLOTS;
 }
 
-static void set_free(handle_table *handles, uint32_t range, uint32_t used_generations) {
-    handles->table->ranges[range] = (struct poolc_impl_range){0};
-    handles->used_generations[range] = used_generations;
-    memset(handles_in(handles, range), 0, BLOCK_SLOTS * sizeof(poolc_handle));
-    handles->first_free = range < handles->first_free ? range : handles->first_free;
+// Frees `count` ranges, as if they had used no generations.
+static void set_free(handle_table *handles, uint32_t first, size_t count) {
+    memset(&handles->table->ranges[first], 0, count * sizeof(struct poolc_impl_range));
+    memset(&handles->used_generations[first], 0, count * sizeof(uint32_t));
+    memset(handles_in(handles, first), 0, count * BLOCK_SLOTS * sizeof(poolc_handle));
+    handles->first_free = first < handles->first_free ? first : handles->first_free;
 }
 
 void poolc_handles_free(handle_table *handles) {
@@ -88,7 +89,7 @@ bool poolc_handles_reserve(handle_table *handles, uint64_t ranges, poolc_error *
         }
     }
     if (table->id_count == 0) {
-        set_free(handles, 0, 0);
+        set_free(handles, 0, 1);
         by_id[0] = POOLC_IMPL_ENDED; // So that the handle 0 is stale too.
         table->id_count = BLOCK_SLOTS;
         handles->first_free = 1;
@@ -118,7 +119,7 @@ void poolc_handles_assign(handle_table *handles, slot_block *block, poolc_pool *
     POOLC_ASSERT(range < handles->capacity && block->range == 0);
     if (range == range_count(handles)) {
         table->id_count += BLOCK_SLOTS;
-        set_free(handles, range, 0);
+        set_free(handles, range, 1);
     }
     handles->random = mix_bits(handles->random);
     uint32_t used = handles->used_generations[range] + (uint32_t)handles->random;
@@ -139,7 +140,8 @@ void poolc_handles_unassign(handle_table *handles, slot_block *block) {
                         first_generation(handles, block->range * BLOCK_SLOTS + place);
         most = used > most ? used : most;
     }
-    set_free(handles, block->range, most);
+    set_free(handles, block->range, 1);
+    handles->used_generations[block->range] = most;
     block->range = 0;
 }
 
@@ -157,10 +159,11 @@ void poolc_handles_restore(handle_table *handles, const snapshot_view *view) {
     handles->random = view->seed > UINT32_MAX ? mix_bits(handles->random + default_seed()) : 0;
     handles->table->generation_step = (handles->random | 1) << 32;
     handles->by_address.count = 0;
-    handles->first_free = view->range_count + 1;
-    handles->table->id_count = (size_t)handles->first_free * BLOCK_SLOTS;
+    handles->table->id_count = ((size_t)view->range_count + 1) * BLOCK_SLOTS;
+    set_free(handles, 1, view->range_count);
     for (uint32_t i = 0; i < view->range_count; i++) {
-        set_free(handles, i + 1, read_u32(view->ranges + (size_t)i * SAVED_RANGE_SIZE + 4));
+        handles->used_generations[i + 1] =
+            read_u32(view->ranges + (size_t)i * SAVED_RANGE_SIZE + 4);
     }
 }
 

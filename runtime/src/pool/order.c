@@ -63,15 +63,6 @@ void poolc_order_pin(slot_order *order, const storage *store, uint32_t slot) {
 
 // ---- Adding and removing ----
 
-// The caller counts it.
-static inline void add_newest(slot_order *order, const storage *store, uint32_t slot,
-                              uint64_t word) {
-    POOLC_ASSERT(order->oldest == NO_SLOT || age_word(store, newest_slot(order, store)) < word);
-    block_of(store, slot)->ages[slot % BLOCK_SLOTS] = word;
-    poolc_impl_ring_append(store->core.links, &order->oldest, slot);
-    index_slot(order, slot, word);
-}
-
 static void count_added_again(slot_order *order, uint64_t count) {
     order->added += count;
     order->added_again += count;
@@ -79,12 +70,15 @@ static void count_added_again(slot_order *order, uint64_t count) {
 
 void poolc_order_renew(slot_order *order, const storage *store, uint32_t slot, uint64_t age,
                        bool pinned) {
-    uint64_t priority = age_word(store, slot) & POOLC_MAX_PRIORITY;
+    POOLC_ASSERT(age_word(store, newest_slot(order, store)) < age);
+    uint64_t *word = &block_of(store, slot)->ages[slot % BLOCK_SLOTS];
     if (is_ranked(order)) {
         poolc_leave_class(order, store, slot);
     }
     poolc_impl_order_remove(order, store->core.links, slot);
-    add_newest(order, store, slot, age | (pinned ? PINNED : 0) | priority);
+    *word = age | (pinned ? PINNED : 0) | (*word & POOLC_MAX_PRIORITY);
+    poolc_impl_ring_append(store->core.links, &order->oldest, slot);
+    index_slot(order, slot, *word);
     count_added_again(order, 1);
 }
 
@@ -143,8 +137,9 @@ void poolc_order_save(const slot_order *order, const storage *store, const saved
 bool poolc_order_check(const storage *store, const saved_pool *saved, uint64_t latest_age) {
     uint32_t slot_count = saved->block_count * BLOCK_SLOTS;
     uint64_t previous = AGE_STEP - 1;
+    const unsigned char *lives = saved->record + saved->lives;
     for (size_t i = 0, count = saved->live_count; i < count; i++) {
-        saved_life life = saved_life_at(saved, i);
+        saved_life life = saved_life_at(lives, i);
         if (life.slot >= slot_count || life.word <= previous) {
             return false;
         }
@@ -154,17 +149,28 @@ bool poolc_order_check(const storage *store, const saved_pool *saved, uint64_t l
     return !is_newer(previous, latest_age);
 }
 
+// It links each slot only to the one before, and closes the ring at the end.
 void poolc_order_restore(slot_order *order, const storage *store, const saved_pool *saved) {
-    order->oldest = NO_SLOT;
     order->removed = order->added;
     clear_indexes(order);
-    uint64_t kept = 0;
+    slot_link *links = store->core.links;
+    uint32_t newest = NO_SLOT, *after_newest = &order->oldest, kept = 0;
+    const unsigned char *lives = saved->record + saved->lives;
     for (size_t i = 0, count = saved->live_count; i < count; i++) {
-        saved_life life = saved_life_at(saved, i);
-        if (is_live(block_of(store, life.slot), life.slot)) {
-            add_newest(order, store, life.slot, life.word);
+        saved_life life = saved_life_at(lives, i);
+        const slot_block *block = block_of(store, life.slot);
+        if (POOLC_LIKELY(is_live(block, life.slot))) {
+            index_slot(order, life.slot, life.word);
+            block->ages[life.slot % BLOCK_SLOTS] = life.word;
+            links[life.slot].prev = newest;
+            *after_newest = newest = life.slot;
+            after_newest = &links[newest].next;
             kept++;
         }
+    }
+    *after_newest = kept > 0 ? order->oldest : NO_SLOT;
+    if (kept > 0) {
+        links[order->oldest].prev = newest;
     }
     count_added_again(order, kept);
 }

@@ -81,7 +81,9 @@ POOLC_PRIVATE uint32_t poolc_order_next_victim(const slot_order *order, const st
 /// Call this for a slot that has joined the ring, and is not pinned.
 POOLC_ALWAYS_INLINE void join_class(slot_order *order, uint32_t slot, uint64_t word_or_priority) {
     uint32_t *first = &order->first_unpinned[priority_in(order, word_or_priority)];
-    *first = *first == NO_SLOT ? slot : *first;
+    if (POOLC_UNLIKELY(*first == NO_SLOT)) {
+        *first = slot;
+    }
 }
 
 /// For a slot of a ranked pool, before it leaves the ring or is pinned.

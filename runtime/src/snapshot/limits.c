@@ -24,9 +24,10 @@ uint64_t poolc_hash_limits(const poolc_manager *manager) {
 // `drops`, it also drops them.
 static uint64_t victims_below(poolc_pool *pool, uint64_t bound, bool drops) {
     uint32_t count = 0;
+    const unsigned char *lives = pool->restore.saved.record + pool->restore.saved.lives;
     bool evicts = pool->definition.eviction != POOLC_EVICT_NONE;
     for (uint32_t i = 0; evicts && i < pool->restore.saved.live_count; i++) {
-        saved_life victim = saved_life_at(&pool->restore.saved, i);
+        saved_life victim = saved_life_at(lives, i);
         uint64_t *dropped = &marks_of(&pool->storage, victim.slot)->dropped;
         if (!(victim.word & PINNED) && !(*dropped & poolc_impl_bit(victim.slot)) &&
             eviction_key(rank_in_group(pool, victim.word), victim.word) < bound) {
