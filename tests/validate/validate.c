@@ -63,7 +63,8 @@ static const char *check_block(const storage *store, uint32_t number, slot_count
     EXPECT((block->idle & ~(block->occupied & ~block->live)) == 0);
     EXPECT(is_member(&store->with_vacancy, number) ==
            (block->occupied != slots_mask(block->capacity)));
-    EXPECT(is_member(&store->core.with_idle, number) == (block->idle != 0));
+    EXPECT(block == store->core.reused ||
+           is_member(&store->core.with_idle, number) == (block->idle != 0));
 
     EXPECT(!needs_memory(store, block) || block->allocated_slots >= block->capacity);
     EXPECT(!has_unneeded_memory(store, block));

@@ -191,32 +191,28 @@ POOLC_IMPL_FUNCTION void poolc_impl_order_remove(struct poolc_impl_order *order,
     order->removed++;
 }
 
-POOLC_IMPL_FUNCTION uint32_t poolc_impl_word_of(const struct poolc_impl_block *block) {
-    return block->first_slot / POOLC_IMPL_BLOCK_SLOTS / 64;
-}
-
-POOLC_IMPL_FUNCTION void poolc_impl_add_block(struct poolc_impl_block_set *set,
-                                              const struct poolc_impl_block *block) {
-    uint32_t word = poolc_impl_word_of(block);
-    set->words[word] |= block->bit;
+// Whether a block is a member is hard to predict, so there is no branch on it.
+POOLC_IMPL_FUNCTION void poolc_impl_set_member(struct poolc_impl_block_set *set,
+                                               const struct poolc_impl_block *block,
+                                               bool is_member) {
+    uint32_t word = block->first_slot / POOLC_IMPL_BLOCK_SLOTS / 64;
+    set->words[word] = (set->words[word] & ~block->bit) | (block->bit & (0 - (uint64_t)is_member));
     if (POOLC_IMPL_UNLIKELY(word < set->first_word)) {
         set->first_word = word;
     }
 }
 
+POOLC_IMPL_FUNCTION void poolc_impl_note_idle(struct poolc_impl_storage *store,
+                                              const struct poolc_impl_block *block) {
+    poolc_impl_set_member(&store->with_idle, block, block->idle != 0);
+}
+
 // The block that was used last is the likeliest to be in the cache, so it is reused first.
 POOLC_IMPL_FUNCTION void poolc_impl_add_idle(struct poolc_impl_storage *store,
                                              struct poolc_impl_block *block, uint64_t bit) {
+    poolc_impl_note_idle(store, store->reused);
     block->idle |= bit;
     store->reused = block;
-    poolc_impl_add_block(&store->with_idle, block);
-}
-
-// Whether this is the block's last idle slot is hard to predict, so there is no branch on it.
-POOLC_IMPL_FUNCTION void poolc_impl_remove_idle(struct poolc_impl_storage *store,
-                                                struct poolc_impl_block *block, uint64_t bit) {
-    uint64_t rest = block->idle ^= bit;
-    store->with_idle.words[poolc_impl_word_of(block)] ^= block->bit & (0 - (uint64_t)(rest == 0));
 }
 
 // Most instances are small, and then a few stores that overlap are quicker than a call.
@@ -416,7 +412,7 @@ POOLC_IMPL_INLINE poolc_acquired poolc_acquire_with(poolc_pool *pool, int priori
         if (block->idle) {
             size_t place = poolc_impl_lowest_bit(block->idle);
             uint64_t bit = block->idle & (0 - block->idle);
-            poolc_impl_remove_idle(store, block, bit);
+            block->idle ^= bit;
             poolc_acquired got =
                 poolc_impl_make_live(pool, block, block->first_slot + place, place, bit, priority);
             poolc_impl_zero(got.instance, core->zeroed);

@@ -59,6 +59,7 @@ struct poolc_impl_block_set {
 struct poolc_impl_storage {
     struct poolc_impl_block *reused; // Its idle slots are taken first. It may have none.
     struct poolc_impl_link *links;   // Each live slot's neighbours by age.
+    // It may be wrong about `reused`, so that an acquire need not write to it.
     struct poolc_impl_block_set with_idle;
     struct poolc_impl_block **blocks;
     struct poolc_impl_block *first; // The first block that has instances.

@@ -64,6 +64,7 @@ size_t poolc_destroy_idle(poolc_pool *pool, uint32_t kept, size_t kept_idle) {
     for (int round = 0; round < 2; round++) {
         for (uint32_t number = pool->storage.core.block_count;
              number-- > 0 && has_too_many(pool, kept, kept_idle);) {
+            poolc_impl_note_idle(&pool->storage.core, pool->storage.core.reused);
             if (!pool->storage.core.with_idle.words[number / 64]) {
                 number -= number % 64; // None of these 64 blocks has an idle slot.
                 continue;

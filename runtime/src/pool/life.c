@@ -129,6 +129,7 @@ poolc_result poolc_create_idle(poolc_pool *pool) {
 
 void poolc_destroy_idle_slot(slot_ref idle) {
     take_idle(idle);
+    poolc_impl_note_idle(&idle.pool->storage.core, idle.block);
     if (idle.pool->timers.idle_timeout > 0) { // An older one in the other queue may be next now.
         wake_by(&idle.pool->timers, poolc_timers_next_time(&idle.pool->timers));
     }

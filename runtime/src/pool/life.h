@@ -88,7 +88,7 @@ POOLC_PRIVATE void poolc_destroy_idle_slot(slot_ref idle);
 
 POOLC_ALWAYS_INLINE void take_idle(slot_ref idle) {
     POOLC_ASSERT(idle.block->idle & poolc_impl_bit(idle.slot));
-    poolc_impl_remove_idle(&idle.pool->storage.core, idle.block, poolc_impl_bit(idle.slot));
+    idle.block->idle ^= poolc_impl_bit(idle.slot);
     if (idle.pool->timers.idle_timeout > 0) {
         timers_stop_idle(&idle.pool->timers, &idle.pool->storage, idle.slot);
     }

@@ -56,11 +56,7 @@ static slot_block *open_block(storage *store, uint32_t capacity) {
 
 static void set_occupied(storage *store, slot_block *block, uint64_t occupied) {
     block->occupied = occupied;
-    if (occupied == slots_mask(block->capacity)) {
-        store->with_vacancy.words[poolc_impl_word_of(block)] &= ~block->bit;
-    } else {
-        poolc_impl_add_block(&store->with_vacancy, block);
-    }
+    poolc_impl_set_member(&store->with_vacancy, block, occupied != slots_mask(block->capacity));
 }
 
 uint32_t poolc_storage_occupy(storage *store) {

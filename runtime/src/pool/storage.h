@@ -54,6 +54,9 @@ static inline uint32_t seek_lowest_block(const storage *store, struct poolc_impl
 
 /// The lowest block that has an idle slot, which is then reused first. NULL if there is none.
 static inline slot_block *reuse_lowest_block(storage *store) {
+    if (store->core.block_count > 0) {
+        poolc_impl_note_idle(&store->core, store->core.reused);
+    }
     uint32_t number = seek_lowest_block(store, &store->core.with_idle);
     return number < store->core.block_count ? store->core.reused = store->core.blocks[number]
                                             : NULL;
