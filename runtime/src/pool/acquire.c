@@ -108,9 +108,9 @@ POOLC_ALWAYS_INLINE found_slot take_victims_slot(slot_ref victim, pool_group *fu
     count_eviction(victim.pool, full_group);
     trace_life(victim, TRACE_VICTIM);
     *evicted = handle_of(victim);
-    end_life(victim, POOLC_EVICTED);
-    // The same slot. Finding it anew is quicker than saving all that follows from it over the hook.
-    uint32_t slot = victim.block->first_slot + (uint32_t)*evicted % BLOCK_SLOTS;
+    // Otherwise the compiler saves all that follows from the slot over the hook, which is slower.
+    volatile uint32_t slot = victim.slot;
+    end_life(victim, POOLC_EVICTED, true);
     return (found_slot){victim.block, slot, POOLC_OK};
 }
 

@@ -213,7 +213,7 @@ void poolc_impl_finish_release(poolc_pool *pool, struct poolc_impl_newcomer ende
 }
 
 POOLC_ALWAYS_INLINE void release_life(slot_ref ending, poolc_reason reason, bool discarded) {
-    end_life(ending, reason);
+    end_life(ending, reason, false);
     if (POOLC_LIKELY(!has_newcomers(ending.pool)) ||
         !defer_release(ending.pool, instance_of(ending), discarded)) {
         keep_or_destroy(ending, discarded);

@@ -179,8 +179,9 @@ POOLC_ALWAYS_INLINE void end_without_hook(slot_ref ending) {
                           &ending.block->handles[ending.slot % BLOCK_SLOTS]);
 }
 
-// The handle is stale before the hook runs, so the hook cannot release it again.
-POOLC_ALWAYS_INLINE void end_life(slot_ref ending, poolc_reason reason) {
+// The handle is stale before the hook runs, so the hook cannot release it again. An acquire already
+// counts as a hook.
+POOLC_ALWAYS_INLINE void end_life(slot_ref ending, poolc_reason reason, bool is_in_acquire) {
     poolc_pool *pool = ending.pool;
     poolc_handle handle = handle_of(ending);
     end_without_hook(ending);
@@ -188,9 +189,9 @@ POOLC_ALWAYS_INLINE void end_life(slot_ref ending, poolc_reason reason) {
         poolc_event event = event_for(pool, instance_of(ending), handle);
         event.reason = reason;
         hold_slot(pool);
-        pool->manager->hook_depth++;
+        pool->manager->hook_depth += !is_in_acquire;
         run_hook(pool->prefab.on_release, &event, TRACE_LIFE_HOOK);
-        pool->manager->hook_depth--;
+        pool->manager->hook_depth -= !is_in_acquire;
         unhold_slot(pool);
     }
 }
