@@ -126,6 +126,10 @@ static const char *check_ring(const storage *store, const slot_link *links, uint
     return NULL;
 }
 
+static bool is_indexed(const storage *store, uint32_t slot) {
+    return (block_of(store, slot)->indexed & poolc_impl_bit(slot)) != 0;
+}
+
 // A gap whose start is still there must reach its end, and have no slot of that class.
 static const char *check_gap(const slot_order *order, const storage *store, uint64_t start,
                              uint32_t end) {
@@ -134,6 +138,7 @@ static const char *check_gap(const slot_order *order, const storage *store, uint
         uint64_t word = age_word(store, slot);
         EXPECT(!is_inside || (word & PINNED) ||
                priority_in(order, word) != priority_in(order, start));
+        EXPECT(!(is_inside || word == start) || slot != end || is_indexed(store, slot));
         is_inside = (is_inside || word == start) && slot != end;
     }
     EXPECT(!is_inside);
@@ -153,10 +158,11 @@ static const char *check_ages(const poolc_pool *pool) {
         EXPECT(age > 0 && age <= pool->manager->core.latest_age / AGE_STEP);
         EXPECT(newer == NO_SLOT || age < age_word(store, newer) / AGE_STEP);
         if (is_pinned(store, slot)) {
+            EXPECT(is_indexed(store, slot));
             rest.pins_by_priority[priority]--;
         } else {
             EXPECT(was_met[priority] || !is_ranked(order) ||
-                   order->first_unpinned[priority] == slot);
+                   (order->first_unpinned[priority] == slot && is_indexed(store, slot)));
             was_met[priority] = true;
         }
     }

@@ -264,31 +264,18 @@ POOLC_IMPL_FUNCTION void poolc_impl_make_stale(struct poolc_impl_block *block, u
     block->live ^= bit;
 }
 
-// For a ranked pool: true if the slot is not pinned, and nothing else in the order names it.
-// Without priorities, a gap ends in a pinned slot.
-POOLC_IMPL_FUNCTION bool poolc_impl_may_release_inline(const struct poolc_impl_order *order,
-                                                       uint64_t word, size_t slot) {
-    const uint32_t *ends = order->gaps.ends;
-    return !(word & POOLC_IMPL_PINNED) &&
-           slot != order->first_unpinned[word & order->priority_mask] &&
-           (!order->priority_mask ||
-            (slot != ends[0] && slot != ends[1] && slot != ends[2] && slot != ends[3]));
-}
-
 POOLC_IMPL_FUNCTION poolc_result poolc_impl_release_slot(struct poolc_impl_manager *manager,
                                                          poolc_pool *pool,
                                                          struct poolc_impl_block *block,
                                                          size_t slot, uint32_t id) {
     struct poolc_impl_pool *core = poolc_impl_core(pool);
     struct poolc_impl_storage *store = poolc_impl_storage_of(pool);
+    uint64_t bit = poolc_impl_bit(slot);
     bool is_inline = POOLC_IMPL_LIKELY(core->path == POOLC_IMPL_PLAIN) ||
-                     (core->path == POOLC_IMPL_RANKED &&
-                      poolc_impl_may_release_inline(
-                          &core->order, block->ages[slot % POOLC_IMPL_BLOCK_SLOTS], slot));
+                     (core->path == POOLC_IMPL_RANKED && !(block->indexed & bit));
     if (POOLC_IMPL_UNLIKELY(!is_inline || manager->guards[POOLC_IMPL_EMPLACES])) {
         return poolc_impl_release(pool, block, (uint32_t)slot);
     }
-    uint64_t bit = poolc_impl_bit(slot);
     poolc_impl_make_stale(block, bit, &manager->handles[id]);
     poolc_impl_add_idle(store, block, bit);
     poolc_impl_order_remove(&core->order, store->links, slot);

@@ -34,7 +34,8 @@ struct poolc_impl_block {
     struct poolc_impl_block *next; // The pool's next block that has instances.
     poolc_handle *handles;         // Its part of the manager's table, while it has instances.
     uint32_t stride, first_slot;
-    uint64_t bit; // Its bit in a set of blocks.
+    uint64_t bit;     // Its bit in a set of blocks.
+    uint64_t indexed; // At least the slots that are pinned, a `first_unpinned` or the end of a gap.
 
     // Only the library uses the rest: see storage.h, memory.h and handles.h.
     uint64_t occupied;

@@ -119,7 +119,7 @@ POOLC_PRIVATE void poolc_record_acquire(poolc_pool *pool, int priority, trace_ki
 POOLC_ALWAYS_INLINE void start_tracking(slot_ref newest, int priority, poolc_handle handle) {
     poolc_pool *pool = newest.pool;
     if (POOLC_UNLIKELY(is_ranked(&pool->core.order))) {
-        join_class(&pool->core.order, newest.slot, (uint64_t)priority);
+        join_class(&pool->core.order, &pool->storage, newest.slot, (uint64_t)priority);
     }
     if (pool->timers.lifetime > 0) {
         timers_enqueue(&pool->timers, &pool->storage, newest.block, newest.slot,

@@ -24,41 +24,47 @@ uint32_t poolc_order_next_victim(const slot_order *order, const storage *store, 
         gaps->ends[nth] = slot;
     }
     uint32_t next = next_of_class(order, store, word, &gaps->ends[nth]);
+    if (gaps == &order->gaps) { // Whoever only reads the pool has a copy.
+        mark_indexed(store, gaps->ends[nth]);
+    }
     return next != NO_SLOT ? next
                            : first_of_priorities(order, priority_in(order, word) + 1, priority);
 }
 
 // For a slot that is in the ring.
-static inline void index_slot(slot_order *order, uint32_t slot, uint64_t word) {
+static inline void index_slot(slot_order *order, const storage *store, uint32_t slot,
+                              uint64_t word) {
     if (POOLC_UNLIKELY(word & PINNED)) {
+        mark_indexed(store, slot);
         order->pins++;
         order->pins_by_priority[priority_in(order, word)]++;
     } else {
-        join_class(order, slot, word);
+        join_class(order, store, slot, word);
     }
 }
 
 NEVER_INLINE void poolc_leave_class(slot_order *order, const storage *store, uint32_t slot) {
     uint64_t word = age_word(store, slot);
     uint32_t *first = &order->first_unpinned[priority_in(order, word)];
+    block_of(store, slot)->indexed &= ~poolc_impl_bit(slot);
     for (uint32_t *end = order->gaps.ends; end < order->gaps.ends + GAPS; end++) {
-        *end = *end == slot ? store->core.links[slot].prev : *end;
+        *end = *end == slot ? mark_indexed(store, store->core.links[slot].prev) : *end;
     }
     if (word & PINNED) {
         order->pins--;
         order->pins_by_priority[priority_in(order, word)]--;
     } else if (*first == slot) {
-        *first = next_of_class(order, store, word, &slot);
+        *first = mark_indexed(store, next_of_class(order, store, word, &slot));
     }
 }
 
 void poolc_order_pin(slot_order *order, const storage *store, uint32_t slot) {
     POOLC_ASSERT(!is_pinned(store, slot));
     if (!is_ranked(order)) { // Until now, nothing kept it up to date.
-        order->first_unpinned[0] = order->oldest;
+        order->first_unpinned[0] = mark_indexed(store, order->oldest);
     }
     poolc_leave_class(order, store, slot);
-    index_slot(order, slot, block_of(store, slot)->ages[slot % BLOCK_SLOTS] |= PINNED);
+    index_slot(order, store, slot, block_of(store, slot)->ages[slot % BLOCK_SLOTS] |= PINNED);
 }
 
 // ---- Adding and removing ----
@@ -78,7 +84,7 @@ void poolc_order_renew(slot_order *order, const storage *store, uint32_t slot, u
     poolc_impl_order_remove(order, store->core.links, slot);
     *word = age | (pinned ? PINNED : 0) | (*word & POOLC_MAX_PRIORITY);
     poolc_impl_ring_append(store->core.links, &order->oldest, slot);
-    index_slot(order, slot, *word);
+    index_slot(order, store, slot, *word);
     count_added_again(order, 1);
 }
 
@@ -106,7 +112,7 @@ void poolc_order_set_policy(slot_order *order, const storage *store, poolc_evict
     order->priority_mask = mask;
     clear_indexes(order);
     for (uint32_t slot = order->oldest; slot != NO_SLOT; slot = newer_slot(order, store, slot)) {
-        index_slot(order, slot, age_word(store, slot));
+        index_slot(order, store, slot, age_word(store, slot));
     }
 }
 
@@ -160,7 +166,7 @@ void poolc_order_restore(slot_order *order, const storage *store, const saved_po
         saved_life life = saved_life_at(lives, i);
         const slot_block *block = block_of(store, life.slot);
         if (POOLC_LIKELY(is_live(block, life.slot))) {
-            index_slot(order, life.slot, life.word);
+            index_slot(order, store, life.slot, life.word);
             block->ages[life.slot % BLOCK_SLOTS] = life.word;
             links[life.slot].prev = newest;
             *after_newest = newest = life.slot;

@@ -78,11 +78,20 @@ POOLC_PRIVATE uint32_t poolc_order_next_victim(const slot_order *order, const st
 
 // ---- Changes ----
 
+/// Makes the slot's release go through the library. Returns the slot, which may be NO_SLOT.
+static inline uint32_t mark_indexed(const storage *store, uint32_t slot) {
+    if (slot != NO_SLOT) {
+        block_of(store, slot)->indexed |= poolc_impl_bit(slot);
+    }
+    return slot;
+}
+
 /// Call this for a slot that has joined the ring, and is not pinned.
-POOLC_ALWAYS_INLINE void join_class(slot_order *order, uint32_t slot, uint64_t word_or_priority) {
+POOLC_ALWAYS_INLINE void join_class(slot_order *order, const storage *store, uint32_t slot,
+                                    uint64_t word_or_priority) {
     uint32_t *first = &order->first_unpinned[priority_in(order, word_or_priority)];
     if (POOLC_UNLIKELY(*first == NO_SLOT)) {
-        *first = slot;
+        *first = mark_indexed(store, slot);
     }
 }
 
