@@ -28,12 +28,6 @@
 #define POOLC_IMPL_SIGNATURE __FUNCSIG__
 #endif
 
-#if defined(POOLC_IMPL_GNU) && defined(POOLC_IMPL_OPTIMISED)
-#define POOLC_IMPL_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
-#else
-#define POOLC_IMPL_ASSUME(condition) void()
-#endif
-
 namespace poolc {
 
 template <class Base, size_t Size, size_t Align = alignof(Base)> class Any;

@@ -25,6 +25,12 @@
 #endif
 #define POOLC_IMPL_UNLIKELY(condition) (!POOLC_IMPL_LIKELY(!(condition)))
 
+#if defined(POOLC_IMPL_GNU) && defined(POOLC_IMPL_OPTIMISED)
+#define POOLC_IMPL_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
+#else
+#define POOLC_IMPL_ASSUME(condition) ((void)0)
+#endif
+
 // So unlikely that gcc keeps the branch, where it would otherwise use a conditional move.
 #if defined(POOLC_IMPL_GNU) && !defined(__clang__) && __GNUC__ >= 9
 #define POOLC_IMPL_RARE(condition) __builtin_expect_with_probability(condition, 0, 0.995)
@@ -111,10 +117,11 @@ POOLC_IMPL_FUNCTION uint64_t poolc_impl_bit(size_t slot) {
 }
 
 POOLC_IMPL_FUNCTION uint32_t poolc_impl_lowest_bit(uint64_t bits) {
-#if defined(__clang__) && __clang_major__ < 16 && defined(__x86_64__)
-    // This clang would leave out the `rep`, which makes the instruction slow on AMD's processors.
+#if defined(POOLC_IMPL_GNU) && defined(__x86_64__)
+    // With the builtin, gcc adds two instructions, and clang 14 leaves out the `rep`, which makes
+    // this one slow on AMD's processors.
     __asm__("rep bsf %0, %0" : "+r"(bits) : : "cc");
-    __builtin_assume(bits < 64);
+    POOLC_IMPL_ASSUME(bits < 64);
     return (uint32_t)bits;
 #elif defined(POOLC_IMPL_GNU)
     return (uint32_t)__builtin_ctzll(bits);
