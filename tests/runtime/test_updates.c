@@ -60,6 +60,30 @@ static size_t count_visits(poolc_pool *pool) {
 
 // ---- Order ----
 
+static void expect_in_turn(void *instance, poolc_handle handle, void *next) {
+    (void)instance;
+    assert_int_equal(handle, handles[(*(int *)next)++]);
+}
+
+TEST(an_update_goes_by_age_however_many_lives_have_begun_since_the_last) {
+    poolc_pool *other = load("{name: other, maxCount: 1, prefab: plain, expectFull: true},"
+                             "{name: a, maxCount: unlimited, groups: g},"
+                             "{name: b, maxCount: unlimited, groups: g}");
+    int count = 0;
+    for (int begun = 1; begun < 70; begun++) {
+        for (int left = begun - 1; left >= 0; left--) {
+            if (left % 5 == 3) {
+                take(other);
+            } else {
+                add(find(left % 3 == 0 ? "a" : "b"), count++);
+            }
+        }
+        int next = 0;
+        assert_ok(poolc_update_group(f.manager, "g", 0, expect_in_turn, &next));
+        assert_int_equal(next, count);
+    }
+}
+
 TEST(an_update_goes_by_age_across_pools_whatever_the_pins_and_priorities) {
     load_five();
     poolc_pin(f.manager, handles[1], true);
@@ -478,6 +502,7 @@ RUN(CASE(a_nested_update_does_not_pay_for_the_lives_that_have_ended),
     CASE(spawning_from_the_oldest_passes_the_higher_priorities_behind_it_once),
     CASE(spawning_from_the_oldest_under_a_cap_does_not_ask_every_pool),
     CASE(an_update_goes_by_age_across_pools_whatever_the_pins_and_priorities),
+    CASE(an_update_goes_by_age_however_many_lives_have_begun_since_the_last),
     CASE(lives_that_begin_meanwhile_are_visited_only_with_the_flag),
     CASE(a_touch_counts_for_eviction_at_once_but_only_for_the_next_update),
     CASE(an_update_follows_a_restore_and_a_reload),

@@ -150,20 +150,56 @@ static bool reserve_list(life_list *list) {
 
 // ---- Appending lives ----
 
+static inline void append_life(life_list *list, listed_life life) {
+    if (POOLC_UNLIKELY(list->end == list->lives + list->capacity)) {
+        drop_ended(list);
+    }
+    *list->end++ = life;
+}
+
+enum { FEW_AGES = 64 };
+
+// If few ages have been given out, a life's age says where it goes, which is quicker than a merge.
+static void append_few(life_list *list) {
+    listed_life by_age[FEW_AGES];
+    uint64_t found = 0, first_age = list->listed_age + AGE_STEP;
+    for (uint32_t i = 0; i < list->pool_count; i++) {
+        poolc_pool *pool = list->pools[i];
+        uint32_t slot = newest_slot(&pool->core.order, &pool->storage);
+        for (uint32_t rest = live_count(pool);
+             rest > 0 && age_word(&pool->storage, slot) >= first_age; rest--) {
+            uint64_t nth = (age_word(&pool->storage, slot) - first_age) / AGE_STEP;
+            by_age[nth] =
+                (listed_life){handle_of(slot_at(pool, slot)), instance_of(slot_at(pool, slot))};
+            found |= poolc_impl_bit(nth);
+            slot = pool->storage.core.links[slot].prev;
+        }
+    }
+    for (; found; found &= found - 1) {
+        append_life(list, by_age[poolc_impl_lowest_bit(found)]);
+    }
+}
+
+static void append_merged(life_list *list) {
+    life_merge merge = begin_merge(list->pools, list->pool_count);
+    for (uint32_t i = 0; i < list->pool_count; i++) {
+        merge_newer_lives(&merge, i, list->listed_age);
+    }
+    for (slot_ref next; next_merged(&merge, &next);) {
+        append_life(list, (listed_life){handle_of(next), instance_of(next)});
+    }
+}
+
 static void append_new_lives(life_list *list) {
     uint64_t latest_age = manager_of_list(list)->core.latest_age;
     if (list->listed_age >= latest_age || !reserve_list(list)) {
         return;
     }
-    life_merge merge = begin_merge(list->pools, list->pool_count);
-    for (uint32_t i = 0; i < list->pool_count; i++) {
-        merge_newer_lives(&merge, i, list->listed_age);
-    }
-    for (slot_ref newest; next_merged(&merge, &newest);) {
-        if (list->end == list->lives + list->capacity) {
-            drop_ended(list);
-        }
-        *list->end++ = (listed_life){handle_of(newest), instance_of(newest)};
+    // A list starts with a merge, since two pools of a faulty snapshot may share an age.
+    if (list->listed_age > 0 && (latest_age - list->listed_age) / AGE_STEP <= FEW_AGES) {
+        append_few(list);
+    } else {
+        append_merged(list);
     }
     list->listed_age = latest_age;
 }
