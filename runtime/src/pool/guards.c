@@ -8,16 +8,18 @@ bool poolc_impl_is_spared(const poolc_pool *pool, size_t slot) {
     struct poolc_impl_guard *const *guards = core->manager->guards;
     poolc_handle handle = block->handles[slot % BLOCK_SLOTS];
     uintptr_t start = (uintptr_t)poolc_impl_instance(block, slot);
+    for (const struct poolc_impl_emplace *emplace = emplace_of(guards[POOLC_IMPL_EMPLACES]);
+         emplace; emplace = emplace_of(emplace->guard.next)) {
+        for (size_t i = 0; i < emplace->address_count; i++) {
+            if ((uintptr_t)emplace->addresses[i] - start < block->stride) {
+                return true;
+            }
+        }
+    }
     bool is_spared = false;
     for (int chain = 0; chain < (core->type ? POOLC_IMPL_CHAINS : POOLC_IMPL_FIRST_CELL); chain++) {
         for (const struct poolc_impl_guard *guard = guards[chain]; guard; guard = guard->next) {
             is_spared |= guard->handle == handle;
-        }
-    }
-    for (const struct poolc_impl_emplace *emplace = emplace_of(guards[POOLC_IMPL_EMPLACES]);
-         emplace; emplace = emplace_of(emplace->guard.next)) {
-        for (size_t i = 0; i < emplace->address_count; i++) {
-            is_spared |= (uintptr_t)emplace->addresses[i] - start < block->stride;
         }
     }
     return is_spared;
