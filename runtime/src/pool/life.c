@@ -88,7 +88,9 @@ static NEVER_INLINE void destroy_instance(poolc_pool *pool, uint32_t slot) {
     unhold_slot(pool);
     poolc_storage_vacate(&pool->storage, slot);
     poolc_shrink_lists(pool);
-    poolc_choose_path(pool);
+    if (pool->storage.occupied >= pool->definition.max_count) {
+        poolc_choose_path(pool);
+    }
 }
 
 POOLC_ALWAYS_INLINE void make_idle(slot_ref ended) {
