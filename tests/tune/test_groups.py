@@ -100,7 +100,8 @@ class Bytes(TuneTest):
         self.assertEqual(table[4][:2], ["total", f"{result['totalBytes'] / 1024:.1f} KiB"])
         a, b, new = result["pools"]
         self.assertEqual(fields(new, "bytes suggestedBytes"), [None, None])
-        self.assertIn(a["suggestedBytes"] - a["bytes"], range(3 * 100, 3 * 160))
+        # A slot takes up to 60 bytes beside its instance, and an allocation is rounded up to 16.
+        self.assertIn(a["suggestedBytes"] - a["bytes"], range(3 * 100, 3 * 160 + 16))
         self.assertIn(b["bytes"] - b["suggestedBytes"], range(7 * 1024, 7 * 1084))
         self.assertIn("updated adds up to 48 bytes a slot", self.tune(pools).stdout)
 
