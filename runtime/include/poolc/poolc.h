@@ -228,8 +228,8 @@ typedef void poolc_visit(void *instance, poolc_handle handle, void *user);
 /// For an update. Without either, it visits the instances that are live at its start, oldest first.
 enum {
     POOLC_NEWEST_FIRST = 1,
-    POOLC_WITH_ARRIVALS =
-        2 ///< Go on to the lives that begin meanwhile. Not with POOLC_NEWEST_FIRST.
+    /// Go on to the lives that begin meanwhile. Not with POOLC_NEWEST_FIRST.
+    POOLC_WITH_ARRIVALS = 2
 };
 
 // Where a loop or a walk has got to: see poolc_inline.h.

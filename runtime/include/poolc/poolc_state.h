@@ -15,9 +15,8 @@
 #define POOLC_IMPL_CPP 0x40000000u         // `user` is a poolc_impl_binding.
 #define POOLC_IMPL_STAMPED 0x20000000u     // A stamp follows each instance, and is not saved.
 
-// A life's age word is its age times this, plus its pin, plus its priority.
+// A life's age word is its age times this, plus 8 if it is pinned, plus its priority.
 #define POOLC_IMPL_AGE_STEP 16u
-#define POOLC_IMPL_PINNED 8u
 
 // The table keeps the handle of each id's latest life, and flips this bit when that life ends. It
 // then names another id, so it equals no handle that is looked up there.

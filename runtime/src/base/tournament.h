@@ -10,8 +10,7 @@
 
 typedef struct {
     uint64_t key;
-    uint32_t
-        player; // At the same size as `key`, gcc would use slower vector operations on the two.
+    uint32_t player; // With 64 bits, gcc would use slower vector operations on the two.
 } contender;
 
 typedef struct {

@@ -53,8 +53,8 @@ typedef struct {
 
     // Offsets from the start of the record.
     uint64_t blocks, generations, lives, idle, deadlines, instances, size;
-    const unsigned char
-        *instance_bytes; // For a restore: the record's, or what a migration made of them.
+    // For a restore: the record's instances, or what a migration made of them.
+    const unsigned char *instance_bytes;
 } saved_pool;
 
 typedef struct {

@@ -243,8 +243,8 @@ static bool check_flags(const poolc_pool *pool, poolc_error *error) {
     uint32_t flags = planned_flags(pool);
     bool always_grows =
         next->max_count == POOLC_UNLIMITED && next->lifetime_ns == 0 && !will_be_capped(pool);
-    if (flags == NEVER_FLAGS &&
-        !always_grows) { // The advice for either alone could break the other.
+    // The advice for either flag alone could break the other.
+    if (flags == NEVER_FLAGS && !always_grows) {
         return poolc_fail(
             error, POOLC_BAD_PREFAB,
             "pool '%s' has both POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE in the game's "

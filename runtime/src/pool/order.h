@@ -16,7 +16,7 @@ typedef struct poolc_impl_order slot_order;
 typedef struct poolc_impl_gaps class_gaps;
 
 #define AGE_STEP POOLC_IMPL_AGE_STEP
-#define PINNED POOLC_IMPL_PINNED
+#define PINNED 8u
 #define GAPS POOLC_IMPL_GAPS
 
 // Age words stay below this: at one acquire in each nanosecond, for more than four years.

@@ -150,8 +150,8 @@ struct poolc_pool {
     uint64_t refused, expired, created, destroyed;
 
     uint32_t number; // Names the pool in a trace.
-    uint32_t
-        recorded_full; // FULL_POOL and FULL_CAP, once the trace has them since the last reload.
+    // FULL_POOL and FULL_CAP, once the trace has them since the last reload.
+    uint32_t recorded_full;
     // POOLC_NEVER_EVICT and POOLC_NEVER_REFUSE, from every prefab that it has had.
     uint32_t never_flags;
     pool_type type;
