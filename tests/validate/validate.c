@@ -261,14 +261,16 @@ static const char *check_path(const poolc_pool *pool, slot_counts counts) {
             !SANITIZER_PRESENT && !may_pass_max_count(pool)));
     bool is_tracked =
         !pool->is_ordinary || pool->cap || counts.timed > 0 || definition->lifetime_ns > 0;
-    bool needs_library = is_tracked || definition->idle_timeout_ns > 0 || prefab->initial ||
-                         prefab->on_acquire || prefab->on_release;
+    bool needs_library =
+        is_tracked || definition->idle_timeout_ns > 0 || prefab->initial || prefab->on_acquire;
     bool has_classes = counts.pinned > 0 || definition->eviction == POOLC_EVICT_PRIORITY;
     EXPECT(pool->tracks_lives == (is_tracked || has_classes));
-    EXPECT(pool->core.path == (needs_library ? POOLC_IMPL_IN_LIBRARY
-                               : has_classes ? POOLC_IMPL_RANKED
-                                             : POOLC_IMPL_PLAIN));
-    bool evicts = pool->core.path == POOLC_IMPL_PLAIN &&
+    EXPECT(pool->core.acquire_path == (needs_library ? POOLC_IMPL_IN_LIBRARY
+                                       : has_classes ? POOLC_IMPL_RANKED
+                                                     : POOLC_IMPL_PLAIN));
+    EXPECT(pool->core.release_path ==
+           (prefab->on_release ? POOLC_IMPL_IN_LIBRARY : pool->core.acquire_path));
+    bool evicts = pool->core.release_path == POOLC_IMPL_PLAIN &&
                   definition->eviction == POOLC_EVICT_OLDEST && (pool->logged & LOGGED_EVICTION);
     EXPECT(pool->core.evicts_at == (evicts ? pool->limit : POOLC_UNLIMITED));
     return NULL;

@@ -278,8 +278,8 @@ POOLC_IMPL_FUNCTION poolc_result poolc_impl_release_slot(struct poolc_impl_manag
     struct poolc_impl_pool *core = poolc_impl_core(pool);
     struct poolc_impl_storage *store = poolc_impl_storage_of(pool);
     uint64_t bit = poolc_impl_bit(slot);
-    bool is_inline = POOLC_IMPL_LIKELY(core->path == POOLC_IMPL_PLAIN) ||
-                     (core->path == POOLC_IMPL_RANKED && !(block->indexed & bit));
+    bool is_inline = POOLC_IMPL_LIKELY(core->release_path == POOLC_IMPL_PLAIN) ||
+                     (core->release_path == POOLC_IMPL_RANKED && !(block->indexed & bit));
     if (POOLC_IMPL_UNLIKELY(!is_inline || manager->guards[POOLC_IMPL_EMPLACES])) {
         return poolc_impl_release(pool, block, (uint32_t)slot);
     }
@@ -392,8 +392,8 @@ POOLC_IMPL_FUNCTION bool poolc_impl_may_acquire_inline(poolc_pool *pool, int pri
         return false;
     }
     const struct poolc_impl_pool *core = poolc_impl_core(pool);
-    return POOLC_IMPL_LIKELY(core->path == POOLC_IMPL_PLAIN) ||
-           (core->path == POOLC_IMPL_RANKED &&
+    return POOLC_IMPL_LIKELY(core->acquire_path == POOLC_IMPL_PLAIN) ||
+           (core->acquire_path == POOLC_IMPL_RANKED &&
             core->order.first_unpinned[(unsigned)priority & core->order.priority_mask] !=
                 POOLC_IMPL_NO_SLOT);
 }

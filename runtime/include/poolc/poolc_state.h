@@ -136,7 +136,7 @@ struct poolc_impl_pool {
     struct poolc_impl_list lives;
     struct poolc_impl_order order;
     struct poolc_impl_manager *manager;
-    uint32_t path;      // A poolc_impl_path.
+    uint16_t acquire_path, release_path; // Each is a poolc_impl_path.
     uint32_t evicts_at; // With this many lives, a plain pool may simply evict its oldest.
                         // POOLC_UNLIMITED if it may not.
     uint64_t peak;

@@ -16,8 +16,7 @@ void poolc_choose_path(poolc_pool *pool) {
     const poolc_prefab *prefab = &pool->prefab;
     const pool_timers *timers = &pool->timers;
     bool has_deadlines = timers->lifetime > 0 || timers->heap_count > 0;
-    bool has_work_for_a_life =
-        prefab->initial || prefab->on_acquire || prefab->on_release || timers->idle_timeout > 0;
+    bool has_work_for_a_life = prefab->initial || prefab->on_acquire || timers->idle_timeout > 0;
     pool->is_watched = pool->manager->recorder || SANITIZER_PRESENT || may_pass_max_count(pool);
     pool->is_open = pool->limit > 0 && pool->clears == 0 && pool->manager->phase == PHASE_OPEN;
     pool->manager->pools_with_surplus -= pool->has_surplus;
@@ -26,11 +25,12 @@ void poolc_choose_path(poolc_pool *pool) {
     pool->is_ordinary = pool->is_open && !pool->is_watched && !pool->has_surplus;
     bool library_tracks_lives = !pool->is_ordinary || pool->cap || has_deadlines;
     pool->tracks_lives = library_tracks_lives || is_ranked(&pool->core.order);
-    pool->core.path = library_tracks_lives || has_work_for_a_life ? POOLC_IMPL_IN_LIBRARY
-                      : is_ranked(&pool->core.order)              ? POOLC_IMPL_RANKED
-                                                                  : POOLC_IMPL_PLAIN;
+    pool->core.acquire_path = library_tracks_lives || has_work_for_a_life ? POOLC_IMPL_IN_LIBRARY
+                              : is_ranked(&pool->core.order)              ? POOLC_IMPL_RANKED
+                                                                          : POOLC_IMPL_PLAIN;
+    pool->core.release_path = prefab->on_release ? POOLC_IMPL_IN_LIBRARY : pool->core.acquire_path;
     // The first eviction is logged, which the inline calls cannot do.
-    bool evicts = pool->core.path == POOLC_IMPL_PLAIN &&
+    bool evicts = pool->core.release_path == POOLC_IMPL_PLAIN &&
                   pool->definition.eviction == POOLC_EVICT_OLDEST &&
                   (pool->logged & LOGGED_EVICTION);
     pool->core.evicts_at = evicts ? pool->limit : POOLC_UNLIMITED;
