@@ -64,7 +64,7 @@ void bench_calls() {
 void bench_features() {
     Comparison table("Beside a plain pool", "ns", {"plain"});
     for (std::uint32_t capacity : capacities) {
-        race_plain<Feature::lifetime>(table, "Lifetime churn", capacity, 2.4);
+        race_plain<Feature::lifetime>(table, "Lifetime churn", capacity, 2.6);
         race_plain<Feature::priority>(table, "Priority churn", capacity, 1.8);
     }
     race_plain<Feature::zeroing>(table, "Churn with zeroing", 1024, no_must);

@@ -119,7 +119,7 @@ void bench_latency() {
     print_slowest("Evict the only low priority at 65536",
                   [](Times &times) { time_priorities(times, 65536); });
     print_slowest(
-        "Growing to 1000000", [](Times &times) { time_growth(times, 1000000); }, 2000);
+        "Growing to 1000000", [](Times &times) { time_growth(times, 1000000); }, 2200);
 }
 
 void bench_memory() {

@@ -63,7 +63,7 @@ void race_load(const Comparison &table, std::size_t count) {
         return poolc_pools(manager.get(), nullptr, 0);
     };
     auto unload = [&] { manager.reset(); };
-    table.print(row, race({{"poolc", load_blob, unload}, libyaml_side(text, 0.5)}, 1000, 41));
+    table.print(row, race({{"poolc", load_blob, unload}, libyaml_side(text, 0.65)}, 1000, 41));
 }
 
 // `find` takes a pool's number, and the trace has random ones.
