@@ -81,20 +81,32 @@ void time_priorities(Times &times, std::uint32_t capacity) {
     }
 }
 
-void time_growth(Times &times, std::uint32_t count) {
-    Manager manager = load(pools_with("maxCount: unlimited"));
-    poolc_pool *pool = pools_of(manager)[0];
-    for (std::uint32_t i = 0; i < count; i++) {
-        times.push_back(nanoseconds_for([&] { poolc_acquire(pool); }));
-    }
-}
-
-// Hands out fresh pages, so that those which became resident can be counted.
+// Hands out fresh pages, whatever ran before, and counts those that became resident.
 struct Pages {
     static constexpr std::size_t size = std::size_t(1) << 28;
     char *start = static_cast<char *>(
         mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     std::size_t used = 0;
+
+    Pages() {
+        madvise(start, size, MADV_NOHUGEPAGE);
+    }
+    Pages(const Pages &) = delete;
+    Pages &operator=(const Pages &) = delete;
+    ~Pages() {
+        munmap(start, size);
+    }
+
+    Manager load_pool(const std::string &max_count) {
+        poolc_options options{};
+        options.allocator.user = this;
+        options.allocator.allocate = [](void *user, std::size_t bytes) -> void * {
+            auto *from = static_cast<Pages *>(user);
+            from->used += bytes;
+            return from->start + from->used - bytes;
+        };
+        return load(pools_with("maxCount: " + max_count), {instance_prefab()}, options);
+    }
 
     std::size_t resident() const {
         auto page = std::size_t(sysconf(_SC_PAGESIZE));
@@ -103,6 +115,15 @@ struct Pages {
         return page * std::size_t(std::count(flags.begin(), flags.end(), 1));
     }
 };
+
+void time_growth(Times &times, std::uint32_t count) {
+    Pages pages;
+    Manager manager = pages.load_pool("unlimited");
+    poolc_pool *pool = pools_of(manager)[0];
+    for (std::uint32_t i = 0; i < count; i++) {
+        times.push_back(nanoseconds_for([&] { poolc_acquire(pool); }));
+    }
+}
 
 } // namespace
 
@@ -119,7 +140,7 @@ void bench_latency() {
     print_slowest("Evict the only low priority at 65536",
                   [](Times &times) { time_priorities(times, 65536); });
     print_slowest(
-        "Growing to 1000000", [](Times &times) { time_growth(times, 1000000); }, 2200);
+        "Growing to 1000000", [](Times &times) { time_growth(times, 1000000); }, 3300);
 }
 
 void bench_memory() {
@@ -129,16 +150,7 @@ void bench_memory() {
         return;
     }
     Pages pages;
-    madvise(pages.start, Pages::size, MADV_NOHUGEPAGE);
-    poolc_options options{};
-    options.allocator.user = &pages;
-    options.allocator.allocate = [](void *user, std::size_t size) -> void * {
-        auto *from = static_cast<Pages *>(user);
-        from->used += size;
-        return from->start + from->used - size;
-    };
-    Manager manager =
-        load(pools_with("maxCount: " + std::to_string(slots)), {instance_prefab()}, options);
+    Manager manager = pages.load_pool(std::to_string(slots));
     poolc_pool *pool = pools_of(manager)[0];
     for (std::uint32_t i = 0; i < 2 * slots; i++) {
         poolc_acquired got = poolc_acquire(pool);
@@ -149,6 +161,4 @@ void bench_memory() {
     auto per_slot = [](std::size_t bytes) { return double(bytes) / slots - sizeof(Instance); };
     begin_table("Bookkeeping for each slot, in bytes", {"Pool", "Reserved", "Touched"});
     print_row({row, verdict(per_slot(pages.used), 56), verdict(per_slot(pages.resident()), 28)});
-    manager.reset();
-    munmap(pages.start, Pages::size);
 }
