@@ -30,6 +30,15 @@ void fill(poolc_pool *pool, std::size_t count) {
     }
 }
 
+double grow(std::size_t count) {
+    Manager manager(nullptr, poolc_unload);
+    auto work = [&] {
+        fill(pools_of(manager)[0], count);
+        return poolc_pool_stats(pools_of(manager)[0]).live == count;
+    };
+    return time_each(count, work, [&] { manager = load(pools_with("maxCount: unlimited")); });
+}
+
 double migrate(std::size_t count) {
     std::string file = pools_with("maxCount: " + std::to_string(count));
     Manager shipped = load(file);
@@ -218,6 +227,7 @@ void print_job(const char *row, std::size_t count, Job job) {
 void bench_jobs() {
     begin_table("Jobs, in nanoseconds for each item",
                 {"Job", "Items", "Usual", "Ten times as many"});
+    print_job("Fill an unlimited pool", 300000, grow);
     print_job("Migrate", 10000, migrate);
     print_job("Trim at once", 100000, [](std::size_t count) { return trim_by(count, count); });
     print_job("Trim by 100", 100000, [](std::size_t count) { return trim_by(100, count); });

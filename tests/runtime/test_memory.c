@@ -86,6 +86,17 @@ TEST(growth_moves_no_instance_and_survives_failed_allocations) {
     assert_int_equal(poolc_next_victim(pool), 0);
 }
 
+// Otherwise each acquire of a pool that is filling would search all its blocks for an idle slot.
+TEST(only_a_block_that_joins_a_set_sends_its_search_back) {
+    uint64_t words[3] = {0};
+    struct poolc_impl_block_set set = {words, 2};
+    struct poolc_impl_block block = {.first_slot = 64 * POOLC_IMPL_BLOCK_SLOTS, .bit = 1};
+    poolc_impl_set_member(&set, &block, false);
+    assert_int_equal(set.first_word, 2);
+    poolc_impl_set_member(&set, &block, true);
+    assert_int_equal(set.first_word, 1);
+}
+
 TEST(a_growing_pool_gives_its_storage_back_after_a_spike) {
     f.options.prefabs = &(poolc_prefab){.id = "thing", .size = 1000};
     f.options.prefab_count = 1;
@@ -179,6 +190,7 @@ RUN(CASE(bounded_pools_allocate_nothing_after_the_load),
     CASE(each_allocation_of_a_load_may_fail),
     CASE(each_allocation_of_a_reload_may_fail_and_change_nothing),
     CASE(growth_moves_no_instance_and_survives_failed_allocations),
+    CASE(only_a_block_that_joins_a_set_sends_its_search_back),
     CASE(a_growing_pool_gives_its_storage_back_after_a_spike),
     CASE(instances_are_aligned_and_distinct), CASE(more_slots_than_a_manager_holds_are_refused),
     CASE(a_load_leaves_the_slots_of_a_large_pool_untouched),

@@ -198,13 +198,13 @@ POOLC_IMPL_FUNCTION void poolc_impl_order_remove(struct poolc_impl_order *order,
     order->removed++;
 }
 
-// Whether a block is a member is hard to predict, so there is no branch on it.
+// Whether a block is a member is hard to predict, so the usual case has no branch on it.
 POOLC_IMPL_FUNCTION void poolc_impl_set_member(struct poolc_impl_block_set *set,
                                                const struct poolc_impl_block *block,
                                                bool is_member) {
     uint32_t word = block->first_slot / POOLC_IMPL_BLOCK_SLOTS / 64;
     set->words[word] = (set->words[word] & ~block->bit) | (block->bit & (0 - (uint64_t)is_member));
-    if (POOLC_IMPL_UNLIKELY(word < set->first_word)) {
+    if (POOLC_IMPL_UNLIKELY(word < set->first_word) && is_member) {
         set->first_word = word;
     }
 }
