@@ -33,8 +33,10 @@ struct poolc_impl_block {
     struct poolc_impl_block *next; // The pool's next block that has instances.
     poolc_handle *handles;         // Its part of the manager's table, while it has instances.
     uint32_t stride, first_slot;
-    uint64_t bit;     // Its bit in a set of blocks.
-    uint64_t indexed; // At least the slots that are pinned, a `first_unpinned` or the end of a gap.
+    uint64_t bit; // Its bit in a set of blocks.
+    // The slots that a ranked pool releases in the library. They include each one that is pinned,
+    // is a `first_unpinned` or ends a gap.
+    uint64_t indexed;
 
     // Only the library uses the rest: see storage.h, memory.h and handles.h.
     uint64_t occupied;
@@ -59,7 +61,8 @@ struct poolc_impl_block_set {
 struct poolc_impl_storage {
     struct poolc_impl_block *reused; // Its idle slots are taken first. It may have none.
     struct poolc_impl_link *links;   // Each live slot's neighbours by age.
-    // It may be wrong about `reused`, so that an acquire need not write to it.
+    // The blocks that have idle slots. An acquire does not write to it, so call
+    // poolc_impl_note_idle for `reused` before reading the set or changing `reused`.
     struct poolc_impl_block_set with_idle;
     struct poolc_impl_block **blocks;
     struct poolc_impl_block *first; // The first block that has instances.
@@ -126,9 +129,9 @@ struct poolc_impl_binding {
     void *(*find_base)(void *instance); // NULL if the base starts the instance.
 };
 
-// Which code serves a pool. A plain pool uses no feature that the inline calls lack. A ranked
-// pool is plain but for pins or priorities, and they leave to the library whatever could change its
-// `first_unpinned`.
+// Which code serves a pool's acquires, or its releases. The plain path is inline. So is the ranked
+// path, for a pool with pins or priorities, unless the call would have to update the order's
+// indexes.
 enum poolc_impl_path { POOLC_IMPL_IN_LIBRARY, POOLC_IMPL_PLAIN, POOLC_IMPL_RANKED };
 
 // A poolc_pool starts with this, and its storage follows at once.
@@ -137,7 +140,7 @@ struct poolc_impl_pool {
     struct poolc_impl_order order;
     struct poolc_impl_manager *manager;
     uint16_t acquire_path, release_path; // Each is a poolc_impl_path.
-    uint32_t evicts_at; // With this many lives, a plain pool may simply evict its oldest.
+    uint32_t evicts_at; // With this many lives, an inline acquire may evict the oldest.
                         // POOLC_UNLIMITED if it may not.
     uint64_t peak;
     size_t zeroed;                      // The bytes that are cleared for each life: its size, or 0.

@@ -108,7 +108,7 @@ POOLC_ALWAYS_INLINE found_slot take_victims_slot(slot_ref victim, pool_group *fu
     count_eviction(victim.pool, full_group);
     trace_life(victim, TRACE_VICTIM);
     *evicted = handle_of(victim);
-    // Otherwise the compiler saves all that follows from the slot over the hook, which is slower.
+    // Without `volatile`, the compiler saves each value derived from the slot across the hook.
     volatile uint32_t slot = victim.slot;
     end_life(victim, POOLC_EVICTED, true);
     return (found_slot){victim.block, slot, POOLC_OK};

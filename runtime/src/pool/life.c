@@ -88,7 +88,7 @@ static NEVER_INLINE void destroy_instance(poolc_pool *pool, uint32_t slot) {
     unhold_slot(pool);
     poolc_storage_vacate(&pool->storage, slot);
     poolc_shrink_lists(pool);
-    if (pool->storage.occupied >= pool->definition.max_count) {
+    if (pool->storage.occupied >= pool->definition.max_count) { // It was above that until now.
         poolc_choose_path(pool);
     }
 }

@@ -86,6 +86,7 @@ POOLC_PRIVATE found_slot poolc_create_instance(poolc_pool *pool);
 POOLC_PRIVATE poolc_result poolc_create_idle(poolc_pool *pool);
 POOLC_PRIVATE void poolc_destroy_idle_slot(slot_ref idle);
 
+// Unless its block is the one being reused, call poolc_impl_note_idle afterwards.
 POOLC_ALWAYS_INLINE void take_idle(slot_ref idle) {
     POOLC_ASSERT(idle.block->idle & poolc_impl_bit(idle.slot));
     idle.block->idle ^= poolc_impl_bit(idle.slot);
@@ -179,8 +180,8 @@ POOLC_ALWAYS_INLINE void end_without_hook(slot_ref ending) {
                           &ending.block->handles[ending.slot % BLOCK_SLOTS]);
 }
 
-// The handle is stale before the hook runs, so the hook cannot release it again. An acquire already
-// counts as a hook.
+// The handle is stale before the hook runs, so the hook cannot release it again. Within an acquire,
+// is_in_hook is already true, so `hook_depth` need not change.
 POOLC_ALWAYS_INLINE void end_life(slot_ref ending, poolc_reason reason, bool is_in_acquire) {
     poolc_pool *pool = ending.pool;
     poolc_handle handle = handle_of(ending);

@@ -24,7 +24,7 @@ uint32_t poolc_order_next_victim(const slot_order *order, const storage *store, 
         gaps->ends[nth] = slot;
     }
     uint32_t next = next_of_class(order, store, word, &gaps->ends[nth]);
-    if (gaps == &order->gaps) { // Whoever only reads the pool has a copy.
+    if (gaps == &order->gaps) { // poolc_next_victim passes a copy, since it must not write.
         mark_indexed(store, gaps->ends[nth]);
     }
     return next != NO_SLOT ? next

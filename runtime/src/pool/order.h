@@ -78,7 +78,7 @@ POOLC_PRIVATE uint32_t poolc_order_next_victim(const slot_order *order, const st
 
 // ---- Changes ----
 
-/// Makes the slot's release go through the library. Returns the slot, which may be NO_SLOT.
+/// Makes a ranked pool release the slot in the library. Returns the slot, which may be NO_SLOT.
 static inline uint32_t mark_indexed(const storage *store, uint32_t slot) {
     if (slot != NO_SLOT) {
         block_of(store, slot)->indexed |= poolc_impl_bit(slot);

@@ -157,9 +157,9 @@ static inline void append_life(life_list *list, listed_life life) {
     *list->end++ = life;
 }
 
-enum { FEW_AGES = 64 };
+enum { FEW_AGES = 64 }; // One bit of a mask for each.
 
-// If few ages have been given out, a life's age says where it goes, which is quicker than a merge.
+// With few ages after `listed_age`, a life's age says where it goes. That is quicker than a merge.
 static void append_few(life_list *list) {
     listed_life by_age[FEW_AGES];
     uint64_t found = 0, first_age = list->listed_age + AGE_STEP;
