@@ -117,7 +117,7 @@ POOLC_IMPL_FUNCTION uint64_t poolc_impl_bit(size_t slot) {
 }
 
 POOLC_IMPL_FUNCTION uint32_t poolc_impl_lowest_bit(uint64_t bits) {
-#if defined(POOLC_IMPL_GNU) && defined(__x86_64__)
+#if defined(POOLC_IMPL_GNU) && defined(__x86_64__) && !defined(__arm64ec__)
     // With the builtin, gcc adds two instructions, and clang 14 leaves out the `rep`, which makes
     // this one slow on AMD's processors.
     __asm__("rep bsf %0, %0" : "+r"(bits) : : "cc");
