@@ -159,7 +159,8 @@ TEST(a_lifetime_without_any_advance_is_named_as_the_cause) {
         load(pools[i]); // This one has no life, so its own unload says nothing.
         load(pools[i]);
         assert_int_equal(f.log_lines, 1);
-        assert_contains(f.log, "has never called poolc_advance");
+        assert_contains(f.log, "has not called poolc_advance");
+        assert_contains(f.log, "raise the maxCount if the pool filled in the first frame");
     }
     take(find("a"));
     pass_time(0);

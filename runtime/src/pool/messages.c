@@ -7,8 +7,9 @@ bool poolc_log_missing_advance(poolc_pool *pool) {
                    pool->core.order.added > 0;
     if (starves) {
         log_once_for(pool, LOGGED_NO_ADVANCE,
-                     "pool '%s' has a lifetime, but nothing has expired because the game has never "
-                     "called poolc_advance; call it once in each frame",
+                     "pool '%s' has a lifetime, but nothing has expired because the game has not "
+                     "called poolc_advance; call it once in each frame, or raise the maxCount if "
+                     "the pool filled in the first frame",
                      pool->definition.name);
     }
     return starves;
