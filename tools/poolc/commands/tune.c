@@ -12,7 +12,6 @@ typedef struct {
     size_t passes;
     uint64_t *sizes; // As of the start, in case a game is still writing.
     uint64_t total, done;
-    bool bar_is_up;
 } trace_files;
 
 static void draw_bar(void *user, uint64_t offset) {
@@ -21,7 +20,6 @@ static void draw_bar(void *user, uint64_t offset) {
         int filled = (int)((traces->done + offset) * BAR_WIDTH / traces->total);
         fprintf(stderr, "\rreplay %lu [%.*s%*s]", (unsigned long)traces->passes, filled,
                 "##############################", BAR_WIDTH - filled, "");
-        traces->bar_is_up = true;
     }
 }
 
@@ -35,9 +33,8 @@ static void replay_file(sizing *work, size_t index) {
     trace_open(&reader, file, traces->sizes[index]);
     replay(work, &reader);
     fclose(file);
-    if (traces->bar_is_up) {
-        fputs("\r\033[K", stderr);
-        traces->bar_is_up = false;
+    if (work->progress) { // Spaces erase the bar on a Windows console too.
+        fprintf(stderr, "\r%*s\r", BAR_WIDTH + 16, "");
     }
     if (reader.fault) {
         fail_run(traces->call, reader.is_unreadable ? EXIT_IO_ERROR : EXIT_BAD_INPUT, path, "%s",
