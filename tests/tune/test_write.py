@@ -111,7 +111,7 @@ class Numbers(WriteTest):
     def test_usage_errors(self):
         self.write("p.yaml", pools("name: a, maxCount: 1"))
         for arguments in (["p.yaml", "--check"], ["p.yaml", "--json"], ["-"],
-                          ["p.yaml", "--write=some"], ["p.yaml", "--write="]):
+                          ["p.yaml", "--write=some"], ["p.yaml", "--write="], ["p.yaml", "all"]):
             self.assertIn("--write", self.run_write(*arguments, code=2).stderr)
 
 

@@ -104,6 +104,9 @@ static void check_write_option(invocation *call, const char *write) {
         usage_error(call, "--write takes no value or 'all', not %s", quote_name(write));
     }
     for (size_t i = 0; i < call->operand_count; i++) {
+        if (strcmp(call->operands[i], "all") == 0) {
+            usage_error(call, "'all' is ambiguous; use --write=all, or ./all for a file");
+        }
         require_file(call, call->operands[i], "--write edits the pool files");
     }
 }
@@ -166,7 +169,7 @@ const command tune_command = {
                 {"headroom", "PERCENT", .help = "added to each peak (default 25)"},
                 {"write", "all", .help = "raise sizes in the files; with =all, lower them too",
                  .may_lack_value = true},
-                {"check", .help = "exit with 1 unless it is sure that nothing is lost",
+                {"check", .help = "exit with 1 unless the traces surely lose nothing",
                  .excludes = "write"},
                 {"json", .help = "print JSON in place of the table", .excludes = "write"},
                 {"report", "FILE.html", .help = "also write a page of charts"}},
