@@ -89,7 +89,12 @@ static unsigned char *random_blob(run *state, size_t *size) {
     }
     poolc_definition cap = {.name = groups[roll(state, 2)]};
     cap.max_count = roll(state, 4) * 100;
-    return make_blob((pool_set){pools, POOLS - roll(state, 2), &cap, .group_count = 1}, size);
+    pool_set set = {pools, POOLS - roll(state, 2), &cap, .group_count = 1};
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // The compiler is for one thread.
+    pthread_mutex_lock(&lock);
+    unsigned char *blob = make_blob(set, size);
+    pthread_mutex_unlock(&lock);
+    return blob;
 }
 
 // ---- Calls ----
