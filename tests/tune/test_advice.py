@@ -236,7 +236,7 @@ class Advice(TuneTest):
             self.assertEqual(child.wait(), 0)
             if shown:
                 break
-        self.assertRegex(shown, rb"(?s)^\rreplay 1 \[#* *\].*\r\x1b\[K$")
+        self.assertRegex(shown, rb"^((\rreplay \d \[[# ]{30}\])+\r {41,}\r)+$")
 
 
 unittest.main()

@@ -9,17 +9,17 @@ enum { BAR_WIDTH = 30 };
 
 typedef struct {
     invocation *call;
-    size_t passes;
-    uint64_t *sizes; // As of the start, in case a game is still writing.
-    uint64_t total, done;
+    uint64_t *sizes;      // As of the start, in case a game is still writing.
+    uint64_t total, done; // Each pass over the traces adds `total` bytes to `done`.
+    int bar_length;       // 0 while no bar is shown.
 } trace_files;
 
 static void draw_bar(void *user, uint64_t offset) {
     trace_files *traces = user;
     if (clock() > CLOCKS_PER_SEC / 2) {
-        int filled = (int)((traces->done + offset) * BAR_WIDTH / traces->total);
-        fprintf(stderr, "\rreplay %lu [%.*s%*s]", (unsigned long)traces->passes, filled,
-                "##############################", BAR_WIDTH - filled, "");
+        int step = (int)((traces->done + offset) * BAR_WIDTH / traces->total);
+        traces->bar_length = fprintf(stderr, "\rreplay %d [%-*.*s]", step / BAR_WIDTH + 1,
+                                     BAR_WIDTH, step % BAR_WIDTH, "##############################");
     }
 }
 
@@ -27,20 +27,20 @@ static void replay_file(sizing *work, size_t index) {
     trace_files *traces = work->user;
     const char *path = work->trace_names[index];
     FILE *file = open_input(traces->call, path);
-    traces->passes += index == 0;
-    traces->done = index == 0 ? 0 : traces->done + traces->sizes[index - 1];
     trace_reader reader;
     trace_open(&reader, file, traces->sizes[index]);
     replay(work, &reader);
     fclose(file);
-    if (work->progress) { // Spaces erase the bar on a Windows console too.
-        fprintf(stderr, "\r%*s\r", BAR_WIDTH + 16, "");
+    traces->done += traces->sizes[index];
+    if (traces->bar_length > 0) { // Spaces erase the bar on a Windows console too.
+        fprintf(stderr, "\r%*s\r", traces->bar_length, "");
+        traces->bar_length = 0;
     }
     if (reader.fault) {
         fail_run(traces->call, reader.is_unreadable ? EXIT_IO_ERROR : EXIT_BAD_INPUT, path, "%s",
                  reader.fault);
     }
-    if (reader.was_cut && traces->passes == 1) {
+    if (reader.was_cut && traces->done <= traces->total) {
         print_problem(SEVERITY_WARNING, path,
                       "the trace is cut short, as by a crash or a missing poolc_unload; it is used "
                       "up to its last whole record");
