@@ -168,7 +168,7 @@ static void append_few(life_list *list) {
         uint32_t slot = newest_slot(&pool->core.order, &pool->storage);
         for (uint32_t rest = live_count(pool);
              rest > 0 && age_word(&pool->storage, slot) >= first_age; rest--) {
-            uint64_t nth = (age_word(&pool->storage, slot) - first_age) / AGE_STEP;
+            size_t nth = (size_t)((age_word(&pool->storage, slot) - first_age) / AGE_STEP);
             by_age[nth] =
                 (listed_life){handle_of(slot_at(pool, slot)), instance_of(slot_at(pool, slot))};
             found |= poolc_impl_bit(nth);
