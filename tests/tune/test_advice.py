@@ -236,7 +236,7 @@ class Advice(TuneTest):
             self.assertEqual(child.wait(), 0)
             if shown:
                 break
-        self.assertRegex(shown, rb"^((\rreplay \d \[[# ]{30}\])+\r {41,}\r)+$")
+        self.assertRegex(shown, rb"^((\rreplay 1 \[[# ]{30}\])+\r {41,}\r)+$")
 
 
 unittest.main()

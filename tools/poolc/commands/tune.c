@@ -17,7 +17,7 @@ typedef struct {
 static void draw_bar(void *user, uint64_t offset) {
     trace_files *traces = user;
     if (clock() > CLOCKS_PER_SEC / 2) {
-        int step = (int)((traces->done + offset) * BAR_WIDTH / traces->total);
+        int step = (int)((traces->done + offset - 1) * BAR_WIDTH / traces->total);
         traces->bar_length = fprintf(stderr, "\rreplay %d [%-*.*s]", step / BAR_WIDTH + 1,
                                      BAR_WIDTH, step % BAR_WIDTH, "##############################");
     }
